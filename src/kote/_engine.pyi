@@ -1,0 +1,311 @@
+"""The C++ engine: build an immutable plan, then run it.
+
+Nothing here converts types on its own. A face casts operands to one type, and picks the
+functions that mean what its language means. A badly typed expression raises `PlanError`.
+"""
+
+from collections.abc import Sequence
+from typing import Any, Literal, TypeAlias, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+Kind: TypeAlias = Literal[
+    "bool",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+    "float16",
+    "float32",
+    "float64",
+    "string",
+    "date",
+    "timestamp",
+    "duration",
+]
+Unit: TypeAlias = Literal["s", "ms", "us", "ns"]
+
+MAX_DEPTH: int
+"""Building an expression or a plan deeper than this raises `PlanError`."""
+
+class PlanError(RuntimeError):
+    """A plan that no face should have built: a bug in kote."""
+
+class SourceError(OSError):
+    """A file is damaged, unreadable or was rewritten. The message names it."""
+
+@final
+class Type:
+    """A kind of value, and its rule for missing ones.
+
+    With `sentinel` (floats, timestamps and durations only) NaN or NaT is the missing value, as
+    in NumPy. Otherwise a vector may carry a mask, and NaN is a value like any other. A date is
+    int32 days; timestamps and durations are int64 ticks of `unit`. float16 can be moved, cast
+    and tested for missing; compute on it as float32.
+    """
+
+    def __init__(
+        self, kind: Kind, *, sentinel: bool = False, unit: Unit | None = None, zone: str = ""
+    ) -> None: ...
+    @property
+    def kind(self) -> Kind: ...
+    @property
+    def sentinel(self) -> bool: ...
+    @property
+    def unit(self) -> Unit | None: ...
+    @property
+    def zone(self) -> str: ...
+    def __eq__(self, other: object) -> bool: ...
+    def __hash__(self) -> int: ...
+
+@final
+class Array:
+    """A column in someone else's memory, read in place.
+
+    `owner` is kept alive for as long as any expression or cached result needs the memory.
+    """
+
+    @staticmethod
+    def from_numpy(
+        values: NDArray[Any],
+        type: Type,
+        *,
+        mask: NDArray[np.bool_] | None = None,
+        name: str = "",
+        owner: object = None,
+    ) -> Array:
+        """One dimension, any stride, native byte order; times as an int64 view.
+
+        `mask` is true where a value is missing.
+        """
+
+    @staticmethod
+    def from_arrow(chunks: object, type: Type, *, name: str = "") -> Array:
+        """A `pyarrow.ChunkedArray` of booleans, numbers, times, `string` or `large_string`."""
+
+    def __len__(self) -> int: ...
+    def detach(self) -> None:
+        """Copy the values and let go of `owner`, so that later writes to them are not seen."""
+
+@final
+class Expr:
+    """A value for each row. It can be used on any plan that has the columns it refers to."""
+
+    @property
+    def type(self) -> Type: ...
+    @property
+    def depth(self) -> int: ...
+
+def literal(value: bool | int | float | str | None, type: Type) -> Expr:
+    """`None` is the type's missing value. An int must fit the type; times are ticks."""
+
+def call(function: str, *arguments: Expr) -> Expr:
+    """Apply a function. Operands have one type; a masked operand masks the result.
+
+    eq ne lt le gt ge     Any type. A sentinel compares as NaN does: only `ne` is true.
+    and or not xor        Booleans, in three-valued logic.
+    bit_and bit_or bit_xor bit_not      Integers.
+    add sub mul neg abs   Numbers. Integers wrap.
+    div sqrt              Floats.
+    floordiv mod          Numbers, with NumPy's signs and results. An integer by zero gives 0.
+    pow                   Numbers. Integers wrap, and a negative integer exponent gives 0.
+    is_missing(x)         Masked or sentinel. Never missing itself.
+    coalesce(x, y)        `y` where `x` is missing.
+    if_else(c, x, y)      `x` where `c` is true; `y` where it is false or missing.
+    """
+
+def cast(value: Expr, type: Type) -> Expr:
+    """Convert among booleans, numbers and times as C does; it never fails.
+
+    Missing stays missing under the new type's rule. Integers wrap; a float that does not fit an
+    integer gives 0. Times convert as their ticks: a change of unit or zone does not rescale.
+    """
+
+def is_in(value: Expr, candidates: Array) -> Expr:
+    """Whether `value` equals one of `candidates` (copied now). False where it is missing."""
+
+def lookup(values: Array, positions: Expr) -> Expr:
+    """`values[positions]`, for int64 positions; missing where the position is.
+
+    With the row number of a scan as `positions`, this reads `values` in place.
+    """
+
+@final
+class Table:
+    """Rows that a plan can scan."""
+
+    @staticmethod
+    def of_length(rows: int) -> Table:
+        """Rows without columns. `lookup` on the row number gives them columns from memory."""
+
+    @staticmethod
+    def from_parquet(
+        files: Sequence[ParquetFile], columns: Sequence[tuple[str, Type, bool]]
+    ) -> Table:
+        """The files' rows in order. A column is (name, type, whether it may hold nulls).
+
+        Its type is the one in `ParquetFile.fields`, with either rule for missing values. A null
+        in a column declared to have none is a `SourceError`.
+        """
+
+@final
+class Plan:
+    """Rows in a defined order.
+
+    `filter`, `sort`, `limit`, `tail`, `number_rows` and `cache` pass their input's columns on, so
+    an expression over the input holds over the result. `project` and `aggregate` make new ones.
+    """
+
+    @staticmethod
+    def scan(table: Table) -> Plan:
+        """The table's columns, then the int64 row number."""
+
+    @property
+    def columns(self) -> list[Expr]: ...
+    @property
+    def row_count(self) -> int | None:
+        """The number of rows, if it is known without running anything."""
+
+    @property
+    def depth(self) -> int: ...
+    def filter(self, predicate: Expr) -> Plan:
+        """Keep the rows where `predicate` is true, and not missing."""
+
+    def project(self, values: Sequence[Expr], names: Sequence[str]) -> Plan:
+        """Names, here and elsewhere, serve only `explain`."""
+
+    def sort(self, keys: Sequence[tuple[Expr, bool, bool]]) -> Plan:
+        """A stable sort. A key is (value, descending, missing first). -0.0 ties with 0.0."""
+
+    def limit(self, count: int | None, offset: int = 0) -> Plan: ...
+    def tail(self, count: int) -> Plan: ...
+    def number_rows(self) -> tuple[Plan, Expr]:
+        """Add each row's position, from 0. It costs nothing in a run that does not use it."""
+
+    def aggregate(
+        self,
+        keys: Sequence[Expr],
+        aggregates: Sequence[tuple[str, Sequence[Expr], float]],
+        *,
+        keep_order: bool = False,
+    ) -> Plan:
+        """One row a group (with no keys, exactly one row): the keys, then the aggregates.
+
+        Missing keys form a group. Groups come in order of first appearance with `keep_order`,
+        and otherwise in no defined order, so sort them. An aggregate is (function, arguments,
+        parameter), and skips missing values:
+
+        count_rows()  count(x)    int64.
+        sum(x)        0 over no values. Booleans and signed integers give int64 and unsigned ones
+                      uint64, both wrapping; floats give a compensated float64 with a sentinel.
+        mean(x)       Booleans and numbers: float64 with a sentinel.
+        var(x)        The same; the parameter is ddof. NaN unless there are more values than that.
+        min(x) max(x) Any type, and of that type. Missing over no values.
+        """
+
+    def cache(self) -> Plan:
+        """Keep the rows once they are computed, while this plan lives and the budget allows.
+
+        The first run keeps the columns it needs; one that needs others computes and keeps all.
+        A limit over a sort that is not yet kept still runs as a top-k.
+        """
+
+@final
+class Settings:
+    """How to run a plan. `disabled` holds names from `switches()`."""
+
+    def __init__(
+        self,
+        *,
+        threads: int,
+        morsel_rows: int = ...,
+        batch_rows: int = ...,
+        disabled: Sequence[str] = (),
+    ) -> None: ...
+
+@final
+class Result:
+    """Computed columns. Take each once: its memory becomes the caller's, without a copy."""
+
+    @property
+    def rows(self) -> int: ...
+    @property
+    def bytes_read(self) -> int: ...
+    def take_numpy(self, column: int) -> tuple[NDArray[Any], NDArray[np.bool_] | None]:
+        """Writable values (times as integers), and a mask if any value is masked."""
+
+    def take_strings(self, column: int) -> object:
+        """A `large_string` column, for `pyarrow.array`."""
+
+def run(plan: Plan, values: Sequence[Expr], settings: Settings) -> Result:
+    """Optimise and run, without the GIL. With no `values` this only counts the rows."""
+
+def explain(
+    plan: Plan, values: Sequence[Expr], names: Sequence[str], settings: Settings, analyze: bool
+) -> str: ...
+def switches() -> list[str]:
+    """The name of every optimizer rule and fast path."""
+
+def cpu_levels() -> list[str]:
+    """Those of "baseline", "avx2" and "avx512" that this processor has."""
+
+def set_cpu_level(level: str) -> None: ...
+def set_memory_limit(size: int) -> None:
+    """Past it, caches are dropped, and then a run raises `MemoryError`."""
+
+def memory_in_use() -> int: ...
+@final
+class Reservation:
+    """A share of the memory budget, for bytes that Python holds. Returned when this is freed."""
+
+    @staticmethod
+    def try_take(size: int) -> Reservation | None: ...
+
+@final
+class Descriptor:
+    """Takes over an open file descriptor, and closes it when nothing uses it any more."""
+
+    def __init__(self, number: int) -> None: ...
+    def fileno(self) -> int: ...
+
+@final
+class File:
+    """A file's bytes as they were when this was made. All methods are safe during a scan."""
+
+    def __init__(self, name: str, descriptor: Descriptor) -> None: ...
+    @property
+    def size(self) -> int: ...
+    def read(self, offset: int, size: int) -> bytes: ...
+    def verify(self) -> None:
+        """Raise `SourceError` if size or modification time changed. Scans do this themselves."""
+
+    def move_to_memory(self) -> bool:
+        """Copy the bytes and drop the descriptor. False if the budget has no room."""
+
+    def move_to(self, copy: Descriptor, offset: int) -> None:
+        """Verify, then read from a private copy that starts at `offset` of another file."""
+
+@final
+class ParquetFile:
+    """A parsed footer. Raises `SourceError` if there is none."""
+
+    def __init__(self, file: File) -> None: ...
+    @property
+    def rows(self) -> int: ...
+    @property
+    def fields(self) -> list[tuple[str, Type | None, int | None]]:
+        """For each top-level field: name, type if the engine decodes it, null count if known.
+
+        A field that Arrow would read as a dictionary has the type of its values.
+        """
+
+    def metadata(self, key: str) -> bytes | None:
+        """An entry of the footer's key-value metadata."""
+
+    def __arrow_c_schema__(self) -> object:
+        """The schema that Arrow's reader gives this file."""
