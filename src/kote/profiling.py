@@ -1,0 +1,122 @@
+"""`kote.profile`: what the engine ran, and what pandas had to do instead."""
+
+import contextlib
+import os
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class Fallback:
+    """A public call in which pandas did the row work."""
+
+    call: str
+    reason: str
+    rows: int
+    seconds: float
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Profile:
+    """The work done, by any thread, inside a `with kote.profile()` block."""
+
+    plans: int = 0
+    plan_seconds: float = 0.0
+    bytes_read: int = 0
+    fallbacks: list[Fallback] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        lines = [
+            f"engine: {_counted(self.plans, 'plan')} in {self.plan_seconds * 1000:,.1f} ms, "
+            f"{_counted(self.bytes_read, 'byte')} read",
+            f"pandas: {_counted(len(self.fallbacks), 'fallback')} in "
+            f"{_seconds(self.fallbacks) * 1000:,.1f} ms",
+        ]
+        if self.fallbacks:
+            lines += ["", *_fallback_table(self.fallbacks)]
+        return "\n".join(lines)
+
+
+_open: list[Profile] = []
+# Reentrant, because a signal handler or a finalizer may run a plan while this is held.
+_lock = threading.RLock()
+os.register_at_fork(
+    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+)
+
+
+@contextlib.contextmanager
+def profile() -> Iterator[Profile]:
+    """Record plans and fallbacks. Blocks nest: work counts in every profile that is open.
+
+    >>> with kote.profile() as p:
+    ...     df.groupby("country").amount.sum()
+    >>> p.plans, p.fallbacks
+    (1, [])
+    """
+    opened = Profile()
+    with _lock:
+        _open.append(opened)
+    try:
+        yield opened
+    finally:
+        with _lock:
+            _open.remove(opened)
+
+
+def is_profiling() -> bool:
+    """Whether anything listens, so that a caller can skip measuring."""
+    return bool(_open)
+
+
+def record_plan(seconds: float, bytes_read: int) -> None:
+    """Count one run of the engine."""
+    if _open:
+        with _lock:
+            for listener in _open:
+                listener.plans += 1
+                listener.plan_seconds += seconds
+                listener.bytes_read += bytes_read
+
+
+def record_bytes_read(size: int) -> None:
+    """Count bytes that were read from a source outside any plan."""
+    if _open:
+        with _lock:
+            for listener in _open:
+                listener.bytes_read += size
+
+
+def record_fallback(call: str, reason: str, rows: int, seconds: float) -> None:
+    """Note that pandas ran `call`, a name such as "DataFrame.apply", on `rows` rows."""
+    if _open:
+        fallback = Fallback(call, reason, rows, seconds)
+        with _lock:
+            for listener in _open:
+                listener.fallbacks.append(fallback)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _seconds(fallbacks: list[Fallback]) -> float:
+    return sum(fallback.seconds for fallback in fallbacks)
+
+
+def _fallback_table(fallbacks: list[Fallback]) -> list[str]:
+    """A line for each call and reason, the slowest first."""
+    groups: dict[tuple[str, str], list[Fallback]] = {}
+    for fallback in fallbacks:
+        groups.setdefault((fallback.call, fallback.reason), []).append(fallback)
+    table = [("call", "times", "rows", "ms", "reason")]
+    for group in sorted(groups.values(), key=_seconds, reverse=True):
+        rows = sum(fallback.rows for fallback in group)
+        figures = f"{len(group):,}", f"{rows:,}", f"{_seconds(group) * 1000:,.1f}"
+        table.append((group[0].call, *figures, group[0].reason))
+    call_width, *widths, _ = (max(map(len, column)) for column in zip(*table, strict=True))
+    return [
+        "  ".join([call.ljust(call_width), *map(str.rjust, cells, widths), reason])
+        for call, *cells, reason in table
+    ]
