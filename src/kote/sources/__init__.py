@@ -1,0 +1,6 @@
+"""Where data comes from, for every face. Nothing here knows about frames or SQL.
+
+`listing` turns a path into files. `snapshot` fixes each file's contents as of the call, with
+`spool` for copies on disk and `write_watch` to hear of a write before it happens. `parquet` makes
+an engine table of snapshots.
+"""
