@@ -1,0 +1,96 @@
+# Every target sets up what it needs in a virtual environment, from PyPI alone.
+#
+#   make demo        the main job on real data, with both imports
+#   make test        the tests; ARGS goes to pytest
+#   make bench       kote beside its peers; SUITE and ROWS choose the work, ARGS has the rest
+#   make lint        ruff, mypy, clang-format and clang-tidy
+#   make format      apply ruff's and clang-format's layout
+#   make sanitize    the tests under ASan and UBSan, in an environment of their own
+
+PYTHON ?= python3
+VENV ?= .venv
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+BUILD_OPTIONS ?=
+
+BIN := $(abspath $(VENV))/bin
+PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
+STAMPS := $(VENV)/stamps
+# The build finds CMake and Ninja here.
+export PATH := $(BIN):$(PATH)
+
+CXX_FOLDERS := $(wildcard engine bindings tests/engine)
+CXX_FILES := $(shell find $(CXX_FOLDERS) -name '*.cpp' -o -name '*.h' -o -name '*.hpp')
+# Folders are listed too, so that removing a file rebuilds.
+BUILD_INPUTS := CMakeLists.txt $(shell find engine bindings)
+
+# Installs the requirements that a Python expression picks from pyproject.toml.
+install = $(BIN)/python -c 'import tomllib; toml = tomllib.load(open("pyproject.toml", "rb")); \
+	print(*$(1), sep="\n")' > $@.txt && $(PIP) install --requirement $@.txt $(2)
+
+.PHONY: build demo test bench lint lint-python lint-cxx format sanitize clean
+.PRECIOUS: $(STAMPS)/extra-%
+
+build: $(STAMPS)/engine
+
+demo: build $(STAMPS)/extra-demo
+	$(BIN)/python examples/flights.py $(if $(ROWS),--rows $(ROWS))
+
+test: build $(STAMPS)/extra-test
+	$(TEST_ENVIRONMENT) $(BIN)/python -m pytest $(ARGS)
+
+bench: build $(STAMPS)/extra-bench
+	$(BIN)/python -m benchmarks $(SUITE) $(if $(ROWS),--rows $(ROWS)) $(ARGS)
+
+lint: lint-python lint-cxx
+
+lint-python: $(STAMPS)/extra-lint $(STAMPS)/extra-bench
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+# clang-tidy reads the compiler's flags from the build.
+lint-cxx: build $(STAMPS)/extra-lint
+	@echo clang-format; $(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
+	@echo clang-tidy; printf '%s\n' $(filter %.cpp,$(CXX_FILES)) | xargs -P $(JOBS) -n 1 \
+		$(BIN)/clang-tidy --quiet --warnings-as-errors='*' \
+		-p "$$(ls -t build/cp*/compile_commands.json | head -n 1)"
+
+format: $(STAMPS)/extra-lint
+	$(BIN)/ruff check --select I --fix
+	$(BIN)/ruff format
+	@$(BIN)/clang-format -i $(CXX_FILES)
+
+# Python itself is not instrumented, so ASan must be preloaded, and libstdc++ with it for ASan to
+# intercept C++ exceptions. Python never frees everything at exit, so leaks are not reported.
+SANITIZE_ENVIRONMENT = \
+	LD_PRELOAD=$(shell $(CXX) -print-file-name=libasan.so):$(shell $(CXX) -print-file-name=libstdc++.so) \
+	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+	UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 \
+	ARROW_DEFAULT_MEMORY_POOL=system
+
+# A report goes straight to descriptor 2, which pytest would otherwise swallow as the process dies.
+sanitize:
+	$(MAKE) test VENV=.venv-sanitize TEST_ENVIRONMENT='$(SANITIZE_ENVIRONMENT)' \
+		PYTEST_ADDOPTS=--capture=sys \
+		BUILD_OPTIONS='-Cbuild-dir=build/sanitize -Ccmake.build-type=RelWithDebInfo -Ccmake.define.KOTE_SANITIZE=ON'
+
+clean:
+	rm -rf build dist .venv .venv-sanitize
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(STAMPS)/base: pyproject.toml | $(BIN)/python
+	@mkdir -p $(STAMPS)
+	@echo Installing $(@F) requirements; $(call install,toml["build-system"]["requires"] + toml["project"]["dependencies"],cmake ninja)
+	@touch $@
+
+$(STAMPS)/extra-%: $(STAMPS)/base
+	@echo Installing $(@F) requirements; $(call install,toml["project"]["optional-dependencies"]["$*"])
+	@touch $@
+
+# Without isolation the build folder is reused, so only what changed is compiled.
+$(STAMPS)/engine: $(STAMPS)/base $(BUILD_INPUTS)
+	@echo "Building the engine. The first time takes a few minutes."
+	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(PIP) install --no-build-isolation --no-deps $(BUILD_OPTIONS) --editable .
+	@touch $@

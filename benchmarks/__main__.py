@@ -1,0 +1,108 @@
+"""Time kote beside its peers, check every answer against pandas', and print Markdown.
+
+The exit status is 1 if kote gave a wrong answer, failed or fell back to pandas.
+"""
+
+import argparse
+import dataclasses
+import sys
+from collections.abc import Iterable
+
+from benchmarks import report
+from benchmarks.answers import difference
+from benchmarks.engines import ENGINES, library_of
+from benchmarks.report import Standing
+from benchmarks.suite import Shape, data_folder, load_suite, suite_names
+from benchmarks.worker import Job, Measurement, Outcome, measure
+
+_WARM_UP_ROWS = 5_000
+_THREADS = "threads"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("suite", nargs="?", default="rides", choices=suite_names())
+    parser.add_argument("--rows", type=int, help="default: the suite's own size")
+    parser.add_argument("--shapes", help=f"comma-separated; '{_THREADS}' compares 1 thread with 2")
+    parser.add_argument("--questions", help="comma-separated")
+    parser.add_argument("--engines", help="comma-separated: kote, pandas, duckdb, polars")
+    arguments = parser.parse_args()
+
+    def chosen(option: str, known: Iterable[str]) -> list[str]:
+        names = list(dict.fromkeys(known))
+        wanted = getattr(arguments, option).split(",") if getattr(arguments, option) else names
+        if unknown := set(wanted) - set(names):
+            parser.error(f"--{option}: no {min(unknown)!r}; choose from {', '.join(names)}")
+        return [name for name in names if name in wanted]
+
+    suite = load_suite(arguments.suite)
+    rows = suite.rows if arguments.rows is None else arguments.rows
+    if rows < 1:
+        parser.error("--rows must be positive")
+    shapes = chosen("shapes", [*(shape.name for shape in suite.shapes), _THREADS])
+    questions = chosen("questions", (question.name for question in suite.questions))
+    libraries = chosen("engines", map(library_of, ENGINES))
+    engines = [engine for engine in ENGINES if library_of(engine) in libraries]
+    contest = Contest(arguments.suite, rows, questions)
+
+    _print(f"# {arguments.suite}, {rows:,} rows", report.describe_machine(libraries))
+    standings = {}
+    for shape in (shape for shape in suite.shapes if shape.name in shapes):
+        standings[shape.name] = contest.run(shape, engines)
+        _print(f"## {shape.name}", shape.description, report.shape_table(standings[shape.name]))
+    if _THREADS in shapes and (parallel := [engine for engine in engines if engine != "pandas"]):
+        one, two = (contest.run(suite.shapes[0], parallel, threads) for threads in (1, 2))
+        _print(f"## {_THREADS}", report.threads_table(one, two))
+    if standings and "kote" in libraries and len(libraries) > 1:
+        _print("## Summary", "Geometric means.", report.summary_table(standings))
+    return int(contest.kote_failed)
+
+
+class Contest:
+    """Runs engines on shapes, and strikes out the time of any answer that is not pandas'."""
+
+    def __init__(self, suite: str, rows: int, questions: list[str]) -> None:
+        self.kote_failed = False
+        self._suite = suite
+        self._rows = rows
+        self._questions = questions
+        self._references: dict[str, Measurement] = {}
+
+    def run(self, shape: Shape, engines: list[str], threads: int | None = None) -> Standing:
+        folder = data_folder(self._suite, shape, self._rows)
+        warm_up = data_folder(self._suite, shape, _WARM_UP_ROWS)
+        job = Job("pandas", self._suite, self._questions, folder, warm_up, shape.in_memory)
+        if shape.name not in self._references:
+            self._references[shape.name] = measure(job)
+        reference = self._references[shape.name]
+        by_engine = {}
+        for engine in engines:
+            if engine == "pandas":
+                by_engine[engine] = reference
+                continue
+            measured = measure(dataclasses.replace(job, engine=engine, threads=threads))
+            outcomes = {
+                name: _judge(outcome, reference.outcomes[name], is_drop_in=engine == "kote")
+                for name, outcome in measured.outcomes.items()
+            }
+            by_engine[engine] = Measurement(outcomes, measured.peak_bytes)
+            if engine == "kote" and any(outcome.failure for outcome in outcomes.values()):
+                self.kote_failed = True
+        return Standing(self._questions, by_engine)
+
+
+def _judge(outcome: Outcome, reference: Outcome, *, is_drop_in: bool) -> Outcome:
+    if outcome.failure:
+        return outcome
+    if reference.failure:
+        return Outcome(failure=f"pandas has no answer to check against: {reference.failure}")
+    failure = difference(outcome.answer, reference.answer, is_drop_in=is_drop_in)
+    return Outcome(outcome.seconds) if failure is None else Outcome(failure=failure)
+
+
+def _print(*paragraphs: str) -> None:
+    print(*paragraphs, sep="\n\n", end="\n\n", flush=True)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,53 @@
+"""Whether an engine's answer is pandas' answer."""
+
+from typing import Any
+
+import pandas
+from pandas.testing import assert_frame_equal, assert_index_equal, assert_series_equal
+
+# Parallel sums add floats in another order. Everything else must be equal.
+_FLOAT_TOLERANCE = 1e-9
+
+
+def difference(answer: Any, expected: Any, *, is_drop_in: bool) -> str | None:
+    """What is wrong with `answer`, if anything.
+
+    A drop-in must match types, dtypes and labels too. A SQL engine must match values and order.
+    """
+    try:
+        if is_drop_in:
+            assert type(answer) is type(expected), f"{type(answer)} is not {type(expected)}"
+            _assert_same(_as_frame(answer), _as_frame(expected))
+        else:
+            _assert_same_values(answer.to_pandas(), _as_rows(expected))
+    except AssertionError as error:
+        return f"wrong answer: {' '.join(str(error).split())}"
+    return None
+
+
+def _as_frame(answer: Any) -> pandas.DataFrame:
+    is_scalar = not isinstance(answer, pandas.DataFrame | pandas.Series)
+    return pandas.DataFrame([answer] if is_scalar else answer)
+
+
+def _as_rows(answer: Any) -> pandas.DataFrame:
+    frame = _as_frame(answer)
+    return frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
+
+
+def _assert_same(answer: pandas.DataFrame, expected: pandas.DataFrame) -> None:
+    assert_index_equal(answer.index, expected.index)
+    assert_frame_equal(answer, expected, rtol=_FLOAT_TOLERANCE, atol=0)
+    _assert_same_values(answer, expected)
+
+
+def _assert_same_values(answer: pandas.DataFrame, expected: pandas.DataFrame) -> None:
+    assert answer.shape == expected.shape, f"shape {answer.shape} is not {expected.shape}"
+    for (_, ours), (name, theirs) in zip(answer.items(), expected.items(), strict=True):
+        if theirs.dtype.kind == "f":
+            ours, precision = ours.astype(theirs.dtype), {"rtol": _FLOAT_TOLERANCE, "atol": 0}
+        else:
+            precision = {"check_exact": True}
+        assert_series_equal(
+            ours, theirs, check_dtype=False, check_names=False, obj=f"column {name}", **precision
+        )

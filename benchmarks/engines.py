@@ -1,0 +1,119 @@
+"""How each engine is asked a question. Each imports only its own library."""
+
+import functools
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from benchmarks.suite import Question
+
+Ask = Callable[[Question], Any]
+"""Computes the whole answer afresh, in the engine's own format."""
+
+
+class NotNativeError(Exception):
+    """kote's answer came from pandas, so its time says nothing about kote."""
+
+
+def connect(engine: str, folder: Path, in_memory: bool, threads: int | None) -> Ask:
+    """Make the files in `folder` known to `engine` as tables."""
+    files = {path.stem: path for path in folder.iterdir()}
+    return ENGINES[engine](files, in_memory, threads)
+
+
+def _format(path: Path) -> str:
+    return path.suffix.removeprefix(".")
+
+
+def _drop_in(module: Any, files: dict[str, Path], in_memory: bool) -> Ask:
+    import pandas
+
+    def read(library: Any, name: str) -> Any:
+        return getattr(library, f"read_{_format(files[name])}")(files[name])
+
+    loaded = {name: read(pandas, name) for name in files} if in_memory else {}
+
+    def table(name: str) -> Any:
+        # A new frame every time, so that nothing computed in an earlier run can serve.
+        return module.DataFrame(loaded[name]) if in_memory else read(module, name)
+
+    def ask(question: Question) -> Any:
+        answer = question.pandas(table, module)
+        # A plain pandas object holds all its values and its index.
+        for kind in (pandas.DataFrame, pandas.Series):
+            if isinstance(answer, kind):
+                return kind(answer)
+        return answer
+
+    return ask
+
+
+def _pandas(files: dict[str, Path], in_memory: bool, threads: int | None) -> Ask:
+    import pandas
+
+    return _drop_in(pandas, files, in_memory)
+
+
+def _kote(files: dict[str, Path], in_memory: bool, threads: int | None) -> Ask:
+    import kote
+    import kote.pandas
+
+    kote.options.min_rows = 0
+    if threads:
+        kote.options.threads = threads
+    ask_drop_in = _drop_in(kote.pandas, files, in_memory)
+
+    def ask(question: Question) -> Any:
+        with kote.profile() as profile:
+            answer = ask_drop_in(question)
+        if profile.fallbacks:
+            raise NotNativeError(", ".join(f"{f.call} ({f.reason})" for f in profile.fallbacks))
+        if not profile.plans:
+            raise NotNativeError("the engine ran no plan")
+        return answer
+
+    return ask
+
+
+def _duckdb(files: dict[str, Path], in_memory: bool, threads: int | None) -> Ask:
+    import duckdb
+
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    if threads:
+        connection.execute(f"set threads = {threads}")
+    for name, path in files.items():
+        relation = getattr(connection, f"read_{_format(path)}")(str(path))
+        (relation.create if in_memory else relation.create_view)(name)
+    return lambda question: connection.sql(question.sql).to_arrow_table()
+
+
+def _polars(files: dict[str, Path], in_memory: bool, threads: int | None, *, mode: Any) -> Ask:
+    if threads:
+        os.environ["POLARS_MAX_THREADS"] = str(threads)
+    import polars
+
+    def scan(path: Path) -> Any:
+        return getattr(polars, f"scan_{_format(path)}")(path)
+
+    loaded = {name: scan(path).collect() for name, path in files.items()} if in_memory else {}
+
+    def ask(question: Question) -> Any:
+        tables = loaded or {name: scan(path) for name, path in files.items()}
+        return polars.SQLContext(tables).execute(question.sql, eager=False).collect(engine=mode)
+
+    return ask
+
+
+# What follows a colon is a mode. The report shows the better of an engine's modes.
+ENGINES: dict[str, Callable[[dict[str, Path], bool, int | None], Ask]] = {
+    "kote": _kote,
+    "pandas": _pandas,
+    "duckdb": _duckdb,
+    "polars:in-memory": functools.partial(_polars, mode="in-memory"),
+    "polars:streaming": functools.partial(_polars, mode="streaming"),
+}
+
+
+def library_of(engine: str) -> str:
+    return engine.partition(":")[0]

@@ -1,0 +1,76 @@
+"""What a suite is made of, and where its data is kept."""
+
+import hashlib
+import importlib
+import pkgutil
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+_SUITES = Path(__file__).parent / "suites"
+_DATA = Path(__file__).parent.parent / "build" / "benchmarks"
+
+Tables = Callable[[str], Any]
+"""Gives the frame of the table with this name."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """One question in both languages. The SQL orders its rows as pandas does.
+
+    `pandas` takes the tables and the module under test. Named index levels of its answer are the
+    first columns of the SQL's.
+    """
+
+    name: str
+    pandas: Callable[[Tables, Any], Any]
+    sql: str
+
+
+@dataclass(frozen=True)
+class Shape:
+    """One form of the data. `write(folder, rows)` makes a .parquet or .csv file for each table.
+
+    With `in_memory`, each engine loads the tables into its own format before the clock starts.
+    """
+
+    name: str
+    description: str
+    write: Callable[[Path, int], None]
+    in_memory: bool = False
+
+
+@dataclass(frozen=True)
+class Suite:
+    """Every question is asked of every shape. Threads are compared on the first shape."""
+
+    rows: int
+    shapes: Sequence[Shape]
+    questions: Sequence[Question]
+
+
+def suite_names() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules([str(_SUITES)])]
+
+
+def load_suite(name: str) -> Suite:
+    suite: Suite = importlib.import_module(f"benchmarks.suites.{name}").SUITE
+    return suite
+
+
+def data_folder(suite_name: str, shape: Shape, rows: int) -> Path:
+    """The shape's files, written on first use and again whenever the suite's source changes."""
+    version = hashlib.sha256((_SUITES / f"{suite_name}.py").read_bytes()).hexdigest()[:12]
+    folder = _DATA / suite_name / version / f"{shape.name}-{rows}"
+    for outdated in (_DATA / suite_name).glob("*"):
+        if outdated.name != version:
+            shutil.rmtree(outdated)
+    if not folder.exists():
+        unfinished = folder.with_suffix(".unfinished")
+        shutil.rmtree(unfinished, ignore_errors=True)
+        unfinished.mkdir(parents=True)
+        shape.write(unfinished, rows)
+        unfinished.rename(folder)
+    return folder

@@ -1,0 +1,37 @@
+"""The benchmark must not accept a wrong answer."""
+
+import pandas
+import pyarrow as pa
+import pytest
+
+from benchmarks.answers import difference
+
+TOTALS = pandas.Series([10**12, 5], index=pandas.Index(["a", "b"], name="key"), name="total")
+
+
+def test_right_answers_pass():
+    assert difference(TOTALS.copy(), TOTALS, is_drop_in=True) is None
+    assert (
+        difference(pa.table({"k": ["a", "b"], "n": [10**12, 5]}), TOTALS, is_drop_in=False) is None
+    )
+    assert difference(pa.table({"mean": [0.1 + 0.2]}), 0.3, is_drop_in=False) is None
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [TOTALS + 1, TOTALS[::-1], TOTALS.astype(float), TOTALS.rename("sum"), TOTALS.to_frame()],
+)
+def test_drop_in_must_match_in_everything(answer):
+    assert difference(answer, TOTALS, is_drop_in=True).startswith("wrong answer")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"k": ["a", "b"], "n": [10**12 + 1, 5]},
+        {"k": ["b", "a"], "n": [5, 10**12]},
+        {"n": [10**12, 5]},
+    ],
+)
+def test_sql_must_match_in_values_and_order(columns):
+    assert difference(pa.table(columns), TOTALS, is_drop_in=False).startswith("wrong answer")
