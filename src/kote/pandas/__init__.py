@@ -1,0 +1,27 @@
+"""pandas, with its row work done lazily by kote's engine: `import kote.pandas as pd`."""
+
+import sys as _sys
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+from typing import Any as _Any
+
+import pandas as _pandas
+from pandas import *  # noqa: F403
+
+from kote.pandas import lowerings as _lowerings
+from kote.pandas.face import namespace as _namespace
+
+if not _TYPE_CHECKING:
+    globals().update(_namespace.public_names())
+_lowerings.load()
+_sys.meta_path.insert(0, _namespace.SubmoduleAliases())
+
+__all__ = list(_pandas.__all__)
+__version__ = _pandas.__version__
+
+
+def __getattr__(name: str) -> _Any:
+    return getattr(_pandas, name)
+
+
+def __dir__() -> list[str]:
+    return dir(_pandas)

@@ -1,0 +1,252 @@
+"""kote's `DataFrame` and `Series`: pandas' own, with a gate before the data and wrapped methods."""
+
+import abc
+import copyreg
+import functools
+import inspect
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any
+
+import pandas
+
+from kote.pandas import internals
+from kote.pandas.face import guards, inherited
+from kote.pandas.face.dispatch import wrap_method
+from kote.pandas.face.fallback import running
+from kote.pandas.face.indexers import indexer_class
+from kote.pandas.face.state import (
+    COLUMNS,
+    INDEX,
+    PLAN,
+    Gate,
+    become,
+    forget_plan,
+    own_classes,
+    plan_of,
+)
+from kote.pandas.internals import MANAGER, part_of_pandas
+from kote.pandas.plans import Labels, PositionIndex
+
+_REFLECTED = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor")
+
+
+class StandIn(abc.ABCMeta):
+    """Makes kote's two classes answer for pandas'. Users' subclasses may still mix in an ABC."""
+
+    def __instancecheck__(cls, obj: object) -> bool:
+        return type.__instancecheck__(_pandas_classes.get(cls, cls), obj)
+
+    def __subclasscheck__(cls, other: type) -> bool:
+        return type.__subclasscheck__(_pandas_classes.get(cls, cls), other)
+
+    def __repr__(cls) -> str:
+        return type.__repr__(_pandas_classes.get(cls, cls))
+
+
+_pandas_classes: dict[type, type] = {}
+
+
+def _shared_members(base: Any) -> dict[str, Any]:
+    """What a lazy frame or Series answers from its plan, and what guards its state."""
+
+    @functools.wraps(base.__init__)
+    @part_of_pandas
+    def construct(self: Any, /, *args: Any, **kwargs: Any) -> None:
+        outer, running.in_pandas = running.in_pandas, True
+        try:
+            base.__init__(self, *args, **kwargs)
+        finally:
+            running.in_pandas = outer
+        if PLAN in self.__dict__:
+            forget_plan(self)
+
+    def length(self: Any) -> int:
+        plan = self.__dict__.get(PLAN)
+        return internals.row_count(self) if plan is None else int(plan.rows.length())
+
+    def get_index(self: Any) -> Any:
+        state = self.__dict__
+        plan = state.get(PLAN)
+        # Whoever wants the labels of a Series nearly always wants its values too.
+        if plan is None or (base is pandas.Series and not plan.index.is_known()):
+            return base.index.__get__(self)
+        if state.get(INDEX) is None:
+            state[INDEX] = plan.index.get()
+        return state[INDEX]
+
+    def set_index(self: Any, labels: Any) -> None:
+        if PLAN in self.__dict__ and internals.has_plain_flags(self):
+            labels, plan = internals.as_index(labels), plan_of(self)
+            if len(labels) == plan.rows.length():
+                become(self, plan, plan.with_index(PositionIndex(plan.rows, labels.view())))
+                self.__dict__[INDEX] = labels
+                return
+        base.index.__set__(self, labels)
+
+    @part_of_pandas
+    def set_attribute(self: Any, name: str, value: Any) -> None:
+        # pandas would read each of these, and so compute it, before replacing it.
+        if name == MANAGER:
+            self.__dict__[MANAGER] = value
+            if PLAN in self.__dict__:
+                forget_plan(self)
+        elif name == "index":
+            object.__setattr__(self, name, value)
+        else:
+            base.__setattr__(self, name, value)
+
+    def reduce(self: Any, protocol: Any) -> Any:
+        if type(self) is not own_classes[base]:
+            return object.__reduce_ex__(self, protocol)
+        return vars(copyreg)["_reconstructor"], (base, object, None), self.__getstate__()
+
+    def from_shape(name: str, answer: Callable[[Any], Any]) -> property:
+        original = getattr(base, name)
+
+        def getter(self: Any) -> Any:
+            return answer(self) if PLAN in self.__dict__ else original.fget(self)
+
+        return property(getter, doc=original.__doc__)
+
+    def width(self: Any) -> int:
+        return len(plan.columns) if (plan := self.__dict__.get(PLAN)) else len(self.columns)
+
+    def is_empty(self: Any) -> bool:
+        plan = self.__dict__.get(PLAN)
+        return bool(self.empty if plan is None else not plan.columns or plan.rows.is_empty())
+
+    is_frame = base is pandas.DataFrame
+    return {
+        MANAGER: Gate(),
+        "__init__": construct,
+        "__len__": length,
+        "__setattr__": set_attribute,
+        "__reduce_ex__": reduce,
+        "index": property(get_index, set_index, doc=base.index.__doc__),
+        "shape": from_shape("shape", lambda o: (len(o), width(o)) if is_frame else (len(o),)),
+        "size": from_shape("size", lambda o: len(o) * (width(o) if is_frame else 1)),
+        "empty": from_shape("empty", is_empty),
+    }
+
+
+def _frame_members() -> dict[str, Any]:
+    base = pandas.DataFrame
+
+    def get_columns(self: Any) -> Any:
+        state = self.__dict__
+        plan = state.get(PLAN)
+        if plan is None:
+            return base.columns.__get__(self)
+        if state.get(COLUMNS) is None:
+            state[COLUMNS] = plan.labels.index.view()
+        return state[COLUMNS]
+
+    def set_columns(self: Any, labels: Any) -> None:
+        if PLAN in self.__dict__ and internals.has_plain_flags(self):
+            labels, plan = internals.as_index(labels), plan_of(self)
+            if len(labels) == len(plan.columns):
+                become(self, plan, plan.with_labels(Labels.of(labels)))
+                self.__dict__[COLUMNS] = labels
+                return
+        base.columns.__set__(self, labels)
+
+    def get_dtypes(self: Any) -> Any:
+        plan = self.__dict__.get(PLAN)
+        if plan is None:
+            return base.dtypes.fget(self)
+        dtypes = [column.dtype for column in plan.columns]
+        return Series(dtypes, index=self.columns.view(), dtype=object)
+
+    def missing_attribute(self: Any, name: str) -> Any:
+        plan = self.__dict__.get(PLAN)
+        if plan is None or not plan.labels.is_text:
+            return base.__getattr__(self, name)
+        if name in plan.labels and not internals.is_reserved_name(self, name):
+            return self[name]
+        return object.__getattribute__(self, name)
+
+    return {
+        "columns": property(get_columns, set_columns, doc=base.columns.__doc__),
+        "dtypes": property(get_dtypes, doc=base.dtypes.__doc__),
+        "__getattr__": missing_attribute,
+    }
+
+
+def _series_members() -> dict[str, Any]:
+    base = pandas.Series
+
+    def get_dtype(self: Any) -> Any:
+        plan = self.__dict__.get(PLAN)
+        return base.dtype.fget(self) if plan is None else plan.column.dtype
+
+    def missing_attribute(self: Any, name: str) -> Any:
+        plan = self.__dict__.get(PLAN)
+        if plan is None or plan.index.may_hold_text():
+            return base.__getattr__(self, name)
+        return object.__getattribute__(self, name)
+
+    return {
+        "dtype": property(get_dtype, doc=base.dtype.__doc__),
+        "dtypes": property(get_dtype, doc=base.dtypes.__doc__),
+        "__getattr__": missing_attribute,
+    }
+
+
+class _Accessor:
+    """`str`, `dt` or `cat`. On the class it gives the accessor's type, as pandas' does."""
+
+    def __init__(self, owner: str, name: str, original: Any) -> None:
+        self._original = original
+        self._get = wrap_method(f"{owner}.{name}", lambda obj: original.__get__(obj, None), False)
+
+    def __get__(self, obj: Any, cls: type | None = None) -> Any:
+        return self._original.__get__(None, cls) if obj is None else self._get(obj)
+
+
+def _wrapped_member(base: Any, name: str) -> Any:
+    member = inspect.getattr_static(base, name)
+    owner = base.__name__
+    call, row_work = f"{owner}.{name}", name not in inherited.WITHOUT_ROW_WORK
+    if name in ("loc", "iloc"):
+        pandas_indexer = internals.LocIndexer if name == "loc" else internals.ILocIndexer
+        indexer = indexer_class(pandas_indexer, owner, name)
+        return property(lambda self: indexer(name, self), doc=member.__doc__)
+    if name in ("str", "dt", "cat"):
+        return _Accessor(owner, name, member)
+    if isinstance(member, property) and member.fget is not None:
+        getter = wrap_method(call, member.fget, row_work)
+        if base is pandas.Series and name in ("array", "values"):
+            getter = guards.handing_out_writable(getter, always=name == "array")
+        return member.getter(getter)
+    if not isinstance(member, FunctionType):
+        return None
+    method = wrap_method(call, member, row_work)
+    if name == "__setitem__":
+        return guards.warning_setitem(method)
+    if name in inherited.WARN_WHEN_CHAINED or name == "update":
+        return guards.warning_when_in_place(method)
+    if name in ("query", "eval"):
+        return guards.seeing_callers_variables(method)
+    if name.startswith("__r") and name[3:-2] in _REFLECTED:
+        return guards.keeping_operand_order(method, f"__{name[3:]}")
+    return method
+
+
+def _subclass(base: Any, own_members: dict[str, Any]) -> Any:
+    members = {**_shared_members(base), **own_members}
+    for name in dir(base):
+        is_private = name.startswith("_") and not name.endswith("_")
+        if is_private or name in members or name in inherited.UNTOUCHED:
+            continue
+        if (member := _wrapped_member(base, name)) is not None:
+            members[name] = member
+    members.update(__module__="kote.pandas", __doc__=base.__doc__, __hash__=None)
+    cls = StandIn(base.__name__, (base,), members)
+    own_classes[base], _pandas_classes[cls] = cls, base
+    return cls
+
+
+DataFrame: Any = _subclass(pandas.DataFrame, _frame_members())
+Series: Any = _subclass(pandas.Series, _series_members())
+internals.install_constructors(DataFrame, Series)

@@ -1,0 +1,40 @@
+"""Letting pandas run a call, and recording that it did."""
+
+import threading
+import time
+
+from kote import profiling
+from kote.settings import options
+
+
+class _Running(threading.local):
+    in_pandas = False
+
+
+running = _Running()
+"""While `in_pandas`, calls are pandas' own or a callback's: none is lowered or recorded."""
+
+
+class InPandas:
+    """A block in which pandas does the work of one public call.
+
+    It is recorded as a fallback if it has a reason, and `rows`, which may be set inside the
+    block, reaches `min_rows`.
+    """
+
+    __slots__ = ("_outer", "_start", "call", "reason", "rows")
+
+    def __init__(self, call: str = "", reason: str | None = None, rows: int = 0) -> None:
+        self.call, self.reason, self.rows = call, reason, rows
+
+    def __enter__(self) -> "InPandas":
+        self._outer = running.in_pandas
+        running.in_pandas = True
+        self._start = time.perf_counter()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        running.in_pandas = self._outer
+        if self.reason is not None and not self._outer and self.rows >= options.min_rows:
+            seconds = time.perf_counter() - self._start
+            profiling.record_fallback(self.call, self.reason, self.rows, seconds)

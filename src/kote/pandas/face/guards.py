@@ -1,0 +1,96 @@
+"""Outer wrappers for the few methods that depend on how they were called."""
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from kote.pandas import internals
+from kote.pandas.face.dispatch import adopt
+from kote.pandas.face.state import PARENT, own_classes
+from kote.pandas.internals import CHECKS_CHAINED_ASSIGNMENT, part_of_pandas
+from kote.pandas.plans.stored import detach_readers
+
+Method: TypeAlias = Callable[..., Any]
+
+# pandas knows a chained assignment by the reference count of `self`, which any wrapper raises.
+# So the outermost wrapper makes pandas' test, and pandas' own never fires.
+
+
+def warning_setitem(inner: Method) -> Method:
+    @functools.wraps(inner)
+    @part_of_pandas
+    def setitem(self: Any, key: Any, value: Any) -> None:
+        if (
+            CHECKS_CHAINED_ASSIGNMENT
+            and sys.getrefcount(self) <= internals.TEMPORARY_IN_SETITEM
+            and not internals.is_callers_local(self)
+            and internals.is_setitem_syntax()
+        ):
+            internals.warn_of_chained_assignment("__setitem__")
+        inner(self, key, value)
+
+    return setitem
+
+
+def warning_when_in_place(inner: Method) -> Method:
+    name = inner.__name__
+
+    @functools.wraps(inner)
+    @part_of_pandas
+    def method(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if (
+            CHECKS_CHAINED_ASSIGNMENT
+            and (name == "update" or internals.is_true(kwargs.get("inplace")))
+            and sys.getrefcount(self) <= internals.TEMPORARY_IN_METHOD
+            and not internals.is_callers_local(self)
+        ):
+            internals.warn_of_chained_assignment(name)
+        return inner(self, *args, **kwargs)
+
+    return method
+
+
+def seeing_callers_variables(inner: Method) -> Method:
+    """`query` and `eval` look `level` frames up for variables: past this wrapper and `inner`."""
+
+    @functools.wraps(inner)
+    @part_of_pandas
+    def method(self: Any, /, *args: Any, level: int = 0, **kwargs: Any) -> Any:
+        return inner(self, *args, level=level + 2, **kwargs)
+
+    return method
+
+
+def keeping_operand_order(inner: Method, forward: str) -> Method:
+    """Python asks a subclass on the right first, but pandas' result follows the left operand."""
+
+    @functools.wraps(inner)
+    @part_of_pandas
+    def reflected(self: Any, other: Any) -> Any:
+        if type(other) in own_classes and isinstance(self, type(other)):
+            return getattr(adopt(other), forward)(self)
+        return inner(self, other)
+
+    return reflected
+
+
+def handing_out_writable(inner: Method, always: bool) -> Method:
+    """A getter that returns an array which writes to the object's memory.
+
+    Without `always`, it does so only for extension dtypes other than times.
+    """
+
+    @functools.wraps(inner)
+    @part_of_pandas
+    def getter(self: Any) -> Any:
+        values = inner(self)
+        if always or isinstance(values, internals.ExtensionArray):
+            # In pandas the write would reach the frame that the column came from.
+            parent = self.__dict__.pop(PARENT, lambda: None)()
+            if parent is not None and internals.buffers_of(values):
+                internals.row_count(parent)
+            detach_readers(self)
+        return values
+
+    return getter

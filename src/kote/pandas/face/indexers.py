@@ -1,0 +1,64 @@
+"""`loc` and `iloc`. Their calls have names such as "DataFrame.loc[]" and "Series.iloc[]="."""
+
+import sys
+from typing import Any
+
+from kote.pandas import internals
+from kote.pandas.face.dispatch import NO_LOWERING, NO_ROW_WORK, adopt, attempt, falling_back
+from kote.pandas.face.fallback import InPandas, running
+from kote.pandas.face.registry import call_named
+from kote.pandas.face.state import is_lazy
+from kote.pandas.internals import computed_length, part_of_pandas
+from kote.pandas.plans import Decline
+from kote.settings import options
+
+_LIST_LIKE = "__len__"
+
+
+def picks_one_row(key: object) -> bool:
+    """Whether this is scalar access, which costs pandas less than any plan would."""
+    if type(key) is tuple:
+        return bool(key) and picks_one_row(key[0])
+    if isinstance(key, str | int):
+        return True
+    return not (isinstance(key, slice) or callable(key) or hasattr(key, _LIST_LIKE))
+
+
+def indexer_class(base: Any, owner: str, name: str) -> Any:
+    reading, writing = call_named(f"{owner}.{name}[]"), call_named(f"{owner}.{name}[]=")
+
+    @part_of_pandas
+    def getitem(self: Any, key: Any) -> Any:
+        obj = self.obj
+        if computed_length(obj) < options.min_rows or running.in_pandas:
+            return base.__getitem__(self, key)
+        outcome: Any = NO_ROW_WORK
+        if is_lazy(obj) or not picks_one_row(key):
+            outcome = attempt(reading, obj, (key,), {}) if self.axis is None else NO_LOWERING
+        if type(outcome) is not Decline:
+            return outcome
+        with falling_back(reading, outcome, obj, not picks_one_row(key)):
+            return adopt(base.__getitem__(self, key))
+
+    @part_of_pandas
+    def setitem(self: Any, key: Any, value: Any) -> None:
+        if (
+            internals.CHECKS_CHAINED_ASSIGNMENT
+            and sys.getrefcount(self.obj) <= internals.TEMPORARY_IN_INDEXER
+        ):
+            internals.warn_of_chained_assignment("__setitem__")
+        # This reference also keeps pandas from warning a second time.
+        obj = self.obj
+        if computed_length(obj) < options.min_rows or running.in_pandas:
+            base.__setitem__(self, key, value)
+        elif picks_one_row(key):
+            with InPandas():
+                base.__setitem__(self, key, value)
+        else:
+            outcome = attempt(writing, obj, (key, value), {}) if self.axis is None else NO_LOWERING
+            if type(outcome) is Decline:
+                with falling_back(writing, outcome, obj):
+                    base.__setitem__(self, key, value)
+
+    members = {"__getitem__": getitem, "__setitem__": setitem, "__module__": base.__module__}
+    return type(base.__name__, (base,), {**members, "__doc__": base.__doc__})

@@ -1,0 +1,45 @@
+"""What kind of call each name in pandas' API is, where that matters to kote."""
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+UNTOUCHED = _names(
+    """
+    __bool__ __class__ __class_getitem__ __contains__ __dir__ __finalize__ __getattr__
+    __getstate__ __init__ __init_subclass__ __iter__ __len__ __setattr__ __setstate__
+    _repr_data_resource_ _repr_fits_horizontal_ _repr_fits_vertical_ _repr_latex_
+    at attrs axes flags iat items iterrows keys name ndim pipe
+    """
+)
+"""Members of a frame or Series that are inherited as they are, or that `classes` defines."""
+
+WITHOUT_ROW_WORK = _names(
+    """
+    __array__ __arrow_c_stream__ __copy__ __dataframe__ __delitem__ __repr__ __sizeof__
+    _repr_html_ add_prefix add_suffix array cat droplevel dt ewm expanding from_arrow from_dict
+    from_records get groupby head item itertuples nbytes pop rename_axis reorder_levels resample
+    rolling select_dtypes set_axis set_flags squeeze str style swaplevel tail to_dict to_frame
+    to_list to_numpy to_pickle to_records tolist values
+    """
+)
+"""Constructors, hand-outs and changes of labels. When pandas runs one it is not a fallback."""
+
+COMPANION_WITHOUT_ROW_WORK = _names(
+    "__getitem__ categories codes ewm expanding ndim ordered resample rolling tz unit"
+)
+
+UNTOUCHED_FUNCTIONS = _names(
+    """
+    bdate_range col date_range describe_option eval get_option interval_range option_context
+    period_range read_hdf reset_option set_eng_float_format set_option show_versions test
+    timedelta_range
+    """
+)
+"""Functions that do no row work, or that read their caller's variables."""
+
+FUNCTIONS_WITHOUT_ROW_WORK = _names("array read_pickle to_pickle")
+
+WARN_WHEN_CHAINED = _names("bfill clip ffill fillna interpolate mask replace where")
+"""Methods that warn if they are called on a temporary with `inplace=True`."""

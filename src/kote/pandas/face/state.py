@@ -1,0 +1,132 @@
+"""The two states of a frame or Series: lazy, with a plan, or computed, with pandas' manager.
+
+A lazy object has no manager in its `__dict__`, so pandas' first look at it reaches `Gate`. From
+then on pandas finds the manager as it always does, at no extra cost.
+"""
+
+from typing import Any
+
+import pandas
+
+from kote.pandas import internals
+from kote.pandas.internals import MANAGER
+from kote.pandas.plans import Decline, FramePlan, Labels, ObjectPlan, SeriesPlan
+from kote.pandas.plans.rows import Locks
+
+PLAN = "_kote_plan"
+# The index and columns objects that the user has been given, and may rename in place.
+INDEX = "_kote_index"
+COLUMNS = "_kote_columns"
+# A weak reference to the lazy frame that a Series was selected from.
+PARENT = "_kote_parent"
+
+# Past this depth a result is computed, and the chain goes on from memory.
+_MAX_DEPTH = 200
+
+own_classes: dict[type, Any] = {}
+"""kote's class for `pandas.DataFrame` and for `pandas.Series`."""
+
+
+class Gate:
+    """Computes a lazy object when pandas first asks for its manager."""
+
+    def __get__(self, obj: Any, cls: type | None = None) -> Any:
+        if obj is None:
+            return self
+        state = obj.__dict__
+        while MANAGER not in state:
+            plan = state.get(PLAN)
+            if plan is None:
+                break
+            manager = plan.to_manager()
+            with Locks.state:
+                # Another thread may have got here first, or have assigned a column.
+                if state.get(PLAN) is plan:
+                    internals.set_axes(manager, state.get(INDEX), state.get(COLUMNS))
+                    state[MANAGER] = manager
+                    forget_plan(obj)
+        if MANAGER not in state:
+            raise AttributeError(MANAGER)
+        return state[MANAGER]
+
+
+def forget_plan(obj: Any) -> None:
+    for key in (PLAN, INDEX, COLUMNS):
+        obj.__dict__.pop(key, None)
+
+
+def is_lazy(obj: object) -> bool:
+    return PLAN in getattr(obj, "__dict__", ())
+
+
+def is_ordinary(obj: object) -> bool:
+    """Whether this is a frame or a Series of pandas' or kote's own class, and not of a user's."""
+    return type(obj) in own_classes or type(obj) in own_classes.values()
+
+
+def plan_of(obj: Any) -> Any:
+    """The `FramePlan` or `SeriesPlan` of a frame or Series as it is now, lazy or not.
+
+    Raises `Decline` for a user's subclass, and for flags that pandas must enforce.
+    """
+    state = obj.__dict__
+    plan = state.get(PLAN)
+    if not internals.has_plain_flags(obj):
+        raise Decline("duplicate labels are forbidden by the object's flags")
+    if plan is None:
+        if not is_ordinary(obj):
+            raise Decline(f"{type(obj).__name__} is a subclass")
+        return (SeriesPlan if obj.ndim == 1 else FramePlan).in_memory(obj)
+    if (index := state.get(INDEX)) is not None:
+        followed = plan.index.following(index)
+        plan = plan if followed is plan.index else plan.with_index(followed)
+    if type(plan) is SeriesPlan:
+        return plan if plan.name is obj.name else plan.renamed(obj.name)
+    if (columns := state.get(COLUMNS)) is not None:
+        labels = plan.labels
+        if columns.name is not labels.name or not (labels.is_text or _same_names(columns, labels)):
+            plan = plan.with_labels(Labels.of(columns))
+    return plan
+
+
+def _same_names(columns: Any, labels: Labels) -> bool:
+    return all(old is new for old, new in zip(labels.index.names, columns.names, strict=True))
+
+
+def from_plan(plan: ObjectPlan) -> Any:
+    """A new lazy frame or Series."""
+    if isinstance(plan, SeriesPlan):
+        obj = internals.new_object(own_classes[pandas.Series], plan.name)
+    else:
+        obj = internals.new_object(own_classes[pandas.DataFrame])
+    obj.__dict__[PLAN] = plan
+    if _is_deep(plan):
+        getattr(obj, MANAGER)
+    return obj
+
+
+def become(obj: Any, old: ObjectPlan, new: ObjectPlan) -> None:
+    """Change an object in place. `old` is what `plan_of` gave for it."""
+    state = obj.__dict__
+    with Locks.state:
+        index, columns = state.get(INDEX), state.get(COLUMNS)
+        if PLAN not in state:
+            index, columns = obj.index, obj.columns if obj.ndim == 2 else None
+        state[PLAN] = new
+        state[INDEX] = index if new.index is old.index else None
+        same_labels = getattr(new, "labels", None) is getattr(old, "labels", None)
+        state[COLUMNS] = columns if same_labels else None
+        state.pop(MANAGER, None)
+    if _is_deep(new):
+        getattr(obj, MANAGER)
+
+
+def to_pandas(plan: ObjectPlan) -> Any:
+    """A computed frame or Series of pandas' own class."""
+    if isinstance(plan, SeriesPlan):
+        return internals.object_over(pandas.Series, plan.to_manager(), plan.name)
+    return internals.object_over(pandas.DataFrame, plan.to_manager())
+
+
+def _is_deep(plan: ObjectPlan) -> bool:
+    return plan.depth > _MAX_DEPTH or plan.rows.plan.depth > _MAX_DEPTH

@@ -1,0 +1,304 @@
+"""Every use of pandas' private API. The rest of kote sees only public names and this module."""
+
+import os
+import sys
+import warnings
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from types import FunctionType
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+import pandas
+from numpy.typing import NDArray
+from pandas._libs import lib
+from pandas._libs.internals import BlockPlacement
+from pandas.compat import _constants
+from pandas.core import common, indexing
+from pandas.core.arrays import masked
+from pandas.core.arrays._mixins import NDArrayBackedExtensionArray
+from pandas.core.arrays.categorical import CategoricalAccessor
+from pandas.core.dtypes import dtypes
+from pandas.core.generic import NDFrame
+from pandas.core.groupby.groupby import BaseGroupBy
+from pandas.core.indexes.accessors import ArrowTemporalProperties, Properties
+from pandas.core.indexes.base import ensure_index
+from pandas.core.internals.blocks import ensure_block_shape, new_block
+from pandas.core.internals.managers import BlockManager, SingleBlockManager
+from pandas.core.strings.accessor import StringMethods
+from pandas.core.window.rolling import BaseWindow
+from pandas.errors import ChainedAssignmentError, cow
+
+Block: TypeAlias = Any
+Manager: TypeAlias = Any
+Values: TypeAlias = Any
+"""One column's values: a NumPy array or a pandas extension array."""
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+NO_DEFAULT: Any = lib.no_default
+MaskedDtype: Any = dtypes.BaseMaskedDtype
+PandasData: Any = NDFrame
+ExtensionArray: Any = pandas.api.extensions.ExtensionArray
+LocIndexer: Any = indexing._LocIndexer
+ILocIndexer: Any = indexing._iLocIndexer
+COMPANION_CLASSES: tuple[type, ...] = (
+    BaseGroupBy,
+    BaseWindow,
+    StringMethods,
+    Properties,
+    CategoricalAccessor,
+    ArrowTemporalProperties,
+)
+"""Bases of the objects that stand between a frame and a result, as `df.groupby(...)` does."""
+
+MANAGER = "_mgr"
+"""The attribute through which pandas reaches an object's data."""
+
+# Beyond this many blocks pandas is slow, and soon warns of a fragmented frame.
+_MAX_LOOSE_BLOCKS = 64
+
+
+# Objects and managers
+
+
+def row_count(obj: Any) -> int:
+    """The length of a frame or Series, which this computes if it is lazy."""
+    return len(obj._mgr.axes[-1])
+
+
+def computed_length(obj: Any) -> int:
+    """The length of a computed frame or Series; for anything else, more than any length."""
+    try:
+        return len(obj.__dict__["_mgr"].axes[-1])
+    except (KeyError, AttributeError):
+        return sys.maxsize
+
+
+def new_object(cls: Any, name: Hashable = None) -> Any:
+    """A frame or Series with everything but its manager."""
+    obj = object.__new__(cls)
+    state = obj.__dict__
+    state["_attrs"] = {}
+    state["_flags"] = pandas.Flags(obj, allows_duplicate_labels=True)
+    if cls.ndim == 1:
+        state["_name"] = name
+    return obj
+
+
+def object_over(cls: Any, manager: Manager, name: Hashable = None) -> Any:
+    obj = new_object(cls, name)
+    obj.__dict__["_mgr"] = manager
+    return obj
+
+
+def recast(obj: Any, cls: Any) -> Any:
+    """A shallow copy of a frame or Series as an instance of `cls`."""
+    return object_over(cls, obj._mgr.copy(deep=False)).__finalize__(obj)
+
+
+def has_plain_flags(obj: Any) -> bool:
+    return bool(obj._flags._allows_duplicate_labels)
+
+
+def is_reserved_name(obj: Any, name: str) -> bool:
+    """Whether `obj.name` can never mean a column or a label."""
+    return name in obj._internal_names_set or name in obj._metadata or name in obj._accessors
+
+
+def companion_rows(companion: Any) -> int:
+    """The length of the data behind a group-by, window, accessor or indexer."""
+    state = getattr(companion, "__dict__", {})
+    for name in ("obj", "_orig", "_parent"):
+        if state.get(name) is not None:
+            return len(state[name])
+    return len(companion.obj)
+
+
+def series_manager(block: Block, index: Any) -> Manager:
+    return SingleBlockManager(block, index)
+
+
+def frame_manager(blocks: Sequence[Block], labels: Any, index: Any) -> Manager:
+    """A manager over one-dimensional blocks, sharing their memory and references."""
+    placed = tuple(
+        type(block)(
+            ensure_block_shape(block.values, 2),
+            placement=BlockPlacement(slice(position, position + 1)),
+            ndim=2,
+            refs=block.refs,
+        )
+        for position, block in enumerate(blocks)
+    )
+    manager = BlockManager(placed, [labels, index], verify_integrity=False)
+    if len(placed) > _MAX_LOOSE_BLOCKS:
+        manager._consolidate_inplace()
+    return manager
+
+
+def set_axes(manager: Manager, index: Any, labels: Any) -> None:
+    """Install index objects that the user already holds. `None` keeps an axis."""
+    if index is not None:
+        manager.axes[-1] = index
+    if labels is not None:
+        manager.axes[0] = labels
+
+
+# Blocks
+
+
+def blocks_of(obj: Any) -> Iterator[tuple[Block, Sequence[int]]]:
+    """Each block of a computed frame or Series, with the positions of its columns."""
+    manager = obj._mgr
+    for block in manager.blocks:
+        yield block, block.mgr_locs.as_array.tolist() if manager.ndim == 2 else (0,)
+
+
+def block_over(values: Values) -> Block:
+    return new_block(values, BlockPlacement(slice(0, len(values))), ndim=1)
+
+
+def shared_block(block: Block) -> Block:
+    """A copy-on-write reference: while it lives, pandas copies before it writes."""
+    return block.copy(deep=False)
+
+
+def private_block(block: Block) -> Block:
+    return block.copy(deep=True)
+
+
+def column_values(block: Block, slot: int) -> Values:
+    return block.values if block.values.ndim == 1 else block.values[slot]
+
+
+def column_block(block: Block, slot: int) -> Block:
+    """One column of a block, as a copy-on-write reference."""
+    values = column_values(block, slot).view()
+    return type(block)(values, BlockPlacement(slice(0, len(values))), ndim=1, refs=block.refs)
+
+
+def sharers_of(block: Block) -> list[Any]:
+    """The blocks and indexes that pandas knows to share this block's memory, and the block."""
+    return [sharer for ref in block.refs.referenced_blocks if (sharer := ref()) is not None]
+
+
+def values_of_sharer(sharer: Any) -> Values:
+    return sharer._data if isinstance(sharer, pandas.Index) else sharer.values
+
+
+# Arrays
+
+
+def as_index(labels: Any) -> Any:
+    """What pandas makes of labels that are assigned to an axis."""
+    return ensure_index(labels)
+
+
+def values_of(obj: Any) -> Values:
+    """The array behind a Series or an Index. It must not be written to."""
+    return obj._values
+
+
+def buffers_of(values: Values) -> tuple[NDArray[Any], ...]:
+    """The NumPy arrays that hold `values`: data, codes or ticks, and then any mask."""
+    if isinstance(values, np.ndarray):
+        return (values,)
+    if isinstance(values, masked.BaseMaskedArray):
+        return values._data, values._mask
+    if isinstance(values, NDArrayBackedExtensionArray):
+        return (values._ndarray,)
+    return ()
+
+
+def arrow_chunks(values: Values) -> Any:
+    return values._pa_array
+
+
+def time_array(ticks: NDArray[Any], dtype: Any) -> Values:
+    """Wrap int64 ticks, in UTC if the dtype has a zone, without a copy."""
+    cls = pandas.arrays.TimedeltaArray if dtype.kind == "m" else pandas.arrays.DatetimeArray
+    return cls._simple_new(ticks.view(dtype.base), dtype=dtype)
+
+
+def categorical_array(codes: NDArray[Any], dtype: Any) -> Values:
+    return pandas.Categorical.from_codes(codes, dtype=dtype, validate=False)
+
+
+def take_values(values: Values, positions: NDArray[Any], *, fill: bool) -> Values:
+    """With `fill`, the position -1 gives the missing value."""
+    if fill:
+        return pandas.api.extensions.take(values, positions, allow_fill=True)
+    return values.take(positions)
+
+
+# The caller's frame
+
+
+def part_of_pandas(function: _Function) -> _Function:
+    """Make pandas' warnings skip this function's frame, as they skip pandas' own.
+
+    pandas blames the first frame whose file name does not start with its folder. The new name
+    starts there and leads back to the true file, so tracebacks still show the source.
+    """
+    assert isinstance(function, FunctionType)
+    code = function.__code__
+    if code not in _relocated:
+        folder = os.path.dirname(pandas.__file__)
+        way_back = os.path.relpath(code.co_filename, os.path.realpath(folder))
+        _relocated[code] = code.replace(co_filename=os.path.join(folder, way_back))
+    function.__code__ = _relocated[code]
+    return function
+
+
+_relocated: dict[Any, Any] = {}
+
+CHECKS_CHAINED_ASSIGNMENT: bool = not _constants.CHAINED_WARNING_DISABLED
+# What `sys.getrefcount` gives for an object that only the running statement holds.
+TEMPORARY_IN_SETITEM: int = _constants.REF_COUNT
+TEMPORARY_IN_INDEXER: int = _constants.REF_COUNT_IDX
+TEMPORARY_IN_METHOD: int = _constants.REF_COUNT_METHOD
+# These two look at the frame that called their caller.
+is_callers_local: Callable[[Any], bool] = common.is_local_in_caller_frame
+is_setitem_syntax: Callable[[], bool] = getattr(
+    common, "is_setitem_syntax_in_caller_frame", lambda: True
+)
+
+
+def is_true(flag: object) -> bool:
+    """Whether pandas takes this for `inplace=True`, and does not refuse it."""
+    return flag is True or flag is np.True_
+
+
+def warn_of_chained_assignment(method: str) -> None:
+    """Give pandas' warning, blaming the caller's caller."""
+    if method == "__setitem__":
+        message = cow._chained_assignment_msg
+    elif method == "update":
+        message = cow._chained_assignment_method_update_msg
+    else:
+        message = cow._chained_assignment_method_msg
+    warnings.warn(message, ChainedAssignmentError, stacklevel=3)
+
+
+def install_constructors(frame: Any, series: Any) -> None:
+    """Have pandas make the results of these two classes as instances of them.
+
+    pandas' own hooks take a slow way for every subclass. These keep it for users' subclasses.
+    """
+
+    def from_manager(cls: Any, hook: str) -> Callable[..., Any]:
+        def construct(self: Any, mgr: Manager, axes: Any) -> Any:
+            result = object_over(cls, mgr)
+            if type(self) is frame or type(self) is series:
+                return result
+            return getattr(self, hook)(result)
+
+        return construct
+
+    frame._constructor = property(lambda self: frame)
+    frame._constructor_sliced = series
+    frame._constructor_from_mgr = from_manager(frame, "_constructor")
+    frame._constructor_sliced_from_mgr = from_manager(series, "_constructor_sliced")
+    series._constructor = property(lambda self: series)
+    series._constructor_expanddim = property(lambda self: frame)
+    series._constructor_from_mgr = from_manager(series, "_constructor")
+    series._constructor_expanddim_from_mgr = from_manager(frame, "_constructor_expanddim")

@@ -1,0 +1,160 @@
+"""A value for each row, with its pandas dtype."""
+
+import weakref
+from collections.abc import Callable, Sequence
+
+from kote import _engine
+from kote._engine import Expr, Reservation
+from kote.pandas import internals
+from kote.pandas.internals import Block, Values
+from kote.pandas.plans.dtypes import Dtype, Storage, storage_of, take_result
+from kote.pandas.plans.rows import Rows
+from kote.pandas.plans.stored import Stored
+
+Slot = tuple[Stored, int]
+
+
+class Column:
+    """An expression and a dtype. It holds on its own rows and on any that are taken from them.
+
+    The expression's type is `engine_type(dtype)`, except that a zone may be spelt differently.
+    """
+
+    __slots__ = ("__weakref__", "_carried", "_dtype", "_expr", "_home", "_resolve", "_slot")
+
+    def __init__(self, expr: Expr | None, dtype: Dtype, carried: Slot | None = None) -> None:
+        self._expr = expr
+        self._dtype = dtype
+        self._carried = carried
+        self._resolve: Callable[[], Column] | None = None
+        self._home: Rows | None = None
+        self._slot: Slot | None = None
+
+    @staticmethod
+    def deferred(resolve: Callable[[], "Column"], dtype: Dtype = None) -> "Column":
+        """A column that `resolve` makes on first use. Without `dtype`, asking for that is a use.
+
+        If `resolve` will need `rows.position`, read that before deferring.
+        """
+        column = Column(None, dtype)
+        column._resolve = resolve
+        return column
+
+    @staticmethod
+    def in_memory(stored: Stored, slot: int, rows: Rows, name: object = "") -> "Column":
+        """Stored values, one for each of `rows`. The engine sees them only once they are used."""
+        position = rows.position
+        dtype = stored.block.dtype
+        if storage_of(dtype) is Storage.CARRIED:
+            column = Column(position, dtype, (stored, slot))
+        else:
+            column = Column.deferred(
+                lambda: Column(_engine.lookup(stored.array(slot, str(name)), position), dtype),
+                dtype,
+            )
+        column._home, column._slot = rows, (stored, slot)
+        return column
+
+    @staticmethod
+    def from_values(values: Values, rows: Rows, name: object = "") -> "Column":
+        """Take over an array that has a value for each of `rows` and that nobody will write to."""
+        return Column.in_memory(Stored.own(values), 0, rows, name)
+
+    @property
+    def expr(self) -> Expr:
+        if self._expr is None:
+            self._settle()
+        assert self._expr is not None
+        return self._expr
+
+    @property
+    def dtype(self) -> Dtype:
+        if self._dtype is None:
+            self._settle()
+        return self._dtype
+
+    @property
+    def storage(self) -> Storage:
+        return storage_of(self.dtype)
+
+    @property
+    def depth(self) -> int:
+        return 0 if self._expr is None else self._expr.depth
+
+    def with_expr(self, expr: Expr) -> "Column":
+        """Other values of the same dtype: for a carried column, other positions."""
+        self._settle()
+        return Column(expr, self._dtype, self._carried)
+
+    def copy(self) -> "Column":
+        """The same values, in memory of their own once they are computed."""
+        resolve = self._resolve
+        if resolve is None:
+            return Column(self._expr, self._dtype, self._carried)
+        if not isinstance(resolve, _CopyOf):
+            resolve = _CopyOf(self)
+        return Column.deferred(resolve, self._dtype)
+
+    def _settle(self) -> None:
+        resolve = self._resolve
+        if resolve is not None:
+            column = resolve()
+            column._settle()
+            if self._home is None:
+                self._slot, self._home = column._slot, column._home
+            self._carried, self._dtype, self._expr = column._carried, column._dtype, column._expr
+            self._resolve = None
+
+    def _at_hand(self, rows: Rows) -> Slot | None:
+        if self._home is None:
+            self._settle()
+        if self._home is rows:
+            return self._slot
+        if rows.remembered is not None and (entry := rows.remembered.get(self)) is not None:
+            return entry[0], 0
+        return None
+
+
+class _CopyOf:
+    """Shared by copies of copies, so that resolving one does not recurse through them all."""
+
+    def __init__(self, original: Column) -> None:
+        self.original = original
+
+    def __call__(self) -> Column:
+        return self.original.with_expr(self.original.expr)
+
+
+def compute(rows: Rows, columns: Sequence[Column]) -> list[Values]:
+    """The columns' values, from one run. The arrays are the caller's own."""
+    result = rows.run([column.expr for column in columns])
+    return [
+        take_result(result, n, column.dtype, _carried_values(column))
+        for n, column in enumerate(columns)
+    ]
+
+
+def compute_blocks(
+    rows: Rows, columns: Sequence[Column], extra: Sequence[Column] = ()
+) -> tuple[list[Block], list[Values]]:
+    """Blocks for `columns`, and arrays for `extra`, from at most one run.
+
+    What is in memory already is shared. What is computed is remembered for as long as both the
+    column and the rows are in use, if the budget has room.
+    """
+    slots = {column: column._at_hand(rows) for column in columns}
+    missing = [column for column, slot in slots.items() if slot is None]
+    arrays = compute(rows, [*missing, *extra]) if missing or extra else []
+    for column, values in zip(missing, arrays, strict=False):
+        stored = Stored.own(values)
+        slots[column] = stored, 0
+        if (reservation := Reservation.try_take(values.nbytes)) is not None:
+            if rows.remembered is None:
+                rows.remembered = weakref.WeakKeyDictionary()
+            rows.remembered[column] = stored, reservation
+    found = (slot for column in columns if (slot := slots[column]) is not None)
+    return [internals.column_block(stored.block, n) for stored, n in found], arrays[len(missing) :]
+
+
+def _carried_values(column: Column) -> Values:
+    return None if column._carried is None else column._carried[0].values(column._carried[1])

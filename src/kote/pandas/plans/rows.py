@@ -1,0 +1,88 @@
+"""The identity of a sequence of rows."""
+
+import os
+import threading
+import time
+import weakref
+from collections.abc import Sequence
+from typing import Any
+
+from kote import _engine, profiling
+from kote._engine import Expr, Plan, Result, Table
+from kote.settings import engine_settings
+
+
+class Locks:
+    """Guards the few steps that change shared state. It is never held while a plan runs."""
+
+    state = threading.RLock()
+
+
+os.register_at_fork(after_in_child=lambda: setattr(Locks, "state", threading.RLock()))
+
+
+class Rows:
+    """Rows in a defined order. Columns over the same `Rows` line up by position.
+
+    `plan` may gain a row number (see `position`), so read it when it is needed, and after making
+    the expressions that will be used on it.
+    """
+
+    __slots__ = ("__weakref__", "_position", "known_length", "plan", "remembered")
+
+    def __init__(self, plan: Plan, position: Expr | None = None) -> None:
+        self.plan = plan
+        self.known_length = plan.row_count
+        self.remembered: weakref.WeakKeyDictionary[Any, Any] | None = None
+        self._position = position
+
+    @staticmethod
+    def scan(table: Table) -> "Rows":
+        plan = Plan.scan(table)
+        return Rows(plan, plan.columns[-1])
+
+    @staticmethod
+    def in_memory(length: int) -> "Rows":
+        """All data in memory of one length shares its rows; only the indexes tell it apart."""
+        rows = _in_memory.get(length)
+        if rows is None:
+            rows = _in_memory[length] = Rows.scan(Table.of_length(length))
+        return rows
+
+    @property
+    def position(self) -> Expr:
+        """Each row's int64 position, from 0."""
+        if self._position is None:
+            with Locks.state:
+                if self._position is None:
+                    self.plan, self._position = self.plan.number_rows()
+        return self._position
+
+    def length(self) -> int:
+        """The number of rows, counted once if it is not known."""
+        return self.run(()).rows if self.known_length is None else self.known_length
+
+    def is_empty(self) -> bool:
+        if self.known_length is None:
+            return run_plan(self.plan.limit(1), ()).rows == 0
+        return self.known_length == 0
+
+    def run(self, values: Sequence[Expr]) -> Result:
+        result = run_plan(self.plan, values)
+        self.known_length = result.rows
+        return result
+
+    def any(self, condition: Expr) -> bool:
+        """Whether `condition` is true of some row. This runs a plan, which stops at the first."""
+        return run_plan(self.plan.filter(condition).limit(1), ()).rows > 0
+
+
+_in_memory: weakref.WeakValueDictionary[int, Rows] = weakref.WeakValueDictionary()
+
+
+def run_plan(plan: Plan, values: Sequence[Expr]) -> Result:
+    """The one place where the pandas face runs the engine."""
+    start = time.perf_counter()
+    result = _engine.run(plan, values, engine_settings())
+    profiling.record_plan(time.perf_counter() - start, result.bytes_read)
+    return result

@@ -1,0 +1,141 @@
+"""pandas memory that plans read, kept as it was when they were recorded.
+
+A copy-on-write reference is enough against pandas' own writes. Two other ways remain, and both
+end in a private copy: memory that someone else already holds (as after `copy=False`), and a
+writable array that is handed out later.
+"""
+
+import sys
+import threading
+import weakref
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kote import _engine
+from kote.pandas import internals
+from kote.pandas.internals import Block, Values
+from kote.pandas.plans.dtypes import engine_array
+
+# Packages whose buffers nobody writes to once NumPy has them.
+_SEALED_BUFFERS = ("kote", "nanobind", "pyarrow")
+
+
+class Stored:
+    """One of pandas' blocks: a column, or several of one dtype, each in a slot."""
+
+    __slots__ = ("__weakref__", "block", "views")
+
+    def __init__(self, block: Block) -> None:
+        self.block = block
+        self.views: list[NDArray[Any]] = []
+        _by_block[id(block)] = self
+
+    @staticmethod
+    def share(block: Block) -> "Stored":
+        """Refer to a block of a live object. `secure_shared` must follow before the call ends."""
+        stored = Stored(internals.shared_block(block))
+        _unchecked.stored.append(weakref.ref(stored))
+        return stored
+
+    @staticmethod
+    def own(values: Values) -> "Stored":
+        """Take over an array that nobody else will write to."""
+        return Stored(internals.block_over(values))
+
+    def values(self, slot: int) -> Values:
+        return internals.column_values(self.block, slot)
+
+    def array(self, slot: int, name: str) -> _engine.Array:
+        array, views = engine_array(self.values(slot), name, owner=self)
+        self.views += views
+        return array
+
+    def detach(self) -> None:
+        """Move to a private copy, along with every plan that reads this."""
+        _engine.detach(self)
+        _by_block.pop(id(self.block), None)
+        self.block = internals.private_block(self.block)
+        self.views = []
+        _by_block[id(self.block)] = self
+
+
+class _Unchecked(threading.local):
+    def __init__(self) -> None:
+        self.stored: list[weakref.ref[Stored]] = []
+
+
+_by_block: weakref.WeakValueDictionary[int, Stored] = weakref.WeakValueDictionary()
+_unchecked = _Unchecked()
+
+
+def secure_shared() -> None:
+    """Copy what this thread's call left in a plan, if it can be written behind pandas' back.
+
+    This waits for the end of the call so that one which is answered at once copies nothing.
+    """
+    pending = _unchecked.stored
+    while pending:
+        stored = pending.pop()()
+        if stored is not None and _is_exposed(stored.block):
+            stored.detach()
+
+
+def detach_readers(obj: Any) -> None:
+    """Call before handing out a writable array over the memory of a Series."""
+    for block, _ in internals.blocks_of(obj):
+        if internals.buffers_of(block.values):
+            for sharer in internals.sharers_of(block):
+                if (stored := _by_block.get(id(sharer))) is not None:
+                    stored.detach()
+
+
+def _is_exposed(block: Block) -> bool:
+    """Whether anything but pandas' blocks and our own plans can reach this block's memory.
+
+    Every view refers to the array that owns the memory, so an outsider shows as a reference that
+    the known holders do not account for. A mistake in that direction only costs a copy.
+    """
+    if not internals.buffers_of(block.values):
+        return False
+    holders, expected = _known_holders(block)
+    # The three are the dictionary, the loop variable and the argument.
+    for key in holders:
+        holder = holders[key]
+        if sys.getrefcount(holder) > expected[key] + 3 or _has_foreign_buffer(holder):
+            return True
+    return False
+
+
+def _known_holders(block: Block) -> tuple[dict[int, Any], Counter[int]]:
+    """The arrays on the way from blocks to their memory, and how many known references each has."""
+    holders: dict[int, Any] = {}
+    expected: Counter[int] = Counter()
+    reached: list[Any] = []
+    for sharer in internals.sharers_of(block):
+        reached.append(internals.values_of_sharer(sharer))
+        if (stored := _by_block.get(id(sharer))) is not None:
+            reached += [view.base for view in stored.views]
+    while reached:
+        holder = reached.pop()
+        expected[id(holder)] += 1
+        if id(holder) not in holders:
+            holders[id(holder)] = holder
+            if not isinstance(holder, np.ndarray):
+                reached += internals.buffers_of(holder)
+            elif isinstance(holder.base, np.ndarray):
+                reached.append(holder.base)
+    return holders, expected
+
+
+def _has_foreign_buffer(holder: Any) -> bool:
+    """Whether the array lies over a memory map, a `bytearray` or the like."""
+    base = holder.base if isinstance(holder, np.ndarray) else None
+    if base is None or isinstance(base, np.ndarray):
+        return False
+    owner = type(base.obj if isinstance(base, memoryview) else base)
+    return not (
+        owner.__name__ in ("PyCapsule", "bytes") or owner.__module__.startswith(_SEALED_BUFFERS)
+    )
