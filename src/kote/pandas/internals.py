@@ -302,3 +302,8 @@ def install_constructors(frame: Any, series: Any) -> None:
     series._constructor_expanddim = property(lambda self: frame)
     series._constructor_from_mgr = from_manager(series, "_constructor")
     series._constructor_expanddim_from_mgr = from_manager(frame, "_constructor_expanddim")
+
+
+def register_arrow_extension_types() -> None:
+    """Let Arrow recognise the periods and intervals that pandas writes."""
+    import pandas.core.arrays.arrow.extension_types  # noqa: F401

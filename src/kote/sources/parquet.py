@@ -23,7 +23,7 @@ class SchemaMismatchError(ValueError):
 
 
 class ParquetSource:
-    """The files' rows in order, as they are now. The schema and metadata are the first file's.
+    """The files' rows in order, as they are now. `metadata` is the first file's.
 
     Raises `OSError` if a file cannot be opened or has no valid footer.
     """
@@ -31,11 +31,13 @@ class ParquetSource:
     def __init__(self, paths: Sequence[str]) -> None:
         self._snapshots = [Snapshot(path) for path in paths]
         self._files = [_engine.ParquetFile(snapshot.file) for snapshot in self._snapshots]
-        self.schema: pa.Schema = pa.schema(self._files[0])
+        self._schema = pa.schema(self._files[0])
+        self.types: list[pa.DataType] = self._schema.types
+        self.metadata: dict[bytes, bytes] = self._schema.metadata or {}
         self.rows = sum(file.rows for file in self._files)
         self.fields = [Field(*field) for field in self._files[0].fields]
         for path, file in zip(paths[1:], self._files[1:], strict=True):
-            if not self.schema.equals(pa.schema(file)):
+            if not self._schema.equals(pa.schema(file)):
                 raise SchemaMismatchError(f"{path} and {paths[0]} have different columns")
             self.fields = [
                 _merge(ours, Field(*theirs))
@@ -49,7 +51,7 @@ class ParquetSource:
     def read_with_arrow(self, name: str) -> pa.ChunkedArray:
         """All of one column, in a chunk or more for each row group."""
         chunks = [chunk for snapshot in self._snapshots for chunk in _read_chunks(snapshot, name)]
-        column = pa.chunked_array(chunks, self.schema.field(name).type)
+        column = pa.chunked_array(chunks, self._schema.field(name).type)
         if len(column) != self.rows:
             raise _engine.SourceError(
                 f"{self._snapshots[0].name}: column {name!r} has {len(column)} values "
