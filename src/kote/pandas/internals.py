@@ -17,13 +17,15 @@ from pandas.core import common, indexing
 from pandas.core.arrays import masked
 from pandas.core.arrays._mixins import NDArrayBackedExtensionArray
 from pandas.core.arrays.categorical import CategoricalAccessor
+from pandas.core.construction import sanitize_array
 from pandas.core.dtypes import dtypes
 from pandas.core.generic import NDFrame
 from pandas.core.groupby.groupby import BaseGroupBy
 from pandas.core.indexes.accessors import ArrowTemporalProperties, Properties
 from pandas.core.indexes.base import ensure_index
-from pandas.core.internals.blocks import ensure_block_shape, new_block
+from pandas.core.internals.blocks import ensure_block_shape, maybe_coerce_values, new_block
 from pandas.core.internals.managers import BlockManager, SingleBlockManager
+from pandas.core.ops.common import _maybe_match_name
 from pandas.core.strings.accessor import StringMethods
 from pandas.core.window.rolling import BaseWindow
 from pandas.errors import ChainedAssignmentError, cow
@@ -100,6 +102,12 @@ def has_plain_flags(obj: Any) -> bool:
     return bool(obj._flags._allows_duplicate_labels)
 
 
+apply_if_callable: Callable[[Any, Any], Any] = common.apply_if_callable
+"""An argument's value for an object: a function or a `pd.col` expression is applied to it."""
+common_name: Callable[[Any, Any], Hashable] = _maybe_match_name
+"""The name of the result of an operator, from two things that have a `name`."""
+
+
 def is_reserved_name(obj: Any, name: str) -> bool:
     """Whether `obj.name` can never mean a column or a label."""
     return name in obj._internal_names_set or name in obj._metadata or name in obj._accessors
@@ -114,23 +122,34 @@ def companion_rows(companion: Any) -> int:
     return len(companion.obj)
 
 
-def series_manager(block: Block, index: Any) -> Manager:
-    return SingleBlockManager(block, index)
+def series_manager(block: Block, slot: int, index: Any) -> Manager:
+    return SingleBlockManager(column_block(block, slot), index)
 
 
-def frame_manager(blocks: Sequence[Block], labels: Any, index: Any) -> Manager:
-    """A manager over one-dimensional blocks, sharing their memory and references."""
-    placed = tuple(
-        type(block)(
-            ensure_block_shape(block.values, 2),
-            placement=BlockPlacement(slice(position, position + 1)),
-            ndim=2,
-            refs=block.refs,
-        )
-        for position, block in enumerate(blocks)
-    )
-    manager = BlockManager(placed, [labels, index], verify_integrity=False)
-    if len(placed) > _MAX_LOOSE_BLOCKS:
+def frame_manager(columns: Sequence[tuple[Block, int]], labels: Any, index: Any) -> Manager:
+    """A manager over (block, slot) pairs, sharing their memory and references.
+
+    Columns that follow each other in one block stay in one block.
+    """
+    runs: list[tuple[Block, int, list[int]]] = []
+    open_runs: dict[tuple[int, int], list[int]] = {}
+    for position, (block, slot) in enumerate(columns):
+        positions = open_runs.pop((id(block), slot), None)
+        if positions is None:
+            runs.append((block, slot, positions := []))
+        positions.append(position)
+        open_runs[id(block), slot + 1] = positions
+    blocks = []
+    for block, slot, positions in runs:
+        values = block.values
+        if values.ndim == 2:
+            values = values[slot : slot + len(positions)]
+        else:
+            values = ensure_block_shape(values.view(), 2)
+        placement = BlockPlacement(np.array(positions, np.intp))
+        blocks.append(type(block)(values, placement=placement, ndim=2, refs=block.refs))
+    manager = BlockManager(tuple(blocks), [labels, index], verify_integrity=False)
+    if sum(not block.is_extension for block in blocks) > _MAX_LOOSE_BLOCKS:
         manager._consolidate_inplace()
     return manager
 
@@ -154,7 +173,7 @@ def blocks_of(obj: Any) -> Iterator[tuple[Block, Sequence[int]]]:
 
 
 def block_over(values: Values) -> Block:
-    return new_block(values, BlockPlacement(slice(0, len(values))), ndim=1)
+    return new_block(maybe_coerce_values(values), BlockPlacement(slice(0, len(values))), ndim=1)
 
 
 def shared_block(block: Block) -> Block:
@@ -191,6 +210,19 @@ def values_of_sharer(sharer: Any) -> Values:
 def as_index(labels: Any) -> Any:
     """What pandas makes of labels that are assigned to an axis."""
     return ensure_index(labels)
+
+
+def column_values_from(value: Any, length: int) -> Values:
+    """The new array that pandas makes when a scalar or a sequence is assigned to a column."""
+    values = sanitize_array(value, pandas.RangeIndex(length), copy=True, allow_2d=True)
+    return maybe_coerce_values(values)
+
+
+def joined_values(first: Values, second: Values) -> Values:
+    """Two arrays of one dtype, end to end."""
+    if isinstance(first, np.ndarray):
+        return np.concatenate([first, second])
+    return type(first)._concat_same_type([first, second])
 
 
 def values_of(obj: Any) -> Values:
@@ -307,3 +339,8 @@ def install_constructors(frame: Any, series: Any) -> None:
 def register_arrow_extension_types() -> None:
     """Let Arrow recognise the periods and intervals that pandas writes."""
     import pandas.core.arrays.arrow.extension_types  # noqa: F401
+
+
+def shares_values(series: Any, other: Any) -> bool:
+    """Whether pandas knows two computed Series to be views of one block."""
+    return bool(series._mgr.references_same_values(other._mgr, 0))

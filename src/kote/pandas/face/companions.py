@@ -26,7 +26,7 @@ _BUILD = "_kote_build"
 _subclasses: set[type] = set()
 
 
-def deferred(cls: type, state: object, build: Callable[[], Any]) -> Any:
+def deferred(cls: Any, state: object, build: Callable[[], Any]) -> Any:
     """An instance of pandas' `cls` whose lowerings get `state` as their first argument.
 
     `build` makes the real object. It runs at most once, and nothing is lowered inside it.
@@ -125,7 +125,7 @@ def _subclass(cls: Any) -> type:
     return subclass
 
 
-def find_adopter(cls: type) -> Callable[[Any], Any] | None:
+def find_adopter(cls: Any) -> Callable[[Any], Any] | None:
     """How to make an instance of `cls` a kote object, if it is one of pandas' companions."""
     is_pandas_own = cls.__module__.startswith("pandas.") and cls not in _subclasses
     if not (is_pandas_own and issubclass(cls, internals.COMPANION_CLASSES)):

@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 
 from kote import _engine
 from kote._engine import Expr, Reservation
-from kote.pandas import internals
-from kote.pandas.internals import Block, Values
+from kote.pandas.internals import Values
 from kote.pandas.plans.dtypes import Dtype, Storage, storage_of, take_result
 from kote.pandas.plans.rows import Rows
 from kote.pandas.plans.stored import Stored
@@ -134,10 +133,10 @@ def compute(rows: Rows, columns: Sequence[Column]) -> list[Values]:
     ]
 
 
-def compute_blocks(
+def compute_slots(
     rows: Rows, columns: Sequence[Column], extra: Sequence[Column] = ()
-) -> tuple[list[Block], list[Values]]:
-    """Blocks for `columns`, and arrays for `extra`, from at most one run.
+) -> tuple[list[Slot], list[Values]]:
+    """Where `columns` are stored, and arrays for `extra`, from at most one run.
 
     What is in memory already is shared. What is computed is remembered for as long as both the
     column and the rows are in use, if the budget has room.
@@ -152,8 +151,8 @@ def compute_blocks(
             if rows.remembered is None:
                 rows.remembered = weakref.WeakKeyDictionary()
             rows.remembered[column] = stored, reservation
-    found = (slot for column in columns if (slot := slots[column]) is not None)
-    return [internals.column_block(stored.block, n) for stored, n in found], arrays[len(missing) :]
+    found = [slot for column in columns if (slot := slots[column]) is not None]
+    return found, arrays[len(missing) :]
 
 
 def _carried_values(column: Column) -> Values:

@@ -108,7 +108,7 @@ def engine_array(
     if not buffers:
         return Array.from_arrow(internals.arrow_chunks(values), type_, name=name), ()
     views = tuple(b.view(np.int64) if b.dtype.kind in "mM" else b.view() for b in buffers)
-    mask = views[1] if len(views) > 1 else None
+    mask: Any = views[1] if len(views) > 1 else None
     return Array.from_numpy(views[0], type_, mask=mask, name=name, owner=owner), views
 
 

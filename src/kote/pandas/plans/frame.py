@@ -7,7 +7,7 @@ from typing import Any, Self
 from kote._engine import Expr, Plan
 from kote.pandas import internals
 from kote.pandas.internals import Manager
-from kote.pandas.plans.column import Column, compute_blocks
+from kote.pandas.plans.column import Column, compute_slots
 from kote.pandas.plans.index import LazyIndex, PositionIndex, Step, by_take
 from kote.pandas.plans.labels import Labels
 from kote.pandas.plans.rows import Rows
@@ -72,9 +72,9 @@ class ObjectPlan(abc.ABC):
     def names(self) -> list[str]:
         """A name for each column, for `explain`."""
 
-    def _compute(self) -> tuple[list[internals.Block], Any]:
-        blocks, arrays = compute_blocks(self.rows, self.columns, self.index.pending())
-        return blocks, self.index.finish(arrays)
+    def _compute(self) -> tuple[list[tuple[internals.Block, int]], Any]:
+        slots, arrays = compute_slots(self.rows, self.columns, self.index.pending())
+        return [(stored.block, slot) for stored, slot in slots], self.index.finish(arrays)
 
 
 class SeriesPlan(ObjectPlan):
@@ -106,8 +106,8 @@ class SeriesPlan(ObjectPlan):
         return ["values" if self.name is None else str(self.name)]
 
     def to_manager(self) -> Manager:
-        (block,), index = self._compute()
-        return internals.series_manager(block, index)
+        ((block, slot),), index = self._compute()
+        return internals.series_manager(block, slot, index)
 
     def _remade(self, index: LazyIndex, columns: tuple[Column, ...]) -> Self:
         (column,) = columns

@@ -13,7 +13,7 @@ from kote import _engine
 from kote.pandas import internals
 from kote.pandas.internals import Values
 from kote.pandas.plans.column import Column, compute
-from kote.pandas.plans.dtypes import INT64, Storage, storage_of
+from kote.pandas.plans.dtypes import INT64, Storage, engine_array, storage_of
 from kote.pandas.plans.rows import Rows, run_plan
 from kote.pandas.plans.stored import Stored
 
@@ -68,6 +68,10 @@ class LazyIndex(abc.ABC):
     def may_hold_text(self) -> bool:
         """Whether a label could be the name of an attribute."""
 
+    def has_levels(self) -> bool:
+        """Whether this is a MultiIndex."""
+        return len(self.names) > 1
+
     def pending(self) -> Sequence[Column]:
         """The columns that `finish` needs: none if the labels are known."""
         return self.parts if self._built is None else ()
@@ -80,7 +84,16 @@ class LazyIndex(abc.ABC):
         """A new view of the Index, given the values of `pending`."""
         if self._built is None:
             self._built = self._build(arrays)
-        index = self._built.view()
+        return self._named(self._built.view())
+
+    def sample(self, positions: NDArray[np.int64], arrays: Sequence[Values]) -> Any:
+        """The labels at `positions`, given the values of `pending` there. Good only to show."""
+        return self._named(self._build_sample(arrays) if arrays else self.get().take(positions))
+
+    def _build_sample(self, arrays: Sequence[Values]) -> Any:
+        return self._build(arrays)
+
+    def _named(self, index: Any) -> Any:
         if any(old is not new for old, new in zip(index.names, self.names, strict=True)):
             index.names = self.names
         return index
@@ -197,10 +210,8 @@ class PositionIndex(LazyIndex):
         for index in (self, other):
             if index._built is None and index.is_known():
                 index.finish(())
-        if self.rows is other.rows and isinstance(other, PositionIndex):
-            if self._counts_from_zero() and other._counts_from_zero():
-                return True
-        return super().is_surely(other)
+        counting = (isinstance(i, PositionIndex) and i._counts_from_zero() for i in (self, other))
+        return (self.rows is other.rows and all(counting)) or super().is_surely(other)
 
     def levels(self) -> Sequence[Column]:
         source, position = self._source, self.parts[0].expr
@@ -215,6 +226,12 @@ class PositionIndex(LazyIndex):
 
     def may_hold_text(self) -> bool:
         return self._source.dtype.kind in "OU"
+
+    def has_levels(self) -> bool:
+        return isinstance(self._source, pandas.MultiIndex)
+
+    def _build_sample(self, arrays: Sequence[Values]) -> Any:
+        return self._source.take(arrays[0])
 
     def _counts_from_zero(self) -> bool:
         return self._source is _UNBOUNDED and self._previous is None
@@ -285,8 +302,8 @@ def _is_evenly_spaced(positions: NDArray[np.int64]) -> bool:
 
 def _looked_up(labels: Any, position: _engine.Expr) -> Column:
     values = internals.values_of(labels)
-    # A copy, because nothing else would keep pandas from writing to memory that an Index shares.
-    stored = Stored.own(values.copy())
     if storage_of(values.dtype) is Storage.CARRIED:
-        return Column(position, values.dtype, (stored, 0))
-    return Column(_engine.lookup(stored.array(0, "index"), position), values.dtype)
+        return Column(position, values.dtype, (Stored.own(values.copy()), 0))
+    # While an Index lives, pandas does not write to the memory that it shares.
+    array, _ = engine_array(values, "index", owner=labels)
+    return Column(_engine.lookup(array, position), values.dtype)

@@ -1,0 +1,139 @@
+"""`==`, `!=`, `<`, `<=`, `>` and `>=`, under the engine's names: eq, ne, lt, le, gt and ge."""
+
+import datetime
+import functools
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas
+
+from kote._engine import Array, Expr, call, cast, literal, lookup
+from kote.pandas.elementwise import numbers, scalars
+from kote.pandas.elementwise.numbers import Operand, describe
+from kote.pandas.elementwise.scalars import FALSE, NUMPY_BOOL, NUMPY_FLOAT64, TRUE
+from kote.pandas.plans import Column, Decline
+from kote.pandas.plans.dtypes import BOOL, INT64, STRING, Dtype, Storage, engine_type
+
+# A time that falls between two ticks is compared by way of the earlier tick.
+_BETWEEN_TICKS = {"lt": "le", "le": "le", "gt": "gt", "ge": "gt"}
+
+
+def compare(name: str, left: Column, right: Operand) -> Column:
+    storage = left.storage
+    if storage is Storage.CARRIED:
+        raise Decline(f"the engine does not compute on {left.dtype}")
+    if storage is Storage.CATEGORY:
+        if isinstance(right, Column) or not pandas.api.types.is_scalar(right):
+            raise Decline("a categorical is compared with more than a scalar")
+        return by_category(left, lambda values: getattr(operator, name)(values, right))
+    type_ = left.expr.type
+    if type_ == STRING:
+        return _compare_text(name, left, right)
+    if type_.kind in ("timestamp", "duration", "date"):
+        return _compare_times(name, left, right)
+    if storage is Storage.NUMPY and (right is None or scalars.is_nan(right)):
+        return _never_equal(name)
+    return _compare_numbers(name, left, right)
+
+
+def by_category(column: Column, test: Callable[[Any], Any]) -> Column:
+    """Have pandas `test` each category, and the missing value, once; then look the codes up."""
+    codes = np.arange(-1, len(column.dtype.categories))
+    try:
+        answers = test(pandas.Categorical.from_codes(codes, dtype=column.dtype))
+    except (TypeError, ValueError) as error:
+        raise Decline(str(error)) from None
+    table = Array.from_numpy(answers, BOOL, name="by category", owner=answers)
+    places = call("add", cast(column.expr, INT64), literal(1, INT64))
+    return Column(lookup(table, places), NUMPY_BOOL)
+
+
+def _never_equal(name: str) -> Column:
+    return Column(TRUE if name == "ne" else FALSE, NUMPY_BOOL)
+
+
+def _compare_numbers(name: str, left: Column, right: Operand) -> Column:
+    storage = numbers.result_storage(left, right)
+    common = numbers.common_dtype(left, right)
+    own = scalars.number_dtype(left)
+    assert own is not None
+    theirs = scalars.number_dtype(right) if isinstance(right, Column) else np.asarray(right).dtype
+    assert theirs is not None
+    if common.kind == "f" and own.kind in "iu" and theirs.kind in "iu":
+        raise Decline("signed integers are compared with unsigned 64-bit ones")
+    if type(right) is int and common.kind in "iu" and not scalars.fits(right, common):
+        common = np.dtype(np.int64 if own != np.uint64 else np.uint64)
+    if storage is not Storage.NUMPY and scalars.is_nan(right):
+        raise Decline("a nullable column is compared with NaN")
+    if storage is Storage.ARROW:
+        common = _arrow_common(left, right, own, theirs, common)
+    elif storage is Storage.MASKED and common.kind == "f" and not numbers.nan_is_missing():
+        raise Decline("NaN is distinct from NA")
+    type_ = engine_type(numbers.dtype_in(storage, common))
+    operands = (numbers.converted(operand, common, type_) for operand in (left, right))
+    return Column(call(name, *operands), numbers.dtype_in(storage, NUMPY_BOOL))
+
+
+def _arrow_common(
+    left: Column, right: Operand, own: np.dtype[Any], theirs: np.dtype[Any], common: np.dtype[Any]
+) -> np.dtype[Any]:
+    """Arrow has no weak scalars, and its casts between kinds can fail on the data."""
+    if isinstance(right, Column):
+        if own.kind == theirs.kind and left.storage is right.storage:
+            return common
+    elif own.kind == theirs.kind or (own.kind, theirs.kind) == ("u", "i"):
+        return NUMPY_FLOAT64 if own.kind == "f" else common
+    elif own.kind + theirs.kind in ("fi", "if") and abs(float(right)) <= 2**24:
+        return NUMPY_FLOAT64
+    raise Decline(f"no exact rule for {describe(left, right)}")
+
+
+def _compare_text(name: str, left: Column, right: Operand) -> Column:
+    if isinstance(right, Column) and right.dtype == left.dtype:
+        other = right.expr
+    elif scalars.is_text(right):
+        other = literal(str(right), STRING)
+    else:
+        raise Decline(f"no exact rule for {describe(left, right)}")
+    result, dtype = call(name, left.expr, other), _text_comparison_dtype(left.dtype)
+    if dtype == NUMPY_BOOL:
+        result = call("coalesce", result, _never_equal(name).expr)
+    return Column(result, dtype)
+
+
+@functools.cache
+def _text_comparison_dtype(dtype: Dtype) -> Dtype:
+    return (pandas.array([""], dtype=dtype) == "").dtype
+
+
+def _compare_times(name: str, left: Column, right: Operand) -> Column:
+    type_, storage = left.expr.type, left.storage
+    other: Expr | None = None
+    if isinstance(right, Column):
+        theirs = right.expr.type
+        alike = (theirs.kind, theirs.unit, not theirs.zone) == (
+            type_.kind,
+            type_.unit,
+            not type_.zone,
+        )
+        if alike and right.storage is storage:
+            other = right.expr if theirs == type_ else cast(right.expr, type_)
+    elif type_.kind == "date":
+        if type(right) is datetime.date:
+            other = literal((right - datetime.date(1970, 1, 1)).days, type_)
+    elif (time := scalars.as_time(left, right)) is pandas.NaT:
+        if storage is Storage.NUMPY:
+            return _never_equal(name)
+    elif time is not None:
+        ticks, exact = scalars.ticks_of(time, type_)
+        if exact:
+            other = literal(ticks, type_)
+        elif storage is Storage.NUMPY:
+            if name not in _BETWEEN_TICKS:
+                return _never_equal(name)
+            name, other = _BETWEEN_TICKS[name], literal(ticks, type_)
+    if other is None:
+        raise Decline(f"no exact rule for {describe(left, right)}")
+    return Column(call(name, left.expr, other), numbers.dtype_in(storage, NUMPY_BOOL))

@@ -1,0 +1,99 @@
+"""Setting whole columns: `df[label] = values`, `assign` and `insert`."""
+
+from typing import Any
+
+import numpy as np
+import pandas
+
+from kote.pandas import internals
+from kote.pandas.elementwise.scalars import constant_column
+from kote.pandas.face.dispatch import NO_ROW_WORK
+from kote.pandas.face.registry import lowers
+from kote.pandas.face.state import become, is_lazy, plan_of
+from kote.pandas.lowerings.operands import copied_column, row_operand
+from kote.pandas.plans import Column, Decline, FramePlan
+
+_SEQUENCES = (list, range, np.ndarray)
+
+
+def _is_sequence(value: object) -> bool:
+    if isinstance(value, pandas.MultiIndex):
+        return False
+    return type(value) in _SEQUENCES or isinstance(value, pandas.Index | internals.ExtensionArray)
+
+
+def _column_from(obj: Any, frame: FramePlan, value: Any) -> Column:
+    if pandas.api.types.is_scalar(value):
+        return constant_column(value)
+    if _is_sequence(value):
+        return copied_column(frame, value)
+    if not isinstance(value, pandas.Series):
+        raise Decline(f"the value is a {type(value).__name__}")
+    plan_of(value)
+    try:
+        column: Column = row_operand(frame, value)
+    except Decline:
+        # pandas aligns just this Series, and the frame's own columns stay lazy.
+        index = obj.index
+        if not len(index) or index.nlevels > 1 or value.index.nlevels > 1:
+            raise
+        if not value.index.is_unique:
+            raise
+        column = row_operand(frame, value.reindex(index))
+    return column
+
+
+def _only_attaches(obj: Any, value: Any) -> bool:
+    """Whether the frame and the values are both in memory, and need no aligning."""
+    if is_lazy(obj) or is_lazy(value):
+        return False
+    return _is_sequence(value) or (
+        isinstance(value, pandas.Series) and value.index.equals(obj.index)
+    )
+
+
+def _check_label(frame: FramePlan, label: object) -> None:
+    if not frame.labels.is_flat or not (type(label) in (str, int) or frame.labels.find(label)):
+        raise Decline("the key is not a simple label")
+
+
+@lowers("DataFrame.__setitem__", takes_object=True)
+def set_column(obj: Any, key: Any, value: Any) -> Decline | None:
+    if not pandas.api.types.is_scalar(key):
+        return Decline("the key is not one label")
+    if _only_attaches(obj, value):
+        return NO_ROW_WORK
+    frame = plan_of(obj)
+    _check_label(frame, key)
+    position = frame.labels.find(key)
+    if position is None and key in frame.labels:
+        return Decline("the label names several columns")
+    column = _column_from(obj, frame, value)
+    if position is None:
+        become(obj, frame, frame.insert(len(frame.columns), key, column))
+    else:
+        become(obj, frame, frame.replace(position, column))
+    return None
+
+
+@lowers("DataFrame.insert", takes_object=True)
+def insert(obj: Any, loc: object, column: Any, value: Any) -> Decline | None:
+    if _only_attaches(obj, value):
+        return NO_ROW_WORK
+    frame = plan_of(obj)
+    _check_label(frame, column)
+    if type(loc) is not int or not 0 <= loc <= len(frame.columns) or column in frame.labels:
+        return Decline("the position is not valid, or the label is taken")
+    become(obj, frame, frame.insert(loc, column, _column_from(obj, frame, value)))
+    return None
+
+
+@lowers("DataFrame.assign", takes_object=True)
+def assign(obj: Any, /, **columns: Any) -> Any:
+    """Each assignment is a call of its own, so a function runs once even if pandas is needed."""
+    if not plan_of(obj).labels.is_flat:
+        return Decline("the columns have levels")
+    result = obj.copy(deep=False)
+    for label, value in columns.items():
+        result[label] = internals.apply_if_callable(value, result)
+    return result

@@ -1,0 +1,153 @@
+"""Calls that change only which columns there are, or what things are called."""
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+import numpy as np
+import pandas
+
+from kote.pandas.face.registry import lowers
+from kote.pandas.face.state import become, plan_of
+from kote.pandas.internals import NO_DEFAULT
+from kote.pandas.plans import Decline, FramePlan, Labels, ObjectPlan, SeriesPlan
+
+
+def rearranged(frame: FramePlan, action: Callable[[Any], Any]) -> Any:
+    """Let pandas do `action` to a one-row frame of column numbers, and do the same to `frame`.
+
+    That gives pandas' own rules and errors for any kind of label, and computes nothing.
+    """
+    numbers = np.arange(len(frame.columns)).reshape(1, -1)
+    result = action(pandas.DataFrame(numbers, columns=frame.labels.index.view()))
+    columns = [frame.columns[int(number)] for number in result.to_numpy().ravel()]
+    if isinstance(result, pandas.Series):
+        return SeriesPlan(frame.index, columns[0], result.name)
+    return FramePlan(frame.index, columns, Labels.of(result.columns))
+
+
+def text_positions(frame: FramePlan, key: object) -> list[int] | None:
+    """Where the columns are, in the usual case of a list of names that each occur once."""
+    if type(key) is not list or not key or not frame.labels.is_text:
+        return None
+    found = [frame.labels.find(label) if type(label) is str else None for label in key]
+    return None if None in found else [position for position in found if position is not None]
+
+
+@lowers("DataFrame.drop")
+def drop(
+    frame: FramePlan,
+    labels: object = None,
+    *,
+    axis: object = 0,
+    columns: object = None,
+    level: object = None,
+    errors: object = "raise",
+) -> Any:
+    if labels is not None and columns is None and axis in (1, "columns"):
+        columns = labels
+    elif labels is not None or columns is None or axis != 0:
+        raise Decline("rows are dropped")
+    positions = text_positions(frame, [columns] if type(columns) is str else columns)
+    if positions is None or level is not None:
+        return rearranged(frame, lambda df: df.drop(columns=columns, level=level, errors=errors))
+    dropped = set(positions)
+    return frame.select([n for n in range(len(frame.columns)) if n not in dropped])
+
+
+@lowers("DataFrame.__delitem__", takes_object=True, lazy_only=True)
+def delete_column(obj: Any, key: object) -> None:
+    def without_key(stand_in: Any) -> Any:
+        del stand_in[key]
+        return stand_in
+
+    frame = plan_of(obj)
+    become(obj, frame, rearranged(frame, without_key))
+
+
+@lowers("DataFrame.rename")
+def rename(
+    frame: FramePlan,
+    mapper: object = None,
+    *,
+    columns: object = None,
+    axis: object = None,
+    level: object = None,
+    errors: object = "ignore",
+) -> Any:
+    if mapper is not None and columns is None and axis in (1, "columns"):
+        columns = mapper
+    elif mapper is not None or columns is None or axis is not None:
+        raise Decline("rows are renamed")
+    labels = frame.labels
+    if type(columns) is dict and labels.is_text and level is None and errors == "ignore":
+        texts = [columns.get(label, label) for label in labels.tolist()]
+        if texts and all(type(text) is str for text in texts):
+            return frame.with_labels(Labels.of_texts(texts, labels.name))
+    return rearranged(frame, lambda df: df.rename(columns=columns, level=level, errors=errors))
+
+
+@lowers("DataFrame.add_prefix", lazy_only=True)
+def add_prefix(frame: FramePlan, prefix: object) -> Any:
+    return rearranged(frame, lambda df: df.add_prefix(prefix))
+
+
+@lowers("DataFrame.add_suffix", lazy_only=True)
+def add_suffix(frame: FramePlan, suffix: object) -> Any:
+    return rearranged(frame, lambda df: df.add_suffix(suffix))
+
+
+@lowers("Series.rename")
+def rename_series(series: SeriesPlan, index: Any = None) -> SeriesPlan:
+    if not (index is None or type(index) in (str, int)):
+        raise Decline("rows are renamed")
+    return series.renamed(index)
+
+
+@lowers("Series.to_frame", lazy_only=True)
+def to_frame(series: SeriesPlan, name: Hashable = NO_DEFAULT) -> FramePlan:
+    label = series.name if name is NO_DEFAULT else name
+    if type(label) is str and pandas.get_option("future.infer_string"):
+        labels = Labels.of_texts([label])
+    elif label is None and name is NO_DEFAULT:
+        labels = Labels.of(pandas.RangeIndex(1))
+    else:
+        labels = Labels.of(pandas.Index([label]))
+    return FramePlan(series.index, series.columns, labels)
+
+
+@lowers("DataFrame.copy", "Series.copy")
+def copy(plan: ObjectPlan, deep: object = True) -> ObjectPlan:
+    if type(deep) is not bool:
+        raise Decline("deep is not a bool")
+    return plan.with_columns([column.copy() for column in plan.columns]) if deep else plan
+
+
+@lowers("DataFrame.reset_index")
+def reset_index(frame: FramePlan, *, drop: object = False) -> FramePlan:
+    if drop is True:
+        return frame.with_default_index()
+    if drop is not False or not frame.labels.is_flat:
+        raise Decline("drop is not a bool, or the columns have levels")
+    names = frame.index.names
+    for level, column in reversed(list(enumerate(frame.index.levels()))):
+        label = names[level]
+        if label is None:
+            flat_default = "level_0" if "index" in frame.labels else "index"
+            label = f"level_{level}" if frame.index.has_levels() else flat_default
+        if label in frame.labels:
+            raise Decline("a column has the name of an index level")
+        if isinstance(column.dtype, np.dtype) and column.dtype.kind == "O":
+            raise Decline("pandas infers a dtype for labels that are objects")
+        frame = frame.insert(0, label, column)
+    return frame.with_default_index()
+
+
+@lowers("Series.reset_index")
+def reset_series_index(
+    series: SeriesPlan, *, drop: object = False, name: Hashable = NO_DEFAULT
+) -> ObjectPlan:
+    if drop is True:
+        return series.with_default_index()
+    if name is NO_DEFAULT:
+        name = 0 if series.name is None else series.name
+    return reset_index(to_frame(series, name), drop=drop)

@@ -1,0 +1,133 @@
+"""`isna`, `notna`, `fillna` and `dropna`; `where` and `mask`."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import pandas
+
+from kote._engine import Expr, call, cast, literal
+from kote.pandas import internals
+from kote.pandas.elementwise import logic, replacement
+from kote.pandas.elementwise.numbers import Operand
+from kote.pandas.elementwise.scalars import NUMPY_BOOL
+from kote.pandas.face.registry import lowers
+from kote.pandas.face.state import is_ordinary, plan_of
+from kote.pandas.internals import NO_DEFAULT
+from kote.pandas.lowerings.operands import cell_operands, mask_of, row_operand, scalar_operand
+from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, SeriesPlan
+from kote.pandas.plans.dtypes import INT64
+from kote.pandas.plans.index import by_mask
+
+
+@lowers("Series.isna", "Series.isnull", "DataFrame.isna", "DataFrame.isnull")
+def isna(plan: ObjectPlan) -> ObjectPlan:
+    return plan.with_columns([Column(replacement.is_missing(c), NUMPY_BOOL) for c in plan.columns])
+
+
+@lowers("Series.notna", "Series.notnull", "DataFrame.notna", "DataFrame.notnull")
+def notna(plan: ObjectPlan) -> ObjectPlan:
+    return plan.with_columns([Column(replacement.is_present(c), NUMPY_BOOL) for c in plan.columns])
+
+
+def _as_function(method: str, obj: Any) -> Any:
+    if not is_ordinary(obj) or type(obj) in (pandas.Series, pandas.DataFrame):
+        return Decline("the argument is not one of kote's frames or Series")
+    return getattr(obj, method)()
+
+
+lowers("isna", "isnull")(functools.partial(_as_function, "isna"))
+lowers("notna", "notnull")(functools.partial(_as_function, "notna"))
+
+
+@lowers("Series.fillna")
+def series_fillna(series: SeriesPlan, value: object) -> SeriesPlan:
+    is_series = isinstance(value, pandas.Series)
+    operand = row_operand(series, value) if is_series else scalar_operand(value)
+    return series.with_column(replacement.filled(series.column, operand))
+
+
+@lowers("DataFrame.fillna")
+def frame_fillna(frame: FramePlan, value: Any) -> FramePlan:
+    if not isinstance(value, dict | pandas.Series):
+        operand = scalar_operand(value)
+        return frame.with_columns([replacement.filled(c, operand) for c in frame.columns])
+    columns = list(frame.columns)
+    for label, item in value.items():
+        position = frame.labels.find(label)
+        if position is not None:
+            columns[position] = series_fillna(frame.series(position), item).column
+        elif label in frame.labels:
+            raise Decline("a label names several columns")
+    return frame.with_columns(columns)
+
+
+@lowers("Series.dropna")
+def series_dropna(series: SeriesPlan, *, ignore_index: object = False) -> SeriesPlan:
+    if replacement.can_be_missing(series.column):
+        series = series.filter(replacement.is_present(series.column), by_mask)
+    return series.with_default_index() if _flag(ignore_index) else series
+
+
+@lowers("DataFrame.dropna")
+def frame_dropna(
+    frame: FramePlan,
+    *,
+    axis: object = 0,
+    how: object = NO_DEFAULT,
+    thresh: object = NO_DEFAULT,
+    subset: object = None,
+    ignore_index: object = False,
+) -> FramePlan:
+    if axis not in (0, "index"):
+        raise Decline("columns are dropped")
+    columns: Sequence[Column | None] = frame.columns
+    if subset is not None:
+        labels = list(subset) if isinstance(subset, list | pandas.Index) else [subset]
+        columns = [frame.find_unique_column(label) for label in labels]
+    if not columns or None in columns or isinstance(subset, tuple):
+        raise Decline("subset does not name some columns, each once")
+    present = [replacement.is_present(column) for column in columns if column is not None]
+    if thresh is NO_DEFAULT and (how is NO_DEFAULT or how in ("any", "all")):
+        keep = logic.folded("or" if how == "all" else "and", present)
+    elif how is NO_DEFAULT and type(thresh) is int and abs(thresh) < 2**63:
+        count = logic.folded("add", [cast(flag, INT64) for flag in present])
+        keep = call("ge", count, literal(thresh, INT64))
+    else:
+        raise Decline("how and thresh are not one valid rule")
+    kept = frame.filter(keep)
+    return kept.with_default_index() if _flag(ignore_index) else kept
+
+
+def _flag(value: object) -> bool:
+    if type(value) is not bool:
+        raise Decline("a flag is not a bool")
+    return value
+
+
+def _where(method: str, obj: Any, cond: object, other: object = NO_DEFAULT) -> Any:
+    # A function must run once, so it runs here, and the call starts again with its result.
+    called = internals.apply_if_callable(cond, obj), internals.apply_if_callable(other, obj)
+    if called[0] is not cond or called[1] is not other:
+        return getattr(obj, method)(*called)
+    plan = plan_of(obj)
+    conditions: list[Expr]
+    others: Sequence[Operand]
+    if isinstance(plan, SeriesPlan):
+        conditions, others = [mask_of(plan, cond)], [row_operand(plan, other)]
+    else:
+        if isinstance(cond, pandas.DataFrame):
+            conditions = [logic.condition_of(column) for column in cell_operands(plan, cond)]
+        elif isinstance(cond, pandas.Series):
+            conditions = [mask_of(plan, cond)] * len(plan.columns)
+        else:
+            raise Decline("the condition is not a frame or a Series")
+        others = cell_operands(plan, other)
+    if method == "mask":
+        conditions = [call("not", condition) for condition in conditions]
+    triples = zip(conditions, plan.columns, others, strict=True)
+    return plan.with_columns([replacement.kept_where(*triple, plan.rows) for triple in triples])
+
+
+lowers("Series.where", "DataFrame.where", takes_object=True)(functools.partial(_where, "where"))
+lowers("Series.mask", "DataFrame.mask", takes_object=True)(functools.partial(_where, "mask"))

@@ -1,0 +1,175 @@
+"""Python's operators, in their reflected, in-place and named forms, and `between` and `isin`."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pandas
+
+from kote._engine import literal
+from kote.pandas import internals
+from kote.pandas.elementwise import arithmetic, comparison, logic, membership, scalars
+from kote.pandas.elementwise.numbers import Operand
+from kote.pandas.face.registry import lowers
+from kote.pandas.face.state import become, plan_of
+from kote.pandas.lowerings.operands import cell_operands, row_operand
+from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows, SeriesPlan
+from kote.pandas.plans.dtypes import Storage, engine_type
+
+Operation = Callable[[Column, Operand, Rows | None], Column]
+
+_COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
+_ARITHMETIC = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow")
+_LOGIC = ("and", "or", "xor")
+_ALIASES = {
+    "sub": ("subtract",),
+    "mul": ("multiply",),
+    "truediv": ("div", "divide"),
+    "rtruediv": ("rdiv",),
+}
+_BOUNDS = {
+    "both": ("ge", "le"),
+    "left": ("ge", "lt"),
+    "right": ("gt", "le"),
+    "neither": ("gt", "lt"),
+}
+
+
+def _operation(name: str, reflected: bool) -> Operation:
+    def operate(column: Column, other: Operand, rows: Rows | None) -> Column:
+        if name in _COMPARISONS:
+            return comparison.compare(name, column, other)
+        left, right = (other, column) if reflected else (column, other)
+        if name in _LOGIC:
+            return logic.combine(name, left, right)
+        return arithmetic.calculate(name, left, right, rows)
+
+    return operate
+
+
+def _on_series(operate: Operation, series: SeriesPlan, other: object) -> SeriesPlan:
+    column = operate(series.column, row_operand(series, other), series.rows)
+    name = series.name
+    if isinstance(other, pandas.Series):
+        name = internals.common_name(series, other)
+    return SeriesPlan(series.index, column, name)
+
+
+def _on_frame(operate: Operation, frame: FramePlan, other: object, down: bool = False) -> FramePlan:
+    """With `down`, a Series has a value for each row, and otherwise one for each column."""
+    if not frame.columns:
+        raise Decline("the frame has no columns")
+    operands: Sequence[Operand]
+    if not isinstance(other, pandas.Series):
+        operands = cell_operands(frame, other)
+    elif down:
+        operands = [row_operand(frame, other)] * len(frame.columns)
+    else:
+        operands = _one_for_each_column(frame, other)
+    # No rows are given: in a frame, a zero divisor widens every column that shares its block.
+    pairs = zip(frame.columns, operands, strict=True)
+    return frame.with_columns([operate(column, operand, None) for column, operand in pairs])
+
+
+def _one_for_each_column(frame: FramePlan, series: Any) -> list[Column]:
+    """As in `df - df.mean()`. These values are typed, unlike scalars."""
+    columns = (plan_of(series).column, *frame.columns)
+    if not all(c.storage is Storage.NUMPY and scalars.number_dtype(c) for c in columns):
+        raise Decline("a Series is matched with columns that are not plain numbers")
+    if not series.index.identical(frame.labels.index):
+        raise Decline("the labels of the Series are not the frame's columns")
+    type_ = engine_type(series.dtype)
+    return [Column(literal(value, type_), series.dtype) for value in series.tolist()]
+
+
+def _operator(operate: Operation, plan: ObjectPlan, other: object) -> ObjectPlan:
+    if isinstance(plan, SeriesPlan):
+        return _on_series(operate, plan, other)
+    assert isinstance(plan, FramePlan)
+    return _on_frame(operate, plan, other)
+
+
+def _in_place(operate: Operation, obj: Any, other: object) -> Any:
+    plan = plan_of(obj)
+    become(obj, plan, plan.with_columns(_operator(operate, plan, other).columns))
+    return obj
+
+
+def _series_method(
+    operate: Operation,
+    series: SeriesPlan,
+    other: object,
+    level: object = None,
+    fill_value: object = None,
+    axis: object = 0,
+) -> SeriesPlan:
+    if level is not None or fill_value is not None or axis not in (0, "index"):
+        raise Decline("level, fill_value or axis is given")
+    return _on_series(operate, series, other)
+
+
+def _frame_method(
+    operate: Operation,
+    frame: FramePlan,
+    other: object,
+    axis: object = "columns",
+    level: object = None,
+) -> FramePlan:
+    if level is not None or axis not in (0, 1, "index", "columns"):
+        raise Decline("level is given, or axis is unknown")
+    return _on_frame(operate, frame, other, down=axis in (0, "index"))
+
+
+def _unary(function: Callable[[Column], Column], plan: ObjectPlan) -> ObjectPlan:
+    return plan.with_columns([function(column) for column in plan.columns])
+
+
+def _register() -> None:
+    def both(method: str) -> tuple[str, str]:
+        return f"Series.{method}", f"DataFrame.{method}"
+
+    for name in (*_COMPARISONS, *_ARITHMETIC, *_LOGIC):
+        forms = {name: _operation(name, False)}
+        if name not in _COMPARISONS:
+            forms[f"r{name}"] = _operation(name, True)
+            in_place = functools.partial(_in_place, forms[name])
+            lowers(*both(f"__i{name}__"), takes_object=True)(in_place)
+        for form, operate in forms.items():
+            lowers(*both(f"__{form}__"))(functools.partial(_operator, operate))
+            for method in () if name in _LOGIC else (form, *_ALIASES.get(form, ())):
+                lowers(f"Series.{method}")(functools.partial(_series_method, operate))
+                lowers(f"DataFrame.{method}")(functools.partial(_frame_method, operate))
+    lowers(*both("__invert__"))(functools.partial(_unary, logic.inverted))
+    lowers(*both("__neg__"))(functools.partial(_unary, arithmetic.negated))
+    lowers(*both("__abs__"), *both("abs"))(functools.partial(_unary, arithmetic.absolute))
+
+
+_register()
+
+
+@lowers("Series.between")
+def between(
+    series: SeriesPlan, left: object, right: object, inclusive: object = "both"
+) -> SeriesPlan:
+    if not isinstance(inclusive, str) or inclusive not in _BOUNDS:
+        raise Decline("inclusive is unknown")
+    above, below = (
+        _on_series(_operation(name, False), series, bound)
+        for name, bound in zip(_BOUNDS[inclusive], (left, right), strict=True)
+    )
+    column = logic.combine("and", above.column, below.column)
+    return SeriesPlan(series.index, column, internals.common_name(above, below))
+
+
+@lowers("Series.isin")
+def series_isin(series: SeriesPlan, values: object) -> SeriesPlan:
+    return series.with_column(membership.is_among(series.column, values))
+
+
+@lowers("DataFrame.isin")
+def frame_isin(frame: FramePlan, values: object) -> FramePlan:
+    if type(values) not in (list, tuple, set):
+        raise Decline("the values are not a plain collection")
+    if any(column.storage not in (Storage.NUMPY, Storage.STRING) for column in frame.columns):
+        raise Decline("a column is nullable or categorical")
+    return frame.with_columns([membership.is_among(column, values) for column in frame.columns])
