@@ -1,0 +1,220 @@
+"""The table of aggregates on groups: what the engine computes for each, and the result's dtype."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas
+import pyarrow as pa
+
+from kote._engine import Expr, call, cast, literal
+from kote.pandas import internals
+from kote.pandas.lowerings.groupby.groups import Groups, Keys
+from kote.pandas.lowerings.reductions.request import (
+    EXACT_IN_FLOAT,
+    Aggregate,
+    Request,
+    check_number,
+    check_ordered,
+    is_timedelta,
+)
+from kote.pandas.lowerings.sorting.order import can_be_missing, comparable, with_missing
+from kote.pandas.plans import Column, Decline
+from kote.pandas.plans.dtypes import FLOAT64, INT64, Dtype, Storage, engine_type
+
+_ROWS: Aggregate = ("count_rows", (), 0)
+_INT64, _UINT64, _FLOAT64 = np.dtype("int64"), np.dtype("uint64"), np.dtype("float64")
+# pandas narrows a standard deviation to float32 if no group's changes by more than this.
+_FLOAT32_TOLERANCE = 5e-4
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    """The engine's aggregates for one result column. `finish` makes it from their values."""
+
+    aggregates: Sequence[Aggregate]
+    finish: Callable[[Groups, Sequence[Expr]], Column]
+    zero_if_unobserved: bool = False
+    narrows: bool = False
+    """Whether the dtype is the input's only if all the results fit it."""
+
+
+def _size(keys: Keys, column: Column, request: Request) -> Recipe:
+    dtype = column.dtype
+    if column.storage is Storage.STRING and dtype.na_value is pandas.NA:
+        dtype = pandas.Int64Dtype()
+    return _counting(_ROWS, _like(dtype, _INT64))
+
+
+def _count(keys: Keys, column: Column, request: Request) -> Recipe:
+    return _counting(_present(column), _like(column.dtype, _INT64))
+
+
+def _counting(aggregate: Aggregate, dtype: Dtype) -> Recipe:
+    return Recipe([aggregate], lambda _, values: Column(values[0], dtype), zero_if_unobserved=True)
+
+
+def _sum(keys: Keys, column: Column, request: Request) -> Recipe:
+    if is_timedelta(column):
+        return _of_timedeltas(column, request)
+    check_number(column, request)
+    own = _numpy_dtype(column.dtype)
+    guard = _Guard(column, request)
+    wide = {"f": own, "u": _UINT64}.get(own.kind, _INT64)
+    narrows = own.kind != "b" and own != wide
+    if narrows and guard.aggregates:
+        raise Decline("pandas narrows these sums by what lies under their mask")
+
+    def finish(groups: Groups, values: Sequence[Expr]) -> Column:
+        total = _as(guard.applied(values), _like(column.dtype, wide))
+        if not narrows:
+            return total
+        changed = call("ne", cast(cast(total.expr, column.expr.type), total.expr.type), total.expr)
+        return _narrowed(groups, total, column.dtype, changed)
+
+    aggregates = [("sum", (column.expr,), 0), *guard.aggregates]
+    return Recipe(aggregates, finish, zero_if_unobserved=not request.min_count, narrows=narrows)
+
+
+def _mean(keys: Keys, column: Column, request: Request) -> Recipe:
+    if is_timedelta(column):
+        return _of_timedeltas(column, request)
+    check_number(column, request)
+    is_float32 = column.storage is Storage.NUMPY and column.dtype == np.float32
+    if is_float32 and _widens_means_of_ordered_rows() and not keys.are_surely_interleaved():
+        raise Decline("pandas may widen the mean of float32 rows that are in order of their keys")
+    return _as_float(("mean", (column.expr,), 0), column, request)
+
+
+def _var(keys: Keys, column: Column, request: Request) -> Recipe:
+    check_number(column, request)
+    return _as_float(("var", (column.expr,), request.ddof), column, request)
+
+
+def _std(keys: Keys, column: Column, request: Request) -> Recipe:
+    check_number(column, request)
+    guard = _Guard(column, request)
+    narrows = _numpy_dtype(column.dtype) == np.float32
+
+    def finish(groups: Groups, values: Sequence[Expr]) -> Column:
+        spread = call("sqrt", guard.applied(values))
+        wide = _as(spread, _like(column.dtype, _FLOAT64))
+        if not narrows:
+            return wide
+        error = call("abs", call("sub", cast(cast(spread, column.expr.type), FLOAT64), spread))
+        changed = call("gt", error, literal(_FLOAT32_TOLERANCE, FLOAT64))
+        return _narrowed(groups, wide, column.dtype, changed)
+
+    aggregates = [("var", (column.expr,), request.ddof), *guard.aggregates]
+    return Recipe(aggregates, finish, narrows=narrows)
+
+
+def _extreme(keys: Keys, column: Column, request: Request) -> Recipe:
+    check_ordered(column)
+    value = comparable(column, keys.rows)
+    guard = _Guard(column, request)
+    if guard.aggregates and value.type.kind in ("string", "date"):
+        raise Decline("not every version of pandas heeds skipna and min_count for this dtype")
+
+    def finish(groups: Groups, values: Sequence[Expr]) -> Column:
+        found = guard.applied(values)
+        if column.storage is Storage.CATEGORY:
+            found = call("coalesce", found, literal(-1, found.type))
+        return Column(found, column.dtype)
+
+    return Recipe([(request.function, (value,), 0), *guard.aggregates], finish)
+
+
+def _of_timedeltas(column: Column, request: Request) -> Recipe:
+    """A sum or a mean. It runs at the call, where pandas would raise an overflow."""
+    guard = _Guard(column, request)
+    is_sum = request.function == "sum"
+
+    def finish(groups: Groups, values: Sequence[Expr]) -> Column:
+        *guarded, size, count = values
+        if groups.any(call("ge", size, literal(2.0**62 if is_sum else EXACT_IN_FLOAT, FLOAT64))):
+            raise Decline("pandas would round or overflow this sum of timedeltas")
+        ticks = guard.applied(guarded)
+        if not is_sum:
+            ticks = call("div", cast(ticks, FLOAT64), cast(count, FLOAT64))
+        return _as(ticks, column.dtype)
+
+    total = ("sum", (cast(column.expr, INT64),), 0)
+    size = ("sum", (call("abs", cast(column.expr, FLOAT64)),), 0)
+    aggregates = [total, *guard.aggregates, size, _present(column)]
+    return Recipe(aggregates, finish, zero_if_unobserved=is_sum and not request.min_count)
+
+
+FUNCTIONS: dict[str, Callable[[Keys, Column, Request], Recipe]] = {
+    "size": _size,
+    "count": _count,
+    "sum": _sum,
+    "mean": _mean,
+    "var": _var,
+    "std": _std,
+    "min": _extreme,
+    "max": _extreme,
+}
+
+
+class _Guard:
+    """`skipna` and `min_count`, which make some groups' results missing."""
+
+    def __init__(self, column: Column, request: Request) -> None:
+        self._request = request
+        self.aggregates: Sequence[Aggregate] = ()
+        if not can_be_missing(column):
+            if request.min_count > 1:
+                raise Decline("groups below min_count would turn the result into floats")
+        elif request.min_count or not request.skipna:
+            self.aggregates = _present(column), _ROWS
+
+    def applied(self, values: Sequence[Expr]) -> Expr:
+        """`values` are the result, and then the values of `aggregates`."""
+        if not self.aggregates:
+            return values[0]
+        result, present, rows = values
+        enough = call("ge", present, literal(self._request.min_count, INT64))
+        if not self._request.skipna:
+            enough = call("and", enough, call("eq", present, rows))
+        return call("if_else", enough, result, literal(None, result.type))
+
+
+def _present(column: Column) -> Aggregate:
+    return ("count", (with_missing(column),), 0) if can_be_missing(column) else _ROWS
+
+
+def _as_float(aggregate: Aggregate, column: Column, request: Request) -> Recipe:
+    guard = _Guard(column, request)
+    dtype = column.dtype if column.dtype.kind == "f" else _like(column.dtype, _FLOAT64)
+    return Recipe([aggregate, *guard.aggregates], lambda _, v: _as(guard.applied(v), dtype))
+
+
+def _as(value: Expr, dtype: Dtype) -> Column:
+    type_ = engine_type(dtype)
+    return Column(value if value.type == type_ else cast(value, type_), dtype)
+
+
+def _narrowed(groups: Groups, wide: Column, narrow: Dtype, changed: Expr) -> Column:
+    return Column.deferred(lambda: wide if groups.any(changed) else _as(wide.expr, narrow))
+
+
+def _numpy_dtype(dtype: Dtype) -> np.dtype[Any]:
+    return np.dtype(getattr(dtype, "numpy_dtype", dtype))
+
+
+def _like(model: Dtype, dtype: np.dtype[Any]) -> Dtype:
+    """`dtype`, nullable or Arrow-backed if `model` is."""
+    if isinstance(model, pandas.ArrowDtype):
+        return pandas.ArrowDtype(pa.from_numpy_dtype(dtype))
+    if isinstance(model, internals.MaskedDtype):
+        return pandas.api.types.pandas_dtype(dtype.name.title().replace("Ui", "UI"))
+    return dtype
+
+
+@functools.cache
+def _widens_means_of_ordered_rows() -> bool:
+    """True of pandas 3.1, and not of 3.0."""
+    return bool(pandas.Series([1, 2], dtype="float32").groupby([0, 1]).mean().dtype != np.float32)

@@ -1,0 +1,152 @@
+"""`groupby` itself and the choice of columns on it. Neither computes anything."""
+
+import copy
+import functools
+from collections.abc import Hashable
+from typing import Any
+
+import pandas
+
+from kote.pandas.face import companions
+from kote.pandas.face.dispatch import adopt
+from kote.pandas.face.fallback import InPandas
+from kote.pandas.face.registry import lowers
+from kote.pandas.face.state import plan_of, to_pandas
+from kote.pandas.lowerings.groupby.keys import Grouping, find_keys
+from kote.pandas.plans import Decline, FramePlan, SeriesPlan
+
+
+class GroupedSeries:
+    """The state of a `SeriesGroupBy`: of the Series `obj`, or of a column taken from a frame."""
+
+    def __init__(self, grouping: Grouping, obj: Any, column: SeriesPlan | None = None) -> None:
+        self.grouping, self._obj, self._column = grouping, obj, column
+        self._attrs = copy.deepcopy(obj.attrs) if obj.attrs else {}
+
+    def values(self) -> SeriesPlan:
+        _check_no_attrs(self._obj.attrs if self._column is None else self._attrs)
+        return self._column or plan_of(self._obj)
+
+    def in_pandas(self) -> Any:
+        column = self._column
+        if column is None:
+            return self.grouping.in_pandas(self._obj)
+        frame = to_pandas(column).to_frame()
+        frame.attrs = self._attrs
+        return self.grouping.in_pandas(adopt(frame))[column.name]
+
+
+class GroupedFrame:
+    """The state of a `DataFrameGroupBy`. As in pandas, it sees later changes to the frame."""
+
+    def __init__(self, grouping: Grouping, obj: Any, selection: list[Hashable] | None = None):
+        self.grouping, self.obj, self.selection = grouping, obj, selection
+        self._values: FramePlan | None = None
+
+    def selected(self) -> FramePlan:
+        """The columns that may be asked for by label."""
+        _check_no_attrs(self.obj.attrs)
+        return plan_of(self.obj) if self.selection is None else self.values()
+
+    def values(self) -> FramePlan:
+        """The columns to aggregate. Once pandas has had to pick them out, it keeps them."""
+        _check_no_attrs(self.obj.attrs)
+        if self._values is None:
+            frame: FramePlan = plan_of(self.obj)
+            if self.selection is not None:
+                self._values = frame.select(_positions(frame, self.selection))
+                return self._values
+            names = [key.name for key in self.grouping.keys if key.position is not None]
+            if not names:
+                return frame
+            keys = _positions(frame, names)
+            self._values = frame.select([n for n in range(len(frame.columns)) if n not in keys])
+        return self._values
+
+    def in_pandas(self) -> Any:
+        if self.selection is None:
+            return self.grouping.in_pandas(self.obj)
+        try:
+            frame = plan_of(self.obj)
+            needed = adopt(to_pandas(frame.select(sorted(set(_positions(frame, self.selection))))))
+            needed.attrs = self.obj.attrs
+        except Decline:
+            needed = self.obj
+        return self.grouping.in_pandas(needed)[self.selection]
+
+
+def _check_no_attrs(attrs: dict[Any, Any]) -> None:
+    if attrs:
+        raise Decline("which results keep the attrs depends on the aggregate and pandas' version")
+
+
+def _positions(frame: FramePlan, labels: list[Hashable]) -> list[int]:
+    positions = [frame.labels.find(label) for label in labels]
+    if None in positions:
+        raise Decline("a label does not name exactly one column")
+    return [position for position in positions if position is not None]
+
+
+@lowers("DataFrame.groupby", "Series.groupby", takes_object=True)
+def groupby(
+    obj: Any,
+    by: object = None,
+    level: object = None,
+    *,
+    as_index: object = True,
+    sort: object = True,
+    group_keys: object = True,
+    observed: object = True,
+    dropna: object = True,
+) -> Any:
+    flags = (as_index, sort, group_keys, observed, dropna)
+    if not all(type(flag) is bool for flag in flags) or (obj.ndim == 1 and not as_index):
+        raise Decline("an option is not valid")
+    plan = plan_of(obj)
+    keys = find_keys(obj, plan, by, level)
+    grouping = Grouping(plan, keys, type(by) is list, copy.copy(level), *map(bool, flags))
+    return _deferred(GroupedSeries(grouping, obj) if obj.ndim == 1 else GroupedFrame(grouping, obj))
+
+
+def _deferred(state: GroupedSeries | GroupedFrame) -> Any:
+    typing = pandas.api.typing
+    cls = typing.SeriesGroupBy if type(state) is GroupedSeries else typing.DataFrameGroupBy
+    return companions.deferred(cls, state, state.in_pandas)
+
+
+@lowers("DataFrameGroupBy.__getitem__")
+def select(grouped: GroupedFrame, key: object) -> Any:
+    if grouped.selection is not None:
+        raise Decline("columns are already selected")
+    frame = plan_of(grouped.obj)
+    if not frame.labels.is_flat or isinstance(key, tuple):
+        raise Decline("the labels have levels")
+    if type(key) is list:
+        _positions(frame, key)
+        return _deferred(GroupedFrame(grouped.grouping, grouped.obj, list(key)))
+    if not pandas.api.types.is_scalar(key):
+        raise Decline(f"a selection of type {type(key).__name__} is left to pandas")
+    (position,) = _positions(frame, [key])
+    return _deferred(GroupedSeries(grouped.grouping, grouped.obj, frame.series(position)))
+
+
+@lowers("DataFrameGroupBy.__getattr__")
+def select_by_attribute(grouped: GroupedFrame, name: str) -> Any:
+    if name in _instance_attributes():
+        raise Decline("the name is one of the group-by's own")
+    return select(grouped, name)
+
+
+@functools.cache
+def _instance_attributes() -> frozenset[str]:
+    return frozenset(vars(pandas.Series([0]).groupby([0])))
+
+
+@lowers("DataFrameGroupBy.resample")
+def resample(grouped: GroupedFrame, /, *args: Any, **kwargs: Any) -> Any:
+    """Unlike the other calls on selected columns, this may refer to the rest, through `on`."""
+    if grouped.selection is None:
+        raise Decline("kote has no lowering for this call")
+    with InPandas():
+        whole = grouped.grouping.in_pandas(grouped.obj)
+        return adopt(whole[grouped.selection].resample(*args, **kwargs))

@@ -1,0 +1,151 @@
+"""The aggregates of whole columns that the engine has, and running any number of them at once."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+import pandas
+
+from kote._engine import Expr, Result, call, cast
+from kote.pandas import internals
+from kote.pandas.lowerings.reductions.request import (
+    EXACT_IN_FLOAT,
+    Aggregate,
+    Request,
+    check_number,
+    check_ordered,
+    is_timedelta,
+)
+from kote.pandas.lowerings.reductions.total import Number, Question, Total, Value
+from kote.pandas.lowerings.sorting.order import can_be_missing, comparable, with_missing
+from kote.pandas.plans import Column, Decline, Rows
+from kote.pandas.plans.dtypes import FLOAT64, INT64, Storage, take_result
+from kote.pandas.plans.rows import run_plan
+
+_Reader: TypeAlias = Callable[[], Total]
+"""Gives an aggregate's answer once its batch has run."""
+
+_COUNT = Question("count", np.dtype(np.int64), 1, False)
+# More values than any sample has.
+_TOO_MANY = 4
+
+
+def compute_totals(rows: Rows, requests: Sequence[tuple[Column, Request]]) -> list[Total]:
+    """Answer every request from one run."""
+    batch = _Batch(rows)
+    readers = [FUNCTIONS[request.function](batch, column, request) for column, request in requests]
+    batch.run()
+    return [read() for read in readers]
+
+
+class _Batch:
+    """The engine's aggregates for one run. `add` returns the place of each in `result`."""
+
+    result: Result
+    length: int
+
+    def __init__(self, rows: Rows) -> None:
+        self.rows = rows
+        self._aggregates: list[Aggregate] = [("count_rows", (), 0)]
+
+    def add(self, function: str, value: Expr, parameter: float = 0) -> int:
+        self._aggregates.append((function, (value,), parameter))
+        return len(self._aggregates) - 1
+
+    def count(self, column: Column) -> Callable[[], int]:
+        if not can_be_missing(column):
+            return lambda: self.length
+        place = self.add("count", with_missing(column))
+        return lambda: int(self.number(place))
+
+    def run(self) -> None:
+        plan = self.rows.plan.aggregate((), self._aggregates)
+        self.result = run_plan(plan, plan.columns)
+        self.rows.known_length = self.length = int(self.number(0))
+
+    def number(self, place: int) -> int | float:
+        number: int | float = self.result.take_numpy(place)[0].item()
+        return number
+
+    def question(self, column: Column, request: Request, present: int) -> Question:
+        """A sample that has too few values, or a gap, exactly if the column has."""
+        options: list[tuple[str, object]] = [("skipna", request.skipna)]
+        if request.function == "sum":
+            options.append(("min_count", 0 if present >= request.min_count else _TOO_MANY))
+        elif request.function in ("std", "var"):
+            options.append(("ddof", 0 if present > request.ddof else 1))
+        gap = present < self.length
+        return Question(request.function, column.dtype, min(present, 1), gap, tuple(options))
+
+
+def _count(batch: _Batch, column: Column, request: Request) -> _Reader:
+    count = batch.count(column)
+    return lambda: Number(_COUNT, count())
+
+
+def _extreme(batch: _Batch, column: Column, request: Request) -> _Reader:
+    check_ordered(column)
+    place = batch.add(request.function, comparable(column, batch.rows))
+    # With `skipna` it matters only whether any value is present, and the result shows that.
+    count = None if request.skipna else batch.count(column)
+
+    def read() -> Total:
+        if batch.length or can_be_missing(column):
+            value = take_result(batch.result, place, column.dtype)
+        else:
+            value = np.zeros(1, column.dtype)
+        present = count() if count else 0 if pandas.isna(value)[0] else batch.length
+        return Value(batch.question(column, request, present), value)
+
+    return read
+
+
+def _sum_or_mean(batch: _Batch, column: Column, request: Request) -> _Reader:
+    if is_timedelta(column):
+        return _of_timedeltas(batch, column, request)
+    check_number(column, request)
+    place = batch.add(request.function, column.expr)
+    # Such a sum is a number whatever is missing, so nothing need be counted.
+    is_plain = request.function == "sum" and request.skipna and not request.min_count
+    count: Callable[[], int] = (lambda: batch.length) if is_plain else batch.count(column)
+    return lambda: Number(batch.question(column, request, count()), batch.number(place))
+
+
+def _spread(batch: _Batch, column: Column, request: Request) -> _Reader:
+    check_number(column, request)
+    if column.storage is Storage.ARROW and column.dtype.kind == "b":
+        raise Decline(f"Arrow has no {request.function} of booleans")
+    if column.storage is Storage.MASKED and request.ddof > 1:
+        raise Decline("with too few nullable values pandas divides by zero")
+    place, count = batch.add("var", column.expr, request.ddof), batch.count(column)
+    finish: Callable[[float], float] = math.sqrt if request.function == "std" else float
+    return lambda: Number(batch.question(column, request, count()), finish(batch.number(place)))
+
+
+def _of_timedeltas(batch: _Batch, column: Column, request: Request) -> _Reader:
+    total = batch.add("sum", cast(column.expr, INT64))
+    size = batch.add("sum", call("abs", cast(column.expr, FLOAT64)))
+    count = batch.count(column)
+
+    def read() -> Total:
+        if batch.number(size) >= EXACT_IN_FLOAT:
+            raise Decline("pandas would round or overflow this sum of timedeltas")
+        ticks, present = batch.number(total), count()
+        if request.function == "mean":
+            ticks = int(ticks / max(present, 1))
+        value = internals.time_array(np.array([ticks], np.int64), column.dtype)
+        return Value(batch.question(column, request, present), value)
+
+    return read
+
+
+FUNCTIONS: dict[str, Callable[[_Batch, Column, Request], _Reader]] = {
+    "count": _count,
+    "min": _extreme,
+    "max": _extreme,
+    "sum": _sum_or_mean,
+    "mean": _sum_or_mean,
+    "std": _spread,
+    "var": _spread,
+}

@@ -1,0 +1,101 @@
+"""The aggregate of one whole column, in the type that pandas would give it.
+
+The engine finds the value. Its type, or the kind of missing value that stands in for it, depends
+on the dtype, the options, pandas' version and whether bottleneck is installed. So pandas is asked
+the same of a sample, of at most three values, that has the column's dtype and its kind of gaps.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas
+import pyarrow as pa
+
+from kote.pandas import internals
+from kote.pandas.internals import Values
+from kote.pandas.plans.dtypes import Dtype
+
+
+class Question(NamedTuple):
+    """`function(**options)` of `copies` equal values, and of a missing one if there is a `gap`."""
+
+    function: str
+    dtype: Dtype
+    copies: int
+    gap: bool
+    options: tuple[tuple[str, object], ...] = ()
+
+    def sample(self, value: Values) -> Any:
+        positions = np.array([0] * self.copies + [-1] * self.gap, np.intp)
+        return pandas.Series(internals.take_values(value, positions, fill=self.gap), copy=False)
+
+    def ask(self, obj: Any) -> Any:
+        return getattr(obj, self.function)(**dict(self.options))
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    """A count, sum, mean or spread. The answer to `question` on zeros has its type."""
+
+    question: Question
+    number: int | float
+
+    def scalar(self) -> Any:
+        dtype = self.question.dtype
+        model = self.question.ask(self.question.sample(_array_of(0, dtype)))
+        if pandas.isna(model):
+            return model
+        if self.number != self.number and isinstance(dtype, internals.MaskedDtype):
+            return pandas.NA
+        with np.errstate(over="ignore"):
+            return type(model)(self.number)
+
+    def array(self, models: dict[Question, Any]) -> Values:
+        if (model := models.get(self.question)) is None:
+            sample = self.question.sample(_array_of(0, self.question.dtype)).to_frame()
+            model = models[self.question] = internals.values_of(self.question.ask(sample))
+        return model if pandas.isna(model[0]) else _array_of(self.number, model.dtype)
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    """A result in the column's own dtype, as an array of one. `question` on it is the answer."""
+
+    question: Question
+    value: Values
+
+    def scalar(self) -> Any:
+        return self.question.ask(self.question.sample(self.value))
+
+    def array(self, models: dict[Question, Any]) -> Values:
+        question = self.question
+        if question.copies and question.options == (("skipna", True),):
+            return self.value
+        return internals.values_of(question.ask(question.sample(self.value).to_frame()))
+
+
+Total = Number | Value
+
+
+def row_of(totals: Sequence[Total], labels: Any) -> Any:
+    """What a frame gives: a plain Series in the dtype that its columns' results have in common."""
+    models: dict[Question, Any] = {}
+    arrays = [total.array(models) for total in totals]
+    first = arrays[0].dtype
+    if isinstance(first, np.dtype) and all(
+        type(a) is np.ndarray and a.dtype == first for a in arrays
+    ):
+        return pandas.Series(np.concatenate(arrays), index=labels, copy=False)
+    row = pandas.DataFrame(dict(enumerate(arrays))).iloc[0]
+    row.index, row.name = labels, None
+    return row
+
+
+def _array_of(number: int | float, dtype: Dtype) -> Values:
+    with np.errstate(over="ignore"):
+        values = np.array([number], getattr(dtype, "numpy_dtype", dtype))
+    if isinstance(dtype, pandas.ArrowDtype):
+        return pandas.arrays.ArrowExtensionArray(pa.array(values, from_pandas=False))
+    return values if isinstance(dtype, np.dtype) else pandas.array(values, dtype)

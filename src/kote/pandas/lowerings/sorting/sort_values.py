@@ -1,0 +1,124 @@
+"""`sort_values`. The engine's sort is stable, which is a right answer for every `kind`."""
+
+import functools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas
+from numpy.typing import NDArray
+
+from kote._engine import Expr, call, literal
+from kote.pandas import internals
+from kote.pandas.face.registry import lowers
+from kote.pandas.face.state import become, plan_of
+from kote.pandas.lowerings.sorting.in_place import warn_of_inplace
+from kote.pandas.lowerings.sorting.order import comparable, is_nullable_float
+from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan
+from kote.pandas.plans.dtypes import Storage
+from kote.pandas.plans.index import by_take
+
+_KINDS = ("quicksort", "mergesort", "heapsort", "stable")
+
+
+@lowers("DataFrame.sort_values", takes_object=True)
+def sort_frame(obj: Any, by: object, **options: Any) -> ObjectPlan | None:
+    frame = plan_of(obj)
+    labels = by if isinstance(by, list) else [by]
+    if not labels:
+        raise Decline("there is nothing to sort by")
+    return _sort(obj, frame, [_find_key(frame, label) for label in labels], **options)
+
+
+@lowers("Series.sort_values", takes_object=True)
+def sort_series(obj: Any, **options: Any) -> ObjectPlan | None:
+    series = plan_of(obj)
+    return _sort(obj, series, series.columns, **options)
+
+
+def _sort(
+    obj: Any,
+    plan: ObjectPlan,
+    columns: Sequence[Column],
+    /,
+    axis: object = 0,
+    ascending: object = True,
+    inplace: object = internals.NO_DEFAULT,
+    kind: object = "quicksort",
+    na_position: object = "last",
+    ignore_index: object = False,
+    key: object = None,
+    **unknown: object,
+) -> ObjectPlan | None:
+    if unknown or key is not None or not _is_one_of(axis, (0, "index")):
+        raise Decline("only rows are sorted, and by their own values")
+    if not (_is_one_of(kind, _KINDS) and _is_one_of(na_position, ("first", "last"))):
+        raise Decline("kind or na_position is not valid")
+    if type(ignore_index) is not bool or not _is_one_of(
+        inplace, (internals.NO_DEFAULT, True, False)
+    ):
+        raise Decline("ignore_index or inplace is not a bool")
+
+    missing_first = na_position == "first"
+    keys = []
+    for column, rising in zip(columns, _directions(ascending, len(columns)), strict=True):
+        value = comparable(column, plan.rows)
+        if len(columns) > 1:
+            value = _among_several(column, value, rising, missing_first)
+        keys.append((value, not rising, missing_first))
+
+    step = by_take if isinstance(plan, FramePlan) else _by_subscript_if_moved
+    result = plan.with_rows(plan.rows.plan.sort(keys), step).cached()
+    if ignore_index:
+        result = result.with_default_index()
+    if inplace is not internals.NO_DEFAULT:
+        warn_of_inplace(obj.ndim)
+    if inplace is not True:
+        return result
+    become(obj, plan, result)
+    return None
+
+
+def _is_one_of(value: object, choices: tuple[object, ...]) -> bool:
+    return any(type(value) is type(choice) and value == choice for choice in choices)
+
+
+def _find_key(frame: FramePlan, label: object) -> Column:
+    """The one column or index level that `label` names."""
+    if label is None or not pandas.api.types.is_hashable(label):
+        raise Decline("a sort key is not a label")
+    levels = frame.index.names.count(label)
+    if levels == 0 and (column := frame.find_unique_column(label)) is not None:
+        return column
+    if levels == 1 and type(label) is str and label not in frame.labels:
+        return frame.index.levels()[frame.index.names.index(label)]
+    raise Decline(f"{label!r} does not name exactly one column or index level")
+
+
+def _directions(ascending: object, count: int) -> Sequence[bool]:
+    given = ascending if isinstance(ascending, list | tuple) else [ascending] * count
+    if len(given) != count or not all(isinstance(one, bool | np.bool_) for one in given):
+        raise Decline("ascending is not a bool for each key")
+    return [bool(one) for one in given]
+
+
+def _among_several(column: Column, value: Expr, rising: bool, missing_first: bool) -> Expr:
+    """pandas sorts by several keys with another algorithm, which has other ties."""
+    if is_nullable_float(column):
+        if column.storage is Storage.ARROW:
+            raise Decline("Arrow tells -0.0 from 0.0 among several keys")
+    elif missing_first and column.dtype.kind == "f" and _leading_nan_ties_with_infinity():
+        return call("coalesce", value, literal(-math.inf if rising else math.inf, value.type))
+    return value
+
+
+@functools.cache
+def _leading_nan_ties_with_infinity() -> bool:
+    """True of pandas 3.1, and not of 3.0."""
+    frame = pandas.DataFrame({"x": [-math.inf, math.nan], "y": [0, 1]})
+    return bool(frame.sort_values(["x", "y"], na_position="first").index[0] == 0)
+
+
+def _by_subscript_if_moved(index: Any, positions: NDArray[np.int64]) -> Any:
+    return index if (positions == np.arange(len(index))).all() else index[positions]
