@@ -2,6 +2,7 @@
 
 import abc
 import copy
+import functools
 import importlib
 import inspect
 import pickle
@@ -56,6 +57,9 @@ def test_classes_stand_in_for_each_other(lazy, orders):
     assert (type(df).__name__, repr(type(df))) == ("DataFrame", repr(pandas.DataFrame))
     pandas.testing.assert_frame_equal(df, orders)
     pandas.testing.assert_frame_equal(orders, df)
+    describe = functools.singledispatch(lambda obj: "other")
+    describe.register(pandas.DataFrame, lambda obj: "frame")
+    assert describe(df) == "frame"
     assert pd.Series.nunique(orders.qty) == 7
 
 
@@ -90,7 +94,7 @@ def test_signatures_and_documentation_are_kept():
 )
 def test_results_are_kote_objects(orders, call, min_rows):
     with kote.options.override(min_rows=min_rows):
-        assert type(call(pd.DataFrame(orders))) in (pd.DataFrame, pd.Series)
+        assert type(call(pd.DataFrame(orders))).__module__ == "kote.pandas"
 
 
 def test_users_subclasses(orders):
@@ -156,6 +160,8 @@ def test_query_and_eval_see_the_callers_variables(check, orders, min_rows):
         "df.fillna({'price': 0}, inplace=True)",
         "s = df['qty']; s[0] = 1; s.iloc[1] = 2; s.where(s > 1, 0, inplace=True)",
         "df[df.id > 2][df.qty > 2]",
+        "df.drop(columns='id', inplace=True)",
+        "df.astype(object, copy=False)",
         "df.extra = [1, 2]",
     ],
 )

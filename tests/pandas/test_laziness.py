@@ -89,7 +89,7 @@ def test_an_engine_error_is_not_a_fallback(lazy, orders, monkeypatch):
     df = lazy(orders)
     part = df[df.qty > 2]
     with monkeypatch.context() as patch, kote.profile() as profile:
-        patch.setattr("kote._engine.run", fail)
+        patch.setattr("kote.pandas.plans.rows._engine.run", fail)
         with pytest.raises(MemoryError):
             part.iloc[:-1]
     assert profile.fallbacks == []

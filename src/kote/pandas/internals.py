@@ -4,12 +4,13 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from types import FunctionType
+from types import FunctionType, SimpleNamespace
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas
 from numpy.typing import NDArray
+from pandas._config import using_string_dtype
 from pandas._libs import lib
 from pandas._libs.internals import BlockPlacement
 from pandas.compat import _constants
@@ -29,6 +30,7 @@ from pandas.core.ops.common import _maybe_match_name
 from pandas.core.strings.accessor import StringMethods
 from pandas.core.window.rolling import BaseWindow
 from pandas.errors import ChainedAssignmentError, cow
+from pandas.util._exceptions import find_stack_level
 
 Block: TypeAlias = Any
 Manager: TypeAlias = Any
@@ -82,7 +84,7 @@ def new_object(cls: Any, name: Hashable = None) -> Any:
     state = obj.__dict__
     state["_attrs"] = {}
     state["_flags"] = pandas.Flags(obj, allows_duplicate_labels=True)
-    if cls.ndim == 1:
+    if issubclass(cls, pandas.Series):
         state["_name"] = name
     return obj
 
@@ -106,6 +108,10 @@ apply_if_callable: Callable[[Any, Any], Any] = common.apply_if_callable
 """An argument's value for an object: a function or a `pd.col` expression is applied to it."""
 common_name: Callable[[Any, Any], Hashable] = _maybe_match_name
 """The name of the result of an operator, from two things that have a `name`."""
+
+
+infers_strings: Callable[[], bool] = using_string_dtype
+"""The option "future.infer_string", without the warning that reading it gives."""
 
 
 def is_reserved_name(obj: Any, name: str) -> bool:
@@ -309,6 +315,19 @@ def warn_of_chained_assignment(method: str) -> None:
     else:
         message = cow._chained_assignment_method_msg
     warnings.warn(message, ChainedAssignmentError, stacklevel=3)
+
+
+def retarget_inplace_warning(cls: Any) -> None:
+    """pandas 3.1 counts a fixed number of frames for this one warning. Have it search instead."""
+    check = getattr(NDFrame, "_check_inplace_deprecation", None)
+    if check is not None:
+
+        @part_of_pandas
+        def warn(message: str, category: type[Warning], stacklevel: int) -> None:
+            warnings.warn(message, category, stacklevel=find_stack_level())
+
+        scope = {**check.__globals__, "warnings": SimpleNamespace(warn=warn)}
+        cls._check_inplace_deprecation = FunctionType(check.__code__, scope)
 
 
 def install_constructors(frame: Any, series: Any) -> None:

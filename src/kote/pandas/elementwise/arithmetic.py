@@ -40,6 +40,8 @@ def calculate(name: str, left: Operand, right: Operand, rows: Rows | None) -> Co
         result = _power(x, y, left, right, common, storage)
     elif common == NUMPY_FLOAT64 or not (isinstance(right, Column) or common.type(right) == 0):
         result = call(name, x, y)
+    elif isinstance(right, bool) or (isinstance(right, Column) and right.dtype.kind == "b"):
+        raise Decline("the divisor is boolean, and may be zero")
     elif storage is Storage.NUMPY and common.kind != "f" and rows is not None:
         return _dividing_by_any_integer(name, x, y, common, rows)
     elif name == "mod" and common.kind == "f":
@@ -112,8 +114,10 @@ def _calculate_arrow(name: str, left: Operand, right: Operand) -> Column:
 
     if name not in ("add", "sub", "mul") or not (is_double(left) and is_double(right)):
         raise Decline(f"Arrow checks {name} of {describe(left, right)} as it goes")
-    x, y = (numbers.converted(o, NUMPY_FLOAT64, engine_type(dtype)) for o in (left, right))
-    return Column(call(name, x, y), dtype)
+    if not numbers.nan_is_missing():
+        raise Decline("NaN is distinct from NA")
+    x, y = (numbers.converted(o, NUMPY_FLOAT64, FLOAT64) for o in (left, right))
+    return Column(cast(call(name, x, y), engine_type(dtype)), dtype)
 
 
 def negated(column: Column) -> Column:

@@ -51,7 +51,7 @@ def kept_where(keep: Expr, column: Column, other: Operand, rows: Rows) -> Column
     if replacement is not None:
         return column.with_expr(call("if_else", keep, column.expr, replacement))
     own = scalars.number_dtype(column)
-    if own is not None and own.kind != "b" and column.storage is Storage.NUMPY:
+    if own is not None and own.kind in "iu" and column.storage is Storage.NUMPY:
         if isinstance(other, Column):
             if own == np.int64 and _is_numpy(other, "f") and other.dtype == NUMPY_FLOAT64:
                 return _widened_if_used(keep, column, other.expr, rows, unless_whole=True)

@@ -53,6 +53,7 @@ def number_literal(value: Any, dtype: np.dtype[Any], type_: Type) -> Expr:
     if dtype.kind == "b":
         return literal(bool(value), type_)
     if dtype.kind == "f":
+        value = value.item() if isinstance(value, np.generic) else value
         if math.inf > abs(value) > float(np.finfo(dtype).max):
             raise Decline(f"the scalar overflows {dtype}")
         return literal(float(dtype.type(value)), type_)

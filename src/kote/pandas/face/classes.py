@@ -19,9 +19,11 @@ from kote.pandas.face.state import (
     COLUMNS,
     INDEX,
     PLAN,
+    STANDS_FOR,
     Gate,
     become,
     forget_plan,
+    is_own,
     own_classes,
     plan_of,
 )
@@ -32,19 +34,33 @@ _REFLECTED = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "
 
 
 class StandIn(abc.ABCMeta):
-    """Makes kote's two classes answer for pandas'. Users' subclasses may still mix in an ABC."""
+    """Makes kote's two classes answer for pandas', and equal them, as pandas' assertions demand.
+
+    It derives from `ABCMeta` only so that users' subclasses can still mix in an ABC.
+    """
 
     def __instancecheck__(cls, obj: object) -> bool:
-        return type.__instancecheck__(_pandas_classes.get(cls, cls), obj)
+        return type.__instancecheck__(_stood_for(cls), obj)
 
     def __subclasscheck__(cls, other: type) -> bool:
-        return type.__subclasscheck__(_pandas_classes.get(cls, cls), other)
+        return type.__subclasscheck__(_stood_for(cls), other)
 
     def __repr__(cls) -> str:
-        return type.__repr__(_pandas_classes.get(cls, cls))
+        return type.__repr__(_stood_for(cls))
+
+    def __eq__(cls, other: object) -> bool:
+        return cls is other or _stood_for(cls) is other
+
+    def __ne__(cls, other: object) -> bool:
+        return not (cls is other or _stood_for(cls) is other)
+
+    def __hash__(cls) -> int:
+        return type.__hash__(_stood_for(cls))
 
 
-_pandas_classes: dict[type, type] = {}
+def _stood_for(cls: type) -> type:
+    base: type = cls.__dict__.get(STANDS_FOR, cls)
+    return base
 
 
 def _shared_members(base: Any) -> dict[str, Any]:
@@ -97,7 +113,7 @@ def _shared_members(base: Any) -> dict[str, Any]:
             base.__setattr__(self, name, value)
 
     def reduce(self: Any, protocol: Any) -> Any:
-        if type(self) is not own_classes[base]:
+        if not is_own(self):
             return object.__reduce_ex__(self, protocol)
         return vars(copyreg)["_reconstructor"], (base, object, None), self.__getstate__()
 
@@ -121,6 +137,7 @@ def _shared_members(base: Any) -> dict[str, Any]:
         MANAGER: Gate(),
         "__init__": construct,
         "__len__": length,
+        "ndim": property(lambda self: 2 if is_frame else 1, doc=base.ndim.__doc__),
         "__setattr__": set_attribute,
         "__reduce_ex__": reduce,
         "index": property(get_index, set_index, doc=base.index.__doc__),
@@ -242,8 +259,10 @@ def _subclass(base: Any, own_members: dict[str, Any]) -> Any:
         if (member := _wrapped_member(base, name)) is not None:
             members[name] = member
     members.update(__module__="kote.pandas", __doc__=base.__doc__, __hash__=None)
+    members[STANDS_FOR] = base
     cls = StandIn(base.__name__, (base,), members)
-    own_classes[base], _pandas_classes[cls] = cls, base
+    internals.retarget_inplace_warning(cls)
+    own_classes[base] = cls
     return cls
 
 

@@ -14,7 +14,7 @@ import pandas
 from kote.pandas import internals
 from kote.pandas.face.fallback import InPandas, running
 from kote.pandas.face.registry import Call, call_named
-from kote.pandas.face.state import from_plan, is_lazy, own_classes, plan_of
+from kote.pandas.face.state import from_plan, is_lazy, is_own, is_plain, own_classes, plan_of
 from kote.pandas.internals import PandasData, computed_length, part_of_pandas
 from kote.pandas.plans import Decline, ObjectPlan
 from kote.pandas.plans.stored import secure_shared
@@ -31,6 +31,9 @@ adopter_finders: list[Callable[[type], Callable[[Any], Any] | None]] = []
 def adopt(result: Any) -> Any:
     """What pandas returned, as a kote object."""
     cls = type(result)
+    # This leaves out kote's own classes, which as keys would be taken for pandas'.
+    if type(cls) is not type:
+        return result
     try:
         adopter = adopters[cls]
     except KeyError:
@@ -43,7 +46,7 @@ def _adopt_data(obj: Any) -> Any:
 
 
 def _adopt_tuple(items: tuple[Any, ...]) -> tuple[Any, ...]:
-    return tuple(map(adopt, items)) if any(type(i) in own_classes for i in items[:3]) else items
+    return tuple(map(adopt, items)) if any(map(is_plain, items[:3])) else items
 
 
 adopters.update({pandas.DataFrame: _adopt_data, pandas.Series: _adopt_data, tuple: _adopt_tuple})
@@ -67,7 +70,7 @@ def attempt(call: Call, obj: Any, args: tuple[Any, ...], kwargs: dict[str, Any])
     """Try to answer a method of a frame or Series without pandas."""
     if call.lowering is None:
         return NO_LOWERING
-    if type(obj) not in own_classes.values():
+    if not is_own(obj):
         return Decline(f"{type(obj).__name__} is not one of kote's own classes")
     if call.lazy_only and not is_lazy(obj):
         return NO_ROW_WORK

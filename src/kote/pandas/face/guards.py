@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from kote.pandas import internals
 from kote.pandas.face.dispatch import adopt
-from kote.pandas.face.state import PARENT, own_classes
+from kote.pandas.face.state import PARENT, is_plain
 from kote.pandas.internals import CHECKS_CHAINED_ASSIGNMENT, part_of_pandas
 from kote.pandas.plans.stored import detach_readers
 
@@ -68,7 +68,7 @@ def keeping_operand_order(inner: Method, forward: str) -> Method:
     @functools.wraps(inner)
     @part_of_pandas
     def reflected(self: Any, other: Any) -> Any:
-        if type(other) in own_classes and isinstance(self, type(other)):
+        if is_plain(other) and isinstance(self, type(other)):
             return getattr(adopt(other), forward)(self)
         return inner(self, other)
 

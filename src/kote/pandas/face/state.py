@@ -19,6 +19,8 @@ INDEX = "_kote_index"
 COLUMNS = "_kote_columns"
 # A weak reference to the lazy frame that a Series was selected from.
 PARENT = "_kote_parent"
+# On kote's two classes, the pandas class that each stands for.
+STANDS_FOR = "_kote_stands_for"
 
 # Past this depth a result is computed, and the chain goes on from memory.
 _MAX_DEPTH = 200
@@ -59,9 +61,14 @@ def is_lazy(obj: object) -> bool:
     return PLAN in getattr(obj, "__dict__", ())
 
 
-def is_ordinary(obj: object) -> bool:
-    """Whether this is a frame or a Series of pandas' or kote's own class, and not of a user's."""
-    return type(obj) in own_classes or type(obj) in own_classes.values()
+def is_own(obj: object) -> bool:
+    """Whether this is a frame or Series of kote's own class, and not of a user's subclass."""
+    return STANDS_FOR in type(obj).__dict__
+
+
+def is_plain(obj: object) -> bool:
+    """Whether this is a frame or Series of pandas' own class. kote's equal those, hence `is`."""
+    return type(obj) is pandas.DataFrame or type(obj) is pandas.Series
 
 
 def plan_of(obj: Any) -> Any:
@@ -74,7 +81,7 @@ def plan_of(obj: Any) -> Any:
     if not internals.has_plain_flags(obj):
         raise Decline("duplicate labels are forbidden by the object's flags")
     if plan is None:
-        if not is_ordinary(obj):
+        if not (is_own(obj) or is_plain(obj)):
             raise Decline(f"{type(obj).__name__} is a subclass")
         return (SeriesPlan if obj.ndim == 1 else FramePlan).in_memory(obj)
     if (index := state.get(INDEX)) is not None:

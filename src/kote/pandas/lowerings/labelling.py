@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas
 
+from kote.pandas import internals
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import become, plan_of
 from kote.pandas.internals import NO_DEFAULT
@@ -81,7 +82,7 @@ def rename(
     labels = frame.labels
     if type(columns) is dict and labels.is_text and level is None and errors == "ignore":
         texts = [columns.get(label, label) for label in labels.tolist()]
-        if texts and all(type(text) is str for text in texts):
+        if texts and internals.infers_strings() and all(type(text) is str for text in texts):
             return frame.with_labels(Labels.of_texts(texts, labels.name))
     return rearranged(frame, lambda df: df.rename(columns=columns, level=level, errors=errors))
 
@@ -106,7 +107,7 @@ def rename_series(series: SeriesPlan, index: Any = None) -> SeriesPlan:
 @lowers("Series.to_frame", lazy_only=True)
 def to_frame(series: SeriesPlan, name: Hashable = NO_DEFAULT) -> FramePlan:
     label = series.name if name is NO_DEFAULT else name
-    if type(label) is str and pandas.get_option("future.infer_string"):
+    if type(label) is str and internals.infers_strings():
         labels = Labels.of_texts([label])
     elif label is None and name is NO_DEFAULT:
         labels = Labels.of(pandas.RangeIndex(1))

@@ -12,7 +12,7 @@ from kote.pandas.elementwise import logic, replacement
 from kote.pandas.elementwise.numbers import Operand
 from kote.pandas.elementwise.scalars import NUMPY_BOOL
 from kote.pandas.face.registry import lowers
-from kote.pandas.face.state import is_ordinary, plan_of
+from kote.pandas.face.state import is_own, plan_of
 from kote.pandas.internals import NO_DEFAULT
 from kote.pandas.lowerings.operands import cell_operands, mask_of, row_operand, scalar_operand
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, SeriesPlan
@@ -31,7 +31,7 @@ def notna(plan: ObjectPlan) -> ObjectPlan:
 
 
 def _as_function(method: str, obj: Any) -> Any:
-    if not is_ordinary(obj) or type(obj) in (pandas.Series, pandas.DataFrame):
+    if not is_own(obj):
         return Decline("the argument is not one of kote's frames or Series")
     return getattr(obj, method)()
 
