@@ -19,7 +19,7 @@ def test_looking_at_the_schema_runs_nothing(lazy, orders):
     df = lazy(orders)
     with kote.profile() as profile:
         part = df[df.qty > 2].assign(cost=lambda d: d.qty * d.price)
-        assert list(part) == list(part.columns) == [*orders.columns, "cost"]
+        assert list(iter(part)) == list(part.columns) == [*orders.columns, "cost"]
         assert part.dtypes.tolist() == [*orders.dtypes, np.dtype(float)]
         assert (len(df), df.shape, part.cost.name, "id" in part) == (7, (7, 4), "cost", True)
         assert not hasattr(part, "_ipython_display_") and not hasattr(part.cost, "nope")
