@@ -87,6 +87,8 @@ def test_signatures_and_documentation_are_kept():
         lambda d: d.shop.str.split("r", expand=True),
         lambda d: d.shop.astype("category").cat.codes,
         lambda d: d.align(d)[1],
+        lambda d: next(iter(d.groupby("shop")))[1],
+        lambda d: d.qty.astype("Sparse[int]").sparse.to_dense(),
         lambda d: pd.crosstab(d.shop, d.qty),
         lambda d: pd.concat([pandas.DataFrame(d)] * 2),
         lambda d: pd.DataFrame.from_dict({"a": [1]}),
@@ -95,6 +97,12 @@ def test_signatures_and_documentation_are_kept():
 def test_results_are_kote_objects(orders, call, min_rows):
     with kote.options.override(min_rows=min_rows):
         assert type(call(pd.DataFrame(orders))).__module__ == "kote.pandas"
+
+
+def test_a_frame_in_a_cell_is_returned_as_it_is(orders):
+    cells = pd.Series({"only": None}, dtype=object)
+    cells.array[0] = orders
+    assert cells["only"] is cells.iloc[0] is cells.item() is orders
 
 
 def test_users_subclasses(orders):

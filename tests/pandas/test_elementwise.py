@@ -29,7 +29,7 @@ def test_with_scalars(check_if_lowered, series, operators):
     for op in operators:
         for scalar in SCALARS:
             check_if_lowered(lambda s, op=op, scalar=scalar: op(s, scalar), series)
-            if op not in COMPARISONS and not isinstance(scalar, np.generic | str):
+            if not isinstance(scalar, str):
                 check_if_lowered(lambda s, op=op, scalar=scalar: op(scalar, s), series)
 
 
@@ -69,6 +69,7 @@ def test_isin(check_if_lowered, series):
     [
         "d.int8 + d.uint8 * 2 - d.float32 / 3",
         "d.int8 / 1000",
+        "(np.float64(2) - d.float32, np.int64(2) * d.int8, np.float64(0.1) < n)",
         "(d.int64 // d.int32, d.int64 % d.int32, 7 // d.uint8, d.int64 // 0, d.big // -1)",
         "(d.int64 ** 2, d.float64 ** 2, d.float64.abs() ** 0.5, d.float64 % -2, d.float64 // 0)",
         "(d.Int64 + d.float64, d.Int8 / d.Int8, d.Int64 // 2, -d.Float64)",

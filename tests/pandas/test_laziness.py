@@ -73,6 +73,8 @@ def test_constructors_and_hand_outs_are_not_fallbacks(native, orders):
         df.to_numpy(), df.a.tolist(), df.to_dict("records"), list(df.itertuples()), df.values
         df.loc[0, "a"], df.iloc[0, 0], df.a[0], df.at[0, "a"], np.asarray(df.a), repr(df)
         df.loc[0, "a"] = df.iloc[1, 1] = 5
+        column = df.a
+        column[0] = pd.isna(column[1]) + 1
 
 
 def test_small_data_goes_straight_to_pandas(orders, assert_same):

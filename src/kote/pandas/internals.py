@@ -17,7 +17,9 @@ from pandas.compat import _constants
 from pandas.core import common, indexing
 from pandas.core.arrays import masked
 from pandas.core.arrays._mixins import NDArrayBackedExtensionArray
+from pandas.core.arrays.arrow.accessors import ArrowAccessor
 from pandas.core.arrays.categorical import CategoricalAccessor
+from pandas.core.arrays.sparse.accessor import BaseAccessor
 from pandas.core.construction import sanitize_array
 from pandas.core.dtypes import dtypes
 from pandas.core.generic import NDFrame
@@ -52,6 +54,8 @@ COMPANION_CLASSES: tuple[type, ...] = (
     Properties,
     CategoricalAccessor,
     ArrowTemporalProperties,
+    ArrowAccessor,
+    BaseAccessor,
 )
 """Bases of the objects that stand between a frame and a result, as `df.groupby(...)` does."""
 
@@ -122,7 +126,7 @@ def is_reserved_name(obj: Any, name: str) -> bool:
 def companion_rows(companion: Any) -> int:
     """The length of the data behind a group-by, window, accessor or indexer."""
     state = getattr(companion, "__dict__", {})
-    for name in ("obj", "_orig", "_parent"):
+    for name in ("obj", "_orig", "_parent", "_data"):
         if state.get(name) is not None:
             return len(state[name])
     return len(companion.obj)

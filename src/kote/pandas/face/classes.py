@@ -211,7 +211,7 @@ def _series_members() -> dict[str, Any]:
 
 
 class _Accessor:
-    """`str`, `dt` or `cat`. On the class it gives the accessor's type, as pandas' does."""
+    """`str`, `dt` and their kin. On the class it gives the accessor's type, as pandas' does."""
 
     def __init__(self, owner: str, name: str, original: Any) -> None:
         self._original = original
@@ -229,7 +229,7 @@ def _wrapped_member(base: Any, name: str) -> Any:
         pandas_indexer = internals.LocIndexer if name == "loc" else internals.ILocIndexer
         indexer = indexer_class(pandas_indexer, owner, name)
         return property(lambda self: indexer(name, self), doc=member.__doc__)
-    if name in ("str", "dt", "cat"):
+    if name in ("str", "dt", "cat", "list", "struct", "sparse"):
         return _Accessor(owner, name, member)
     if isinstance(member, property) and member.fget is not None:
         getter = wrap_method(call, member.fget, row_work)
@@ -239,6 +239,8 @@ def _wrapped_member(base: Any, name: str) -> Any:
     if not isinstance(member, FunctionType):
         return None
     method = wrap_method(call, member, row_work)
+    if name == "__getitem__":
+        return guards.direct_for_labels(method, member)
     if name == "__setitem__":
         return guards.warning_setitem(method)
     if name in inherited.WARN_WHEN_CHAINED or name == "update":

@@ -108,6 +108,8 @@ def _subclass(cls: Any) -> type:
         return vars(copyreg)["_reconstructor"], (cls, object, None), state
 
     members: dict[str, Any] = {"__getattr__": missing_attribute, "__reduce_ex__": reduce}
+    if hasattr(cls, "__iter__"):
+        members["__iter__"] = lambda self: map(adopt, cls.__iter__(self))
     for name in dir(cls):
         member = inspect.getattr_static(cls, name)
         public = not name.startswith("_") or name in ("__getitem__", "__len__")

@@ -12,6 +12,7 @@ from typing import Any
 import pandas
 
 from kote.pandas import internals
+from kote.pandas.face import inherited
 from kote.pandas.face.fallback import InPandas, running
 from kote.pandas.face.registry import Call, call_named
 from kote.pandas.face.state import from_plan, is_lazy, is_own, is_plain, own_classes, plan_of
@@ -106,17 +107,20 @@ def falling_back(call: Call, decline: Decline, obj: Any, row_work: bool = True) 
 def wrap_method(name: str, original: Callable[..., Any], row_work: bool) -> Callable[..., Any]:
     """A method, or the getter of a property, of a frame or Series."""
     call = call_named(name)
+    adopts = name not in inherited.RETURN_CELLS
 
     @functools.wraps(original)
     @part_of_pandas
     def method(self: Any, /, *args: Any, **kwargs: Any) -> Any:
         if computed_length(self) < options.min_rows or running.in_pandas:
-            return adopt(original(self, *args, **kwargs))
-        outcome = attempt(call, self, args, kwargs)
-        if type(outcome) is not Decline:
-            return outcome
-        with falling_back(call, outcome, self, row_work):
-            return adopt(original(self, *args, **kwargs))
+            result = original(self, *args, **kwargs)
+        else:
+            outcome = attempt(call, self, args, kwargs)
+            if type(outcome) is not Decline:
+                return outcome
+            with falling_back(call, outcome, self, row_work):
+                result = original(self, *args, **kwargs)
+        return adopt(result) if adopts else result
 
     return method
 
@@ -143,6 +147,11 @@ def wrap_function(name: str, original: Callable[..., Any], row_work: bool) -> Ca
                 rows = max((size for size in sizes if size != sys.maxsize), default=None)
                 if rows is not None:
                     block.call, block.reason, block.rows = name, outcome.reason, rows
-            return adopt(result)
+        # Some readers return a frame for each table or sheet.
+        if name.startswith("read_") and row_work and type(result) is list:
+            return [adopt(item) for item in result]
+        if name.startswith("read_") and row_work and type(result) is dict:
+            return {key: adopt(item) for key, item in result.items()}
+        return adopt(result)
 
     return function

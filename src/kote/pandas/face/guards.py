@@ -5,13 +5,17 @@ import sys
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from kote.pandas import internals
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.state import PARENT, is_plain
-from kote.pandas.internals import CHECKS_CHAINED_ASSIGNMENT, part_of_pandas
+from kote.pandas.internals import CHECKS_CHAINED_ASSIGNMENT, MANAGER, part_of_pandas
 from kote.pandas.plans.stored import detach_readers
 
 Method: TypeAlias = Callable[..., Any]
+
+_LABEL_TYPES = frozenset({str, int, np.int64})
 
 # pandas knows a chained assignment by the reference count of `self`, which any wrapper raises.
 # So the outermost wrapper makes pandas' test, and pandas' own never fires.
@@ -49,6 +53,29 @@ def warning_when_in_place(inner: Method) -> Method:
         return inner(self, *args, **kwargs)
 
     return method
+
+
+def direct_for_labels(inner: Method, original: Method) -> Method:
+    """`obj[label]` on computed data fills people's loops, and must cost next to nothing."""
+
+    @functools.wraps(inner)
+    @part_of_pandas
+    def getitem(self: Any, key: Any) -> Any:
+        if type(key) in _LABEL_TYPES and MANAGER in self.__dict__:
+            return original(self, key)
+        return inner(self, key)
+
+    return getitem
+
+
+def direct_for_scalars(inner: Method, original: Method) -> Method:
+    """The same for `isna(value)`, which users' functions call on every row."""
+
+    @functools.wraps(inner)
+    def test(obj: Any) -> Any:
+        return inner(obj) if isinstance(obj, internals.PandasData) else original(obj)
+
+    return test
 
 
 def seeing_callers_variables(inner: Method) -> Method:

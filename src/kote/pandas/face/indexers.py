@@ -4,10 +4,9 @@ import sys
 from typing import Any
 
 from kote.pandas import internals
-from kote.pandas.face.dispatch import NO_LOWERING, NO_ROW_WORK, adopt, attempt, falling_back
+from kote.pandas.face.dispatch import NO_LOWERING, attempt, falling_back
 from kote.pandas.face.fallback import InPandas, running
 from kote.pandas.face.registry import call_named
-from kote.pandas.face.state import is_lazy
 from kote.pandas.internals import computed_length, part_of_pandas
 from kote.pandas.plans import Decline
 from kote.settings import options
@@ -32,13 +31,18 @@ def indexer_class(base: Any, owner: str, name: str) -> Any:
         obj = self.obj
         if computed_length(obj) < options.min_rows or running.in_pandas:
             return base.__getitem__(self, key)
-        outcome: Any = NO_ROW_WORK
-        if is_lazy(obj) or not picks_one_row(key):
-            outcome = attempt(reading, obj, (key,), {}) if self.axis is None else NO_LOWERING
+        if picks_one_row(key):
+            # Spelt out, because `InPandas` would cost as much as the look-up itself.
+            running.in_pandas = True
+            try:
+                return base.__getitem__(self, key)
+            finally:
+                running.in_pandas = False
+        outcome = attempt(reading, obj, (key,), {}) if self.axis is None else NO_LOWERING
         if type(outcome) is not Decline:
             return outcome
-        with falling_back(reading, outcome, obj, not picks_one_row(key)):
-            return adopt(base.__getitem__(self, key))
+        with falling_back(reading, outcome, obj):
+            return base.__getitem__(self, key)
 
     @part_of_pandas
     def setitem(self: Any, key: Any, value: Any) -> None:

@@ -27,6 +27,9 @@ WITHOUT_ROW_WORK = _names(
 )
 """Constructors, hand-outs and changes of labels. When pandas runs one it is not a fallback."""
 
+RETURN_CELLS = _names("DataFrame.__getitem__ Series.__getitem__ Series.item")
+"""What these return is kote's already, or else the user's own object, out of a cell."""
+
 COMPANION_WITHOUT_ROW_WORK = _names(
     "__getitem__ categories codes ewm expanding ndim ordered resample rolling tz unit"
 )

@@ -12,7 +12,7 @@ from typing import Any
 
 import pandas
 
-from kote.pandas.face import companions, inherited
+from kote.pandas.face import companions, guards, inherited
 from kote.pandas.face.classes import DataFrame, Series
 from kote.pandas.face.dispatch import adopter_finders, wrap_function
 
@@ -30,6 +30,8 @@ def public_names() -> dict[str, Any]:
             names[name] = wrap_function(
                 name, original, name not in inherited.FUNCTIONS_WITHOUT_ROW_WORK
             )
+            if name in ("isna", "isnull", "notna", "notnull"):
+                names[name] = guards.direct_for_scalars(names[name], original)
             # Pickle finds a function by its module and name.
             names[name].__module__, names[name].__qualname__ = "kote.pandas", name
     return names
