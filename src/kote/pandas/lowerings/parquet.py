@@ -18,12 +18,6 @@ from kote.settings import options
 from kote.sources.listing import list_files
 from kote.sources.parquet import ParquetSource
 
-_PANDAS_DEFAULTS = {
-    "future.infer_string": (True,),
-    "mode.string_storage": ("auto", "pyarrow"),
-    "io.parquet.engine": ("auto", "pyarrow"),
-}
-
 
 @lowers("read_parquet")
 def read_parquet(
@@ -43,9 +37,10 @@ def read_parquet(
         return Decline("storage_options, filesystem or to_pandas_kwargs is given")
     if dtype_backend not in (NO_DEFAULT, "numpy_nullable", "pyarrow"):
         return Decline("dtype_backend is not known")
-    for option, defaults in _PANDAS_DEFAULTS.items():
-        if pandas.get_option(option) not in defaults:
-            return Decline(f"pandas' option {option} is changed")
+    if pandas.get_option("io.parquet.engine") == "fastparquet":
+        return Decline("pandas is set to read with fastparquet")
+    if not internals.infers_strings() or pandas.get_option("mode.string_storage") == "python":
+        return Decline("pandas is set to keep text as Python objects")
     alternatives = [] if filters is None else parse_filters(filters)
 
     source = _open(path)

@@ -131,10 +131,10 @@ def _is_unicode(text: str) -> bool:
 
 
 def _ticks(moment: Any, column: Type) -> int:
-    # Arrow drops an operand's nanoseconds.
-    if moment.nanosecond or (moment.tz is None) != (not column.zone):
-        raise Decline("a time in filters has nanoseconds, or only one side has a time zone")
     try:
+        # Arrow drops an operand's nanoseconds, and may refuse to compare two zones.
+        if moment.nanosecond or (pa.scalar(moment).type.tz or "") != column.zone:
+            raise Decline("a time in filters has nanoseconds, or another zone than the column")
         return int(moment.as_unit(column.unit, round_ok=False).asm8.view(np.int64))
     except ValueError:
         raise Decline("a time in filters does not fit the column's unit") from None
