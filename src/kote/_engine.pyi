@@ -89,8 +89,9 @@ class Array:
         """A `pyarrow.ChunkedArray` of booleans, numbers, times, `string` or `large_string`."""
 
     def __len__(self) -> int: ...
-    def detach(self) -> None:
-        """Copy the values and let go of `owner`, so that later writes to them are not seen."""
+
+def detach(owner: object) -> None:
+    """Make every array of this owner copy its values and let go, so later writes are not seen."""
 
 @final
 class Expr:
@@ -130,7 +131,7 @@ def is_in(value: Expr, candidates: Array) -> Expr:
     """Whether `value` equals one of `candidates` (copied now). False where it is missing."""
 
 def lookup(values: Array, positions: Expr) -> Expr:
-    """`values[positions]`, for int64 positions; missing where the position is.
+    """`values[positions]`, for int64 positions; missing where the position is missing or outside.
 
     With the row number of a scan as `positions`, this reads `values` in place.
     """
@@ -145,12 +146,15 @@ class Table:
 
     @staticmethod
     def from_parquet(
-        files: Sequence[ParquetFile], columns: Sequence[tuple[str, Type, bool]]
+        files: Sequence[ParquetFile],
+        columns: Sequence[tuple[str, Type, bool]],
+        *,
+        owner: object = None,
     ) -> Table:
         """The files' rows in order. A column is (name, type, whether it may hold nulls).
 
         Its type is the one in `ParquetFile.fields`, with either rule for missing values. A null
-        in a column declared to have none is a `SourceError`.
+        in a column declared to have none is a `SourceError`. `owner` lives as long as the table.
         """
 
 @final

@@ -1,0 +1,57 @@
+cmake_minimum_required(VERSION 3.26)
+project(kote LANGUAGES CXX)
+
+option(KOTE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Threads REQUIRED)
+
+function(ask_python variable code)
+  execute_process(COMMAND "${Python_EXECUTABLE}" -c "${code}" OUTPUT_VARIABLE answer
+                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  set(${variable} "${answer}" PARENT_SCOPE)
+endfunction()
+
+ask_python(nanobind_ROOT "import nanobind; print(nanobind.cmake_dir())")
+find_package(nanobind CONFIG REQUIRED)
+
+# The pyarrow wheel names its libraries with their version only, so find_library cannot see them.
+ask_python(pyarrow_dir "import pyarrow; print(pyarrow.__path__[0])")
+file(GLOB arrow_libraries "${pyarrow_dir}/libarrow.*" "${pyarrow_dir}/libparquet.*")
+
+# Fused multiply-adds would make results depend on the processor, and differ from NumPy's.
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
+if(KOTE_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS engine/*.cpp)
+add_library(engine STATIC ${engine_sources})
+target_include_directories(engine PUBLIC engine)
+target_include_directories(engine SYSTEM PUBLIC "${pyarrow_dir}/include")
+target_compile_options(engine PUBLIC -Wall -Wextra -Wno-missing-field-initializers)
+# Halves the time of a clean build.
+target_precompile_headers(engine PRIVATE <algorithm> <atomic> <chrono> <cmath> <functional> <map>
+                          <memory> <mutex> <optional> <set> <span> <sstream> <thread>
+                          <unordered_map> <unordered_set> <variant> <vector>)
+target_link_libraries(engine PUBLIC ${arrow_libraries} Threads::Threads)
+
+file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cpp)
+nanobind_add_module(_engine NB_SUPPRESS_WARNINGS NOSTRIP ${binding_sources})
+target_link_libraries(_engine PRIVATE engine)
+if(APPLE)
+  set_target_properties(_engine PROPERTIES INSTALL_RPATH "@loader_path/../pyarrow")
+else()
+  set_target_properties(_engine PROPERTIES INSTALL_RPATH "$ORIGIN/../pyarrow")
+endif()
+install(TARGETS _engine LIBRARY DESTINATION kote)

@@ -1,0 +1,80 @@
+#include <nanobind/stl/string_view.h>
+
+#include "bindings.h"
+#include "plan/plan.h"
+
+namespace kote::python {
+namespace {
+
+ExprHandle checked(ExprPtr expr) {
+  if (expr->depth > kMaxDepth) fail("an expression is more than ", kMaxDepth, " levels deep");
+  return {std::move(expr)};
+}
+
+template <class T>
+T convert(nb::handle value, const Type& type) {
+  T converted{};
+  if (!nb::try_cast(value, converted)) fail(nb::repr(value).c_str(), " is not a value of ", type);
+  return converted;
+}
+
+Vector to_constant(nb::handle value, const Type& type) {
+  if (value.is_none()) return Vector::missing(type);
+  if (type.is_string()) return Vector::constant_text(convert<std::string_view>(value, type));
+  if (type.kind == Kind::kBool) return Vector::constant<uint8_t>(type, nb::bool_(value) ? 1 : 0);
+  if (type.is_float() || type.kind == Kind::kFloat16) {
+    Vector wide = Vector::constant(kDoubleType.with(type.missing), convert<double>(value, type));
+    return wide.type() == type ? wide : evaluate(*cast(literal(wide), type), {&wide, 1});
+  }
+  return visit_fixed(type,
+                     [&]<class T>(T) { return Vector::constant(type, convert<T>(value, type)); });
+}
+
+ExprHandle call_function(std::string_view function, const nb::args& arguments) {
+  std::vector<ExprPtr> exprs;
+  for (const nb::handle argument : arguments)
+    exprs.push_back(nb::cast<const ExprHandle&>(argument).expr);
+  return checked(call(function, std::move(exprs)));
+}
+
+}  // namespace
+
+std::vector<ExprPtr> unwrap(const std::vector<ExprHandle>& handles) {
+  std::vector<ExprPtr> exprs;
+  exprs.reserve(handles.size());
+  for (const ExprHandle& handle : handles) exprs.push_back(handle.expr);
+  return exprs;
+}
+
+void bind_exprs(nb::module_& module) {
+  using namespace nb::literals;
+  module.attr("MAX_DEPTH") = kMaxDepth;
+  nb::class_<ExprHandle>(module, "Expr")
+      .def_prop_ro("type", [](const ExprHandle& handle) { return handle.expr->type; })
+      .def_prop_ro("depth", [](const ExprHandle& handle) { return handle.expr->depth; });
+  module.def("call", &call_function);
+  module.def(
+      "literal",
+      [](nb::handle value, const Type& type) {
+        return ExprHandle{literal(to_constant(value, type))};
+      },
+      "value"_a.none(), "type"_a);
+  module.def(
+      "cast",
+      [](const ExprHandle& value, const Type& type) { return checked(cast(value.expr, type)); },
+      "value"_a, "type"_a);
+  module.def(
+      "is_in",
+      [](const ExprHandle& value, const ArrayHandle& candidates) {
+        return checked(is_in(value.expr, candidates.array->slice(0, candidates.array->size())));
+      },
+      "value"_a, "candidates"_a);
+  module.def(
+      "lookup",
+      [](const ArrayHandle& values, const ExprHandle& positions) {
+        return checked(lookup(values.array, values.name, positions.expr));
+      },
+      "values"_a, "positions"_a);
+}
+
+}  // namespace kote::python

@@ -1,0 +1,42 @@
+#include "bindings.h"
+#include "column/error.h"
+
+namespace kote::python {
+
+Owner keep_alive(nb::object object) {
+  return {object.release().ptr(), [](PyObject* held) {
+            if (!nb::is_alive()) return;
+            const nb::gil_scoped_acquire gil;
+            Py_DECREF(held);
+          }};
+}
+
+namespace {
+
+void bind_errors(nb::module_& module) {
+  const nb::exception<PlanError> plan_error(module, "PlanError", PyExc_RuntimeError);
+  const nb::exception<SourceError> source_error(module, "SourceError", PyExc_OSError);
+  nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const OutOfMemory& error) {
+      PyErr_SetString(PyExc_MemoryError, error.what());
+    }
+  });
+}
+
+}  // namespace
+}  // namespace kote::python
+
+NB_MODULE(_engine, module) {
+  using namespace kote::python;
+  // Frames that are still alive at exit are no leak.
+  nb::set_leak_warnings(false);
+  bind_errors(module);
+  bind_types(module);
+  bind_arrays(module);
+  bind_exprs(module);
+  bind_plans(module);
+  bind_files(module);
+  bind_runs(module);
+}

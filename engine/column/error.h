@@ -1,0 +1,39 @@
+#pragma once
+
+#include <sstream>
+#include <stdexcept>
+#include <string>
+
+namespace kote {
+
+/// A plan that no face should have built, or a broken invariant: a bug in kote.
+class PlanError : public std::logic_error {
+ public:
+  using std::logic_error::logic_error;
+};
+
+/// A file is damaged, unreadable or was rewritten.
+class SourceError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The memory budget, or the machine, has no room.
+class OutOfMemory : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+template <class... Parts>
+std::string join_text(const Parts&... parts) {
+  std::ostringstream text;
+  (text << ... << parts);
+  return text.str();
+}
+
+template <class Error = PlanError, class... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {
+  throw Error(join_text(parts...));
+}
+
+}  // namespace kote

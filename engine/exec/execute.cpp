@@ -1,0 +1,159 @@
+#include "exec/execute.h"
+
+#include <iomanip>
+
+#include "exec/aggregate/aggregate.h"
+#include "exec/collect.h"
+#include "exec/fetch.h"
+#include "exec/sort/sort.h"
+#include "exec/sort/top_k.h"
+#include "exec/stopwatch.h"
+#include "plan/build.h"
+#include "plan/explain.h"
+
+namespace kote {
+namespace {
+
+/// The vectors of `wanted` out of `rows`, which holds `columns`.
+Columns pick(std::span<const ExprPtr> wanted, std::span<const ExprPtr> columns,
+             const Columns& rows) {
+  std::unordered_map<ColumnId, size_t> places;
+  for (size_t i = 0; i < columns.size(); ++i) places[columns[i]->column] = i;
+  Columns picked{.num_rows = rows.num_rows};
+  for (const ExprPtr& column : wanted)
+    picked.vectors.push_back(rows.vectors[places.at(column->column)]);
+  return picked;
+}
+
+class Executor {
+ public:
+  Executor(const Plan& plan, Run& run) : plan_(plan), run_(run) {}
+
+  Columns operator()(const Scan& /*scan*/) const { return stream(plan_, plan_.columns()); }
+  Columns operator()(const Filter& /*filter*/) const { return stream(plan_, plan_.columns()); }
+
+  Columns operator()(const Project& project) const {
+    std::vector<ExprPtr> values;
+    values.reserve(project.definitions.size());
+    for (const Definition& definition : project.definitions) values.push_back(definition.value);
+    return values_of(plan_.input(), values);
+  }
+
+  Columns operator()(const Limit& limit) const {
+    Pipeline pipeline(plan_.input(), plan_.columns(), run_);
+    return collect_limited(pipeline, limit, run_);
+  }
+
+  Columns operator()(const Sort& sort) const {
+    return sort_rows(values_of(plan_.input(), keys_then_columns()), sort.keys, run_);
+  }
+
+  Columns operator()(const TopK& top) const {
+    Pipeline pipeline(plan_.input(), keys_then_columns(), run_);
+    return top_rows(pipeline, top, run_);
+  }
+
+  Columns operator()(const Aggregate& aggregate) const {
+    const Plan whole(aggregate, plan_.inputs());
+    return pick(plan_.columns(), whole.columns(), aggregate_rows(plan_.input(), aggregate, run_));
+  }
+
+  Columns operator()(const NumberRows& number) const {
+    Columns rows = execute(plan_.input(), run_);
+    rows.vectors.push_back(Vector::sequence(static_cast<int64_t>(number.first), rows.num_rows));
+    return pick(plan_.columns(), Plan(number, plan_.inputs()).columns(), rows);
+  }
+
+  Columns operator()(const Fetch& fetch) const {
+    const Plan& input = plan_.input();
+    Columns rows = execute(input, run_);
+    const Vector positions = pick({&fetch.positions, 1}, input.columns(), rows).vectors.front();
+    for (Vector& column : fetch_columns(plan_, positions, run_))
+      rows.vectors.push_back(std::move(column));
+    return pick(plan_.columns(), Plan(fetch, plan_.inputs()).columns(), rows);
+  }
+
+  Columns operator()(const Cache& cache) const {
+    const Columns rows = values_of(plan_.input(), cache.kept);
+    cache.slot->keep(cache.kept, rows);
+    return pick(plan_.columns(), cache.kept, rows);
+  }
+
+ private:
+  std::vector<ExprPtr> keys_then_columns() const {
+    std::vector<ExprPtr> values = plan_.exprs();
+    values.insert(values.end(), plan_.columns().begin(), plan_.columns().end());
+    return values;
+  }
+
+  Columns stream(const Plan& plan, std::vector<ExprPtr> values) const {
+    Pipeline pipeline(plan, std::move(values), run_);
+    return collect(pipeline, run_);
+  }
+
+  /// Columns that an operator has already computed whole are passed on without a copy.
+  Columns values_of(const Plan& plan, const std::vector<ExprPtr>& values) const {
+    if (plan.as<Scan>() != nullptr || plan.as<Filter>() != nullptr ||
+        plan.as<Project>() != nullptr) {
+      return stream(plan, values);
+    }
+    const Columns rows = execute(plan, run_);
+    std::vector<ExprPtr> computed = values;
+    std::erase_if(computed, [](const ExprPtr& value) { return value->is_column(); });
+    Columns results;
+    if (!computed.empty()) results = stream(scan(plan.columns(), rows), std::move(computed));
+    std::vector<ExprPtr> passed = values;
+    std::erase_if(passed, [](const ExprPtr& value) { return !value->is_column(); });
+    Columns picked = pick(passed, plan.columns(), rows);
+
+    Columns merged{.num_rows = rows.num_rows};
+    auto next_passed = picked.vectors.begin();
+    auto next_computed = results.vectors.begin();
+    for (const ExprPtr& value : values) {
+      merged.vectors.push_back(std::move(*(value->is_column() ? next_passed : next_computed)++));
+    }
+    return merged;
+  }
+
+  const Plan& plan_;
+  Run& run_;
+};
+
+void mark_caches_used(const Plan& plan) {
+  if (const auto* cache = plan.as<Cache>()) cache->slot->mark_used();
+  for (const Plan& input : plan.inputs()) mark_caches_used(input);
+}
+
+}  // namespace
+
+Columns execute(const Plan& plan, Run& run) {
+  const Stopwatch stopwatch(run, plan);
+  Columns rows = std::visit(Executor(plan, run), plan.op());
+  const bool counts_own_rows = plan.as<Scan>() != nullptr || plan.as<Filter>() != nullptr;
+  if (!counts_own_rows) {
+    OperatorFigures figures{.rows = rows.num_rows};
+    for (const Vector& vector : rows.vectors) figures.bytes += vector.row_bytes();
+    run.add_figures(plan, figures);
+  }
+  return rows;
+}
+
+Columns run_query(const Plan& plan, Run& run) {
+  const Plan optimized = optimize(plan, run.settings().disabled);
+  if (!plan.columns().empty()) mark_caches_used(plan);
+  return execute(optimized, run);
+}
+
+std::string explain_query(const Plan& plan, Run& run) {
+  const Plan optimized = optimize(plan, run.settings().disabled);
+  if (!run.is_measured()) return explain(optimized);
+  execute(optimized, run);
+  return explain(optimized, [&](const Plan& node) {
+    const auto [rows, bytes, time] = run.figures_of(node);
+    return join_text("  (", rows, " rows, ", std::fixed, std::setprecision(2),
+                     std::chrono::duration<double, std::milli>(time).count(), " ms, ", bytes,
+                     " bytes)");
+  });
+}
+
+}  // namespace kote

@@ -1,0 +1,83 @@
+#include "exec/run.h"
+
+#include "exec/stopwatch.h"
+#include "exec/thread_pool.h"
+
+namespace kote {
+namespace {
+
+constexpr std::chrono::milliseconds kPollInterval{50};
+
+/// Unwinds a task whose run has failed elsewhere.
+struct Stopped : std::exception {};
+
+}  // namespace
+
+Run::Run(Settings settings, std::function<void()> poll, bool is_measured)
+    : settings_(std::move(settings)),
+      poll_(std::move(poll)),
+      next_poll_(std::chrono::steady_clock::now() + kPollInterval),
+      is_measured_(is_measured) {}
+
+void Run::check_stop() {
+  if (is_stopped_.load(std::memory_order_relaxed)) throw Stopped();
+  if (!poll_ || std::this_thread::get_id() != owner_) return;
+  if (std::chrono::steady_clock::now() < next_poll_) return;
+  poll_();
+  next_poll_ = std::chrono::steady_clock::now() + kPollInterval;
+}
+
+void Run::stop(std::exception_ptr cause) {
+  const std::scoped_lock lock(mutex_);
+  if (!failure_) failure_ = std::move(cause);
+  is_stopped_ = true;
+}
+
+void Run::parallel_for(size_t count, const std::function<void(size_t)>& task) {
+  std::atomic<size_t> next = 0;
+  const auto guarded = [&](const auto& work) {
+    try {
+      work();
+    } catch (...) {
+      stop(std::current_exception());
+    }
+  };
+  const Plan* timed_node = is_measured_ ? Stopwatch::current_node() : nullptr;
+  const auto take_tasks = [&] {
+    std::optional<Stopwatch> stopwatch;
+    if (timed_node != nullptr) stopwatch.emplace(*this, *timed_node);
+    for (size_t index = next++; index < count; index = next++) {
+      check_stop();
+      task(index);
+    }
+  };
+  run_with_helpers(
+      std::max<size_t>(std::min(count, settings_.threads), 1) - 1, [&] { guarded(take_tasks); },
+      [&] { guarded([&] { check_stop(); }); });
+  if (is_stopped_) {
+    const std::scoped_lock lock(mutex_);
+    std::rethrow_exception(failure_);
+  }
+}
+
+void Run::parallel_for_rows(size_t num_rows, const std::function<void(RowRange)>& task) {
+  const size_t step = settings_.morsel_rows;
+  parallel_for((num_rows + step - 1) / step,
+               [&](size_t index) { task({index * step, std::min(num_rows, (index + 1) * step)}); });
+}
+
+void Run::add_figures(const Plan& node, const OperatorFigures& figures) {
+  if (!is_measured_) return;
+  const std::scoped_lock lock(mutex_);
+  OperatorFigures& total = figures_[node.identity()];
+  total.rows += figures.rows;
+  total.bytes += figures.bytes;
+  total.time += figures.time;
+}
+
+OperatorFigures Run::figures_of(const Plan& node) {
+  const std::scoped_lock lock(mutex_);
+  return figures_[node.identity()];
+}
+
+}  // namespace kote

@@ -1,0 +1,239 @@
+#include "exec/scan.h"
+
+#include <algorithm>
+
+#include "exec/stopwatch.h"
+#include "plan/memory_table.h"
+
+namespace kote {
+namespace {
+
+/// A file's morsels are larger, because each thread that enters a part decodes its dictionaries.
+constexpr size_t kFileMorselFactor = 8;
+
+struct Morsel {
+  size_t part;
+  RowRange rows;
+};
+
+using FieldOfColumn = std::unordered_map<ColumnId, size_t>;
+
+/// Tells from statistics that a hint cannot be true.
+class Pruner {
+ public:
+  Pruner(const ExprPtr& hint, const FieldOfColumn& fields) : evaluate_(hint), fields_(&fields) {}
+
+  template <class BoundsOfField>
+  bool rules_out(BoundsOfField bounds_of_field) {
+    const auto bounds_of_column = [&](ColumnId column) {
+      const auto field = fields_->find(column);
+      return field == fields_->end() ? Bounds() : bounds_of_field(field->second);
+    };
+    return !evaluate_(std::ref(bounds_of_column)).may_be_true();
+  }
+  bool rules_out_part(const Table& table, size_t part) {
+    return rules_out([&](size_t field) { return table.bounds(part, field); });
+  }
+
+ private:
+  BoundsEvaluator evaluate_;
+  const FieldOfColumn* fields_;
+};
+
+class ScanSource final : public Source {
+ public:
+  ScanSource(Plan scan_plan, Run& scan_run)
+      : plan(std::move(scan_plan)), scan(*plan.as<Scan>()), table(*scan.table), run(scan_run) {
+    for (const TableColumn& each : scan.columns) fields[each.column->column] = each.field;
+    cut_into_morsels(surviving_parts());
+  }
+
+  size_t num_morsels() const override { return morsels.size(); }
+  std::optional<size_t> rows_before(size_t morsel) const override {
+    if (!scan.hints.empty()) return std::nullopt;
+    return (morsel < morsels.size() ? morsels[morsel].rows.begin : scan.rows.end) - scan.rows.begin;
+  }
+  std::unique_ptr<Reader> open(size_t batch_rows) const override;
+  void verified(const std::function<void()>& read) const override { table.verified(read); }
+
+  std::vector<Pruner> make_pruners() const {
+    std::vector<Pruner> pruners;
+    pruners.reserve(scan.hints.size());
+    for (const ExprPtr& hint : scan.hints) pruners.emplace_back(hint, fields);
+    return pruners;
+  }
+
+  const Plan plan;
+  const Scan& scan;
+  const Table& table;
+  Run& run;
+  FieldOfColumn fields;
+  std::vector<Morsel> morsels;
+
+ private:
+  std::vector<Morsel> surviving_parts() const {
+    std::vector<Pruner> pruners = make_pruners();
+    std::vector<Morsel> parts;
+    for (size_t part = 0; part < table.parts().size(); ++part) {
+      const RowRange rows{std::max(table.parts()[part].begin, scan.rows.begin),
+                          std::min(table.parts()[part].end, scan.rows.end)};
+      const auto skips = [&](Pruner& pruner) { return pruner.rules_out_part(table, part); };
+      if (rows.begin < rows.end && std::ranges::none_of(pruners, skips))
+        parts.push_back({part, rows});
+    }
+    return parts;
+  }
+
+  /// Leaves parts whole where they can be shared out evenly. Those left over after the last full
+  /// round, and any very large ones, are split so that no thread is idle.
+  void cut_into_morsels(const std::vector<Morsel>& parts) {
+    const Settings& settings = run.settings();
+    const size_t largest = settings.morsel_rows * (table.is_in_memory() ? 1 : kFileMorselFactor);
+    const size_t smallest = std::max<size_t>(settings.morsel_rows / 4, 1);
+    const size_t num_left_over = parts.size() % settings.threads;
+    for (size_t index = 0; index < parts.size(); ++index) {
+      const auto& [part, rows] = parts[index];
+      size_t pieces = (rows.size() + largest - 1) / largest;
+      if (pieces > 1 || index >= parts.size() - num_left_over) {
+        pieces = (pieces + settings.threads - 1) / settings.threads * settings.threads;
+      }
+      pieces = std::clamp<size_t>(rows.size() / smallest, 1, pieces);
+      const size_t step = (rows.size() + pieces - 1) / pieces;
+      for (size_t begin = rows.begin; begin < rows.end; begin += step) {
+        morsels.push_back({part, {begin, std::min(begin + step, rows.end)}});
+      }
+    }
+  }
+};
+
+class ScanReader final : public Reader {
+ public:
+  ScanReader(const ScanSource& source, size_t batch_rows)
+      : source_(source), batch_rows_(batch_rows), pruners_(source.make_pruners()) {}
+  ScanReader(const ScanReader&) = delete;
+  ScanReader& operator=(const ScanReader&) = delete;
+  ~ScanReader() override {
+    source_.run.count_bytes(bytes_read_);
+    source_.run.add_figures(source_.plan, {.rows = rows_read_, .bytes = bytes_read_});
+  }
+
+  std::optional<size_t> find_input(const ExprPtr& expr) override {
+    const auto is_row_number = [&](const ExprPtr& e) {
+      return e->column == source_.scan.row_number->column;
+    };
+    if (is_row_number(expr)) {
+      inputs_.emplace_back(RowNumber{});
+    } else if (expr->is_column() && source_.fields.contains(expr->column)) {
+      inputs_.emplace_back(source_.fields.at(expr->column));
+    } else if (expr->is_lookup() && is_row_number(expr->arguments.front()) &&
+               source_.scan.rows.end <= expr->array->size()) {
+      inputs_.emplace_back(array_cursor(expr->array));
+    } else {
+      return std::nullopt;
+    }
+    return inputs_.size() - 1;
+  }
+
+  void start_morsel(size_t morsel) override {
+    const Morsel& next = source_.morsels[morsel];
+    // Within a part cursors go on from where they are, with their dictionaries.
+    if (next.part != morsel_.part || next.rows.begin < batch_.end) cursors_.clear();
+    morsel_ = next;
+    batch_ = {next.rows.begin, next.rows.begin};
+    checked_until_ = 0;
+    is_part_checked_ = false;
+  }
+
+  size_t next_batch() override {
+    const size_t end = morsel_.rows.end;
+    const size_t begin = pruners_.empty() ? batch_.end : std::min(skip_from(batch_.end), end);
+    batch_ = {begin, std::min(begin + batch_rows_, end)};
+    rows_read_ += batch_.size();
+    return batch_.size();
+  }
+
+  Vector read(size_t input, const Selection* chosen) override {
+    const Stopwatch stopwatch(source_.run, source_.plan);
+    return std::visit(
+        Overloaded{
+            [&](RowNumber) {
+              Vector rows = Vector::sequence(static_cast<int64_t>(batch_.begin), batch_.size());
+              return chosen != nullptr ? chosen->apply(rows) : rows;
+            },
+            [&](size_t field) { return cursor(field).read(batch_, chosen); },
+            [&](const std::unique_ptr<ColumnCursor>& array) { return array->read(batch_, chosen); },
+        },
+        inputs_[input]);
+  }
+
+  void set_hint(const ExprPtr& hint) override {
+    if (source_.table.is_in_memory()) return;
+    if (pruners_.size() > source_.scan.hints.size()) pruners_.pop_back();
+    pruners_.emplace_back(hint, source_.fields);
+    checked_until_ = 0;
+    is_part_checked_ = false;
+  }
+
+ private:
+  struct RowNumber {};
+
+  ColumnCursor& cursor(size_t field) {
+    std::unique_ptr<ColumnCursor>& opened = cursors_[field];
+    if (!opened) opened = source_.table.open(morsel_.part, field, bytes_read_);
+    return *opened;
+  }
+
+  /// The first row from `row` on that statistics do not rule out.
+  size_t skip_from(size_t row) {
+    const Stopwatch stopwatch(source_.run, source_.plan);
+    const size_t end = morsel_.rows.end;
+    if (!std::exchange(is_part_checked_, true) &&
+        pruners_.back().rules_out_part(source_.table, morsel_.part)) {
+      return end;
+    }
+    while (row >= checked_until_ && row < end) {
+      checked_until_ = end;
+      for (Pruner& pruner : pruners_) {
+        size_t zone_end = end;
+        const bool is_ruled_out = pruner.rules_out([&](size_t field) {
+          std::optional<ColumnCursor::Zone> zone = cursor(field).zone_at(row);
+          if (!zone) return Bounds();
+          zone_end = std::min(zone_end, zone->end_row);
+          return std::move(zone->bounds);
+        });
+        checked_until_ = std::min(checked_until_, zone_end);
+        if (is_ruled_out) {
+          row = checked_until_ = zone_end;
+          break;
+        }
+      }
+    }
+    return row;
+  }
+
+  const ScanSource& source_;
+  size_t batch_rows_;
+  std::vector<std::variant<RowNumber, size_t, std::unique_ptr<ColumnCursor>>> inputs_;
+  size_t bytes_read_ = 0;
+  size_t rows_read_ = 0;
+  std::unordered_map<size_t, std::unique_ptr<ColumnCursor>> cursors_;
+  Morsel morsel_{};
+  RowRange batch_;
+
+  /// The scan's hints, then the one set while running.
+  std::vector<Pruner> pruners_;
+  size_t checked_until_ = 0;
+  bool is_part_checked_ = false;
+};
+
+std::unique_ptr<Reader> ScanSource::open(size_t batch_rows) const {
+  return std::make_unique<ScanReader>(*this, batch_rows);
+}
+
+}  // namespace
+
+std::unique_ptr<Source> scan_source(const Plan& plan, Run& run) {
+  return std::make_unique<ScanSource>(plan, run);
+}
+
+}  // namespace kote

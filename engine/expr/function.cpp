@@ -1,0 +1,57 @@
+#include "expr/function.h"
+
+#include <algorithm>
+
+#include "column/gather.h"
+#include "column/missing.h"
+#include "expr/kernels/families.h"
+
+namespace kote {
+
+Vector Function::apply(std::span<Vector> arguments, const Type& result) const {
+  const size_t size = arguments.front().size();
+  if (std::ranges::all_of(arguments, &Vector::is_constant)) {
+    for (Vector& argument : arguments) argument = flatten(argument.slice(0, 1));
+    return apply(arguments, result).repeat(0, size);
+  }
+  for (Vector& argument : arguments) {
+    if (argument.is_encoded()) argument = flatten(argument);
+  }
+  if (reads_masks) return kernel(arguments, result);
+
+  Buffer mask;
+  for (const Vector& argument : arguments) {
+    if (argument.is_flat()) {
+      mask = merge_masks(mask, argument.mask_buffer(), size);
+    } else if (argument.mask() != nullptr) {
+      return Vector::missing(result, size);
+    }
+  }
+  Vector values = kernel(arguments, result);
+  return mask ? mark_missing(flatten(values), mask) : values;
+}
+
+const FunctionRegistry& FunctionRegistry::builtin() {
+  static const FunctionRegistry* registry = [] {
+    auto* all = new FunctionRegistry;
+    register_arithmetic(*all);
+    register_comparisons(*all);
+    register_conditionals(*all);
+    register_logic(*all);
+    return all;
+  }();
+  return *registry;
+}
+
+void FunctionRegistry::add(Function function) {
+  std::string name = function.name;
+  functions_.emplace(std::move(name), std::make_shared<const Function>(std::move(function)));
+}
+
+FunctionPtr FunctionRegistry::find(std::string_view name) const {
+  const auto found = functions_.find(name);
+  if (found == functions_.end()) fail("no function is called ", name);
+  return found->second;
+}
+
+}  // namespace kote

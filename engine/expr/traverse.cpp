@@ -1,0 +1,84 @@
+#include "expr/traverse.h"
+
+namespace kote {
+namespace {
+
+/// Depth first and from the left, into the nodes for which `visit` returns true.
+template <class Visit>
+void walk(std::span<const ExprPtr> roots, Visit visit) {
+  std::unordered_set<const Expr*> seen;
+  std::vector<ExprPtr> pending(roots.rbegin(), roots.rend());
+  while (!pending.empty()) {
+    const ExprPtr expr = std::move(pending.back());
+    pending.pop_back();
+    if (!seen.insert(expr.get()).second || !visit(expr)) continue;
+    pending.insert(pending.end(), expr->arguments.rbegin(), expr->arguments.rend());
+  }
+}
+
+}  // namespace
+
+ColumnSet columns_of(std::span<const ExprPtr> exprs) {
+  ColumnSet columns;
+  walk(exprs, [&](const ExprPtr& expr) {
+    if (expr->is_column()) columns.insert(expr->column);
+    return true;
+  });
+  return columns;
+}
+
+std::vector<ExprPtr> split_conjunction(const ExprPtr& predicate) {
+  std::vector<ExprPtr> terms;
+  walk({&predicate, 1}, [&](const ExprPtr& expr) {
+    if (!expr->calls("and")) terms.push_back(expr);
+    return expr->calls("and");
+  });
+  return terms;
+}
+
+Rewriter Rewriter::substituting(std::unordered_map<ColumnId, ExprPtr> definitions) {
+  return Rewriter([definitions = std::move(definitions)](const ExprPtr& expr) {
+    const auto found = expr->is_column() ? definitions.find(expr->column) : definitions.end();
+    return found == definitions.end() ? expr : found->second;
+  });
+}
+
+ExprPtr Rewriter::operator()(const ExprPtr& expr) {
+  if (const auto found = done_.find(expr); found != done_.end()) return found->second;
+  std::vector<ExprPtr> arguments;
+  arguments.reserve(expr->arguments.size());
+  for (const ExprPtr& argument : expr->arguments) arguments.push_back((*this)(argument));
+  return done_[expr] = rewrite_(with_arguments(expr, std::move(arguments)));
+}
+
+BoundsEvaluator::BoundsEvaluator(const ExprPtr& expr) {
+  std::unordered_map<const Expr*, size_t> added;
+  add(expr, added);
+}
+
+size_t BoundsEvaluator::add(const ExprPtr& expr, std::unordered_map<const Expr*, size_t>& added) {
+  if (const auto found = added.find(expr.get()); found != added.end()) return found->second;
+  Step step{.expr = expr, .arguments = {}, .argument_types = {}, .bounds = {}};
+  if (expr->is_literal()) step.bounds = Bounds::of_constant(expr->literal);
+  if (expr->function && expr->function->bounds) {
+    for (const ExprPtr& argument : expr->arguments) {
+      step.arguments.push_back(add(argument, added));
+      step.argument_types.push_back(argument->type);
+    }
+  }
+  steps_.push_back(std::move(step));
+  return added[expr.get()] = steps_.size() - 1;
+}
+
+Bounds BoundsEvaluator::operator()(const std::function<Bounds(ColumnId)>& bounds_of_column) {
+  for (Step& step : steps_) {
+    if (step.expr->is_column()) step.bounds = bounds_of_column(step.expr->column);
+    if (step.arguments.empty()) continue;
+    scratch_.clear();
+    for (const size_t argument : step.arguments) scratch_.push_back(steps_[argument].bounds);
+    step.bounds = step.expr->function->bounds(scratch_, step.argument_types, step.expr->type);
+  }
+  return steps_.back().bounds;
+}
+
+}  // namespace kote

@@ -1,0 +1,64 @@
+#include "io/parquet/page_reader.h"
+
+#include "io/parquet/arrow_codecs.h"
+
+namespace kote {
+namespace {
+
+/// Enough for nearly every header. Read along with the body before it, it costs no call.
+constexpr size_t kHeaderGuess = 256;
+constexpr size_t kMaxHeaderSize = size_t{16} << 20;
+
+}  // namespace
+
+Buffer PageReader::fetch(size_t offset, size_t size, size_t extra) {
+  if (offset > file_.size() || size > file_.size() - offset) {
+    fail<DamagedPage>("a page lies past the end of the file");
+  }
+  if (!window_ || offset < window_start_ || offset + size > window_end_) {
+    const size_t length = std::min(size + extra, file_.size() - offset);
+    window_ = {};
+    window_ = Buffer::allocate(length);
+    file_.read(offset, length, window_.as());
+    window_start_ = offset;
+    window_end_ = offset + length;
+    bytes_read_ += length;
+  }
+  return window_.advanced(offset - window_start_);
+}
+
+Page PageReader::page_at(size_t offset) {
+  for (size_t size = 1; size <= kMaxHeaderSize;) {
+    const Buffer bytes = fetch(offset, size, 16 * (size - 1) + kHeaderGuess);
+    const size_t available = window_end_ - offset;
+    if (std::optional<PageHeader> header = parse_page_header({bytes.as(), available})) {
+      return {std::move(*header), offset};
+    }
+    size = available + 1;
+  }
+  fail<DamagedPage>("a page header is malformed");
+}
+
+PageBody PageReader::load(const Page& page) {
+  const PageHeader& header = page.header;
+  const bool is_packed = is_compressed(chunk_) && header.is_compressed;
+  PageBody body{cache_.find(page.offset),
+                is_packed ? header.uncompressed_size : header.compressed_size};
+  const size_t level_bytes = header.repetition_bytes + header.definition_bytes;
+  if (level_bytes > std::min(body.size, header.compressed_size)) {
+    fail<DamagedPage>("a page's levels are longer than the page");
+  }
+  if (body.bytes) return body;
+
+  const Buffer stored =
+      fetch(page.offset + header.header_size, header.compressed_size, kHeaderGuess);
+  if (!is_packed) return {stored, body.size};
+  body.bytes = Buffer::allocate(body.size);
+  std::copy_n(stored.as(), level_bytes, body.bytes.as());
+  decompress(chunk_, {stored.as() + level_bytes, header.compressed_size - level_bytes},
+             {body.bytes.as() + level_bytes, body.size - level_bytes});
+  cache_.note_loaded(page.offset, body.bytes, body.size);
+  return body;
+}
+
+}  // namespace kote

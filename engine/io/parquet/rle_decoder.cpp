@@ -1,0 +1,146 @@
+#include "io/parquet/rle_decoder.h"
+
+#include <algorithm>
+
+#include "column/cpu.h"
+#include "io/bitmap.h"
+#include "io/parquet/chunk.h"
+
+#ifdef KOTE_X86
+#include <immintrin.h>
+#endif
+
+namespace kote {
+namespace {
+
+#ifdef KOTE_X86
+
+/// A value and the bits before it in its first byte must fit a 32-bit lane.
+constexpr unsigned kMaxVectorWidth = 25;
+
+/// Eight values take `width` bytes. Each half of a register loads the bytes of four of them; a
+/// shuffle gives each lane the four bytes that hold its value, and a shift and a mask the value.
+struct UnpackPattern {
+  std::array<uint8_t, 32> bytes;
+  std::array<uint32_t, 8> shifts;
+};
+
+constexpr auto kUnpackPatterns = [] {
+  std::array<UnpackPattern, kMaxVectorWidth + 1> patterns{};
+  for (unsigned width = 1; width <= kMaxVectorWidth; ++width) {
+    for (unsigned lane = 0; lane < 8; ++lane) {
+      const unsigned first_byte = (lane * width / 8) - (lane < 4 ? 0 : width / 2);
+      for (unsigned byte = 0; byte < 4; ++byte)
+        patterns[width].bytes[(4 * lane) + byte] = first_byte + byte;
+      patterns[width].shifts[lane] = lane * width % 8;
+    }
+  }
+  return patterns;
+}();
+
+/// Rounds `count` up to a multiple of eight.
+KOTE_AVX2 void unpack_avx2(const uint8_t* in, unsigned width, uint32_t* out, size_t count) {
+  const UnpackPattern& pattern = kUnpackPatterns[width];
+  const __m256i bytes = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(&pattern.bytes));
+  const __m256i shifts = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(&pattern.shifts));
+  const __m256i mask = _mm256_set1_epi32(static_cast<int>((1U << width) - 1));
+#pragma GCC unroll 2
+  for (size_t i = 0; i < count; i += 8, in += width) {
+    const __m256i halves = _mm256_loadu2_m128i(reinterpret_cast<const __m128i*>(in + (width / 2)),
+                                               reinterpret_cast<const __m128i*>(in));
+    const __m256i lanes = _mm256_srlv_epi32(_mm256_shuffle_epi8(halves, bytes), shifts);
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(out + i), _mm256_and_si256(lanes, mask));
+  }
+}
+
+#endif
+
+}  // namespace
+
+RleDecoder::RleDecoder(std::span<const uint8_t> bytes, unsigned bit_width)
+    : rest_(bytes), bit_width_(bit_width) {
+  if (bit_width > 32) fail<DamagedPage>("a page claims values of ", bit_width, " bits");
+}
+
+void RleDecoder::next_run() {
+  uint64_t header = 0;
+  for (int shift = 0;; shift += 7) {
+    if (rest_.empty() || shift > 28)
+      fail<DamagedPage>("a page has fewer values than its header says");
+    const uint8_t next = rest_.front();
+    rest_ = rest_.subspan(1);
+    header |= uint64_t{next & 0x7FU} << shift;
+    if (next < 0x80) break;
+  }
+  run_position_ = 0;
+  run_length_ = header >> 1;
+  packed_ = nullptr;
+  repeated_ = 0;
+  size_t num_bytes = (bit_width_ + 7) / 8;
+  if ((header & 1) == 0) {
+    if (num_bytes > rest_.size()) fail<DamagedPage>("a page ends within a value");
+    std::memcpy(&repeated_, rest_.data(), num_bytes);
+  } else if (bit_width_ == 0) {
+    run_length_ *= 8;
+  } else {
+    // Some writers leave out the unused end of the last run.
+    num_bytes = std::min(run_length_ * bit_width_, rest_.size());
+    run_length_ = num_bytes == rest_.size() ? num_bytes * 8 / bit_width_ : run_length_ * 8;
+    packed_ = rest_.data();
+  }
+  rest_ = rest_.subspan(num_bytes);
+}
+
+template <class Visit>
+void RleDecoder::for_each_run(size_t count, Visit visit) {
+  for (size_t done = 0; done < count;) {
+    if (run_position_ == run_length_) next_run();
+    const size_t length = std::min(count - done, run_length_ - run_position_);
+    visit(done, length);
+    run_position_ += length;
+    done += length;
+  }
+}
+
+uint32_t RleDecoder::packed_at(size_t index) const {
+  const size_t bit = index * bit_width_;
+  return (load<uint64_t>(packed_ + (bit / 8)) >> (bit % 8)) & ((uint64_t{1} << bit_width_) - 1);
+}
+
+void RleDecoder::unpack(uint32_t* out, size_t count) const {
+  size_t i = 0;
+#ifdef KOTE_X86
+  if (bit_width_ <= kMaxVectorWidth && cpu_level() >= CpuLevel::kAvx2) {
+    for (; i < count && (run_position_ + i) % 8 != 0; ++i) out[i] = packed_at(run_position_ + i);
+    return unpack_avx2(packed_ + ((run_position_ + i) / 8 * bit_width_), bit_width_, out + i,
+                       count - i);
+  }
+#endif
+  for (; i < count; ++i) out[i] = packed_at(run_position_ + i);
+}
+
+void RleDecoder::read(uint32_t* out, size_t count) {
+  for_each_run(count, [&](size_t done, size_t length) {
+    if (packed_ != nullptr) return unpack(out + done, length);
+    std::fill_n(out + done, length, repeated_);
+  });
+}
+
+void RleDecoder::read_flags(uint8_t* out, size_t count) {
+  for_each_run(count, [&](size_t done, size_t length) {
+    if (packed_ != nullptr) return unpack_bits(packed_, run_position_, length, false, out + done);
+    if (repeated_ > 1) fail<DamagedPage>("a page has a flag that is neither 0 nor 1");
+    std::memset(out + done, static_cast<int>(repeated_), length);
+  });
+}
+
+void RleDecoder::skip(size_t count) {
+  for_each_run(count, [](size_t, size_t) {});
+}
+
+bool RleDecoder::starts_with_run(uint32_t value, size_t count) {
+  if (run_position_ == run_length_) next_run();
+  return packed_ == nullptr && repeated_ == value && run_length_ - run_position_ >= count;
+}
+
+}  // namespace kote

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
+#include "column/memory_budget.h"
+#include "expr/expr.h"
+#include "plan/memory_table.h"
+
+namespace kote {
+
+/// Where a Cache node keeps its rows between runs. Its state changes speed, never results.
+class CacheSlot final : public Evictable, public std::enable_shared_from_this<CacheSlot> {
+ public:
+  /// Nothing unless all of `columns` are held.
+  std::optional<Columns> find(std::span<const ExprPtr> columns) const;
+  /// Replaces what is held, if the budget has room.
+  void keep(std::span<const ExprPtr> columns, const Columns& rows);
+  bool is_filled() const { return contents() != nullptr; }
+  void evict() override { replace(nullptr); }
+
+  /// Whether a run has needed these rows before.
+  bool was_used() const { return was_used_; }
+  void mark_used() { was_used_ = true; }
+
+ private:
+  struct Contents {
+    size_t num_rows;
+    std::unordered_map<ColumnId, Vector> vectors;
+  };
+
+  std::shared_ptr<const Contents> contents() const;
+  void replace(std::shared_ptr<const Contents> contents);
+
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Contents> contents_;
+  std::atomic<bool> was_used_ = false;
+};
+
+}  // namespace kote

@@ -1,0 +1,153 @@
+// What a plan node can do. Each operator lists the expressions it evaluates in `for_each_expr`.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "expr/expr.h"
+#include "plan/cache_slot.h"
+#include "plan/table.h"
+
+namespace kote {
+
+inline constexpr size_t kAllRows = SIZE_MAX;
+
+/// A new column and its value.
+struct Definition {
+  ExprPtr column;
+  ExprPtr value;
+};
+
+struct TableColumn {
+  ExprPtr column;
+  size_t field;
+};
+
+struct SortOrder {
+  bool descending = false;
+  bool missing_first = false;
+};
+
+struct SortKey {
+  ExprPtr value;
+  SortOrder order;
+};
+
+struct AggregateCall {
+  ExprPtr column;
+  std::string function;
+  /// Rows where any of these is missing are skipped.
+  std::vector<ExprPtr> arguments;
+  double parameter = 0;
+};
+
+struct Scan {
+  TablePtr table;
+  std::vector<TableColumn> columns;
+  ExprPtr row_number;
+  RowRange rows;
+  /// Rows may be left out where statistics show that one of these is not true.
+  std::vector<ExprPtr> hints = {};
+
+  void for_each_expr(auto /*visit*/) {}
+};
+
+/// Keeps the rows where every term is true. Terms are tried in order.
+struct Filter {
+  std::vector<ExprPtr> terms;
+
+  void for_each_expr(auto visit) {
+    for (ExprPtr& term : terms) visit(term);
+  }
+};
+
+struct Project {
+  std::vector<Definition> definitions;
+
+  void for_each_expr(auto visit) {
+    for (Definition& definition : definitions) visit(definition.value);
+  }
+};
+
+/// Skips `offset` rows and keeps `count`, both counted from the end if `from_end`.
+struct Limit {
+  size_t count = kAllRows;
+  size_t offset = 0;
+  bool from_end = false;
+
+  size_t rows_spanned() const { return count > kAllRows - offset ? kAllRows : count + offset; }
+  /// The rows it keeps out of `total`.
+  RowRange within(size_t total) const {
+    const RowRange rows{std::min(offset, total), std::min(rows_spanned(), total)};
+    return from_end ? RowRange{total - rows.end, total - rows.begin} : rows;
+  }
+  void for_each_expr(auto /*visit*/) {}
+};
+
+/// Stable: ties keep their order.
+struct Sort {
+  std::vector<SortKey> keys;
+
+  void for_each_expr(auto visit) {
+    for (SortKey& key : keys) visit(key.value);
+  }
+};
+
+/// The first or last `count` rows that a Sort would give.
+struct TopK {
+  std::vector<SortKey> keys;
+  size_t count = 0;
+  bool from_end = false;
+
+  void for_each_expr(auto visit) {
+    for (SortKey& key : keys) visit(key.value);
+  }
+};
+
+/// One row for each distinct combination of keys, or exactly one row if there are none.
+struct Aggregate {
+  std::vector<Definition> keys;
+  std::vector<AggregateCall> calls;
+  /// Groups in order of first appearance, rather than in any.
+  bool keep_order = false;
+
+  void for_each_expr(auto visit) {
+    for (Definition& key : keys) visit(key.value);
+    for (AggregateCall& call : calls) {
+      for (ExprPtr& argument : call.arguments) visit(argument);
+    }
+  }
+};
+
+/// Adds a column that counts up from `first`.
+struct NumberRows {
+  ExprPtr column;
+  size_t first = 0;
+
+  void for_each_expr(auto /*visit*/) {}
+};
+
+/// Adds columns from the rows of `table` at `positions`.
+struct Fetch {
+  TablePtr table;
+  std::vector<TableColumn> columns;
+  ExprPtr positions;
+
+  void for_each_expr(auto visit) { visit(positions); }
+};
+
+/// Passes on the `kept` columns of its input, and keeps them for later runs.
+struct Cache {
+  std::shared_ptr<CacheSlot> slot;
+  std::vector<ExprPtr> kept;
+
+  void for_each_expr(auto /*visit*/) {}
+};
+
+using Operator =
+    std::variant<Scan, Filter, Project, Limit, Sort, TopK, Aggregate, NumberRows, Fetch, Cache>;
+
+}  // namespace kote

@@ -1,0 +1,29 @@
+// X(Project(in)) => Project(X(in)), with the projection's values put into X's expressions.
+// Filters and limits thereby move towards the scan, and values are computed for survivors only.
+#include <algorithm>
+
+#include "plan/rules/rules.h"
+
+namespace kote {
+
+std::optional<Plan> defer_projections(const Plan& plan) {
+  if (plan.inputs().size() != 1 || plan.as<Cache>() != nullptr || plan.as<Fetch>() != nullptr) {
+    return std::nullopt;
+  }
+  const auto* project = plan.input().as<Project>();
+  if (project == nullptr) return std::nullopt;
+
+  Rewriter substitute = inline_definitions(*project);
+  Plan moved = plan.input().input().then(rewrite_exprs(plan.op(), substitute));
+  const auto is_too_deep = [](const ExprPtr& expr) { return expr->depth > kMaxDepth; };
+  if (std::ranges::any_of(moved.exprs(), is_too_deep)) return std::nullopt;
+  if (plan.as<Project>() != nullptr || plan.as<Aggregate>() != nullptr) return moved;
+
+  Project above = *project;
+  if (const auto* number = plan.as<NumberRows>()) {
+    above.definitions.push_back({number->column, number->column});
+  }
+  return moved.then(std::move(above));
+}
+
+}  // namespace kote

@@ -1,0 +1,78 @@
+// Filter(Filter(in)) => Filter(in), with one term for each column that is tested on its own.
+// Such a term is worked out once per dictionary entry, and a later term's column is read only for
+// the rows that earlier terms kept.
+#include <algorithm>
+
+#include "plan/rules/rules.h"
+
+namespace kote {
+namespace {
+
+/// What an expression reads: columns, and looked-up arrays.
+struct Inputs {
+  std::set<std::pair<ColumnId, const Array*>> all;
+  bool has_strings = false;
+};
+
+void collect(const ExprPtr& expr, Inputs& inputs, std::unordered_set<const Expr*>& seen) {
+  if (!seen.insert(expr.get()).second) return;
+  if (expr->is_column() || expr->is_lookup()) {
+    inputs.all.emplace(expr->column, expr->array.get());
+    inputs.has_strings |= expr->type.is_string();
+    return;
+  }
+  for (const ExprPtr& argument : expr->arguments) collect(argument, inputs, seen);
+}
+
+/// Balanced, so that many terms do not make a deep expression.
+ExprPtr conjunction(std::span<const ExprPtr> terms) {
+  if (terms.size() == 1) return terms.front();
+  const size_t half = terms.size() / 2;
+  return call("and", {conjunction(terms.first(half)), conjunction(terms.subspan(half))});
+}
+
+}  // namespace
+
+std::optional<Plan> fuse_filters(const Plan& plan) {
+  const auto* filter = plan.as<Filter>();
+  if (filter == nullptr) return std::nullopt;
+  const auto* below = plan.input().as<Filter>();
+  std::vector<ExprPtr> terms = below != nullptr ? below->terms : std::vector<ExprPtr>();
+  terms.insert(terms.end(), filter->terms.begin(), filter->terms.end());
+
+  struct Group {
+    Inputs inputs;
+    std::vector<ExprPtr> terms;
+  };
+  std::vector<Group> groups;
+  std::vector<ExprPtr> before;
+  for (const ExprPtr& whole : terms) {
+    before.push_back(nullptr);  // Marks a term's start.
+    for (const ExprPtr& term : split_conjunction(whole)) {
+      Inputs inputs;
+      std::unordered_set<const Expr*> seen;
+      collect(term, inputs, seen);
+      auto group =
+          std::ranges::find_if(groups, [&](const Group& g) { return g.inputs.all == inputs.all; });
+      if (group == groups.end()) group = groups.insert(group, {std::move(inputs), {}});
+      if (std::ranges::find(group->terms, term) == group->terms.end()) group->terms.push_back(term);
+      before.push_back(term);
+    }
+  }
+  // Text costs the most to read and to compare, so it goes last.
+  std::ranges::stable_partition(groups,
+                                [](const Group& group) { return !group.inputs.has_strings; });
+
+  Filter fused;
+  std::vector<ExprPtr> after;
+  for (const Group& group : groups) {
+    fused.terms.push_back(conjunction(group.terms));
+    after.push_back(nullptr);
+    after.insert(after.end(), group.terms.begin(), group.terms.end());
+  }
+  if (below != nullptr) return plan.input().input().then(std::move(fused));
+  if (before == after) return std::nullopt;
+  return plan.input().then(std::move(fused));
+}
+
+}  // namespace kote

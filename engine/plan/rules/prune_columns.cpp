@@ -1,0 +1,24 @@
+// Narrows every node to the columns needed above it, and drops nodes that then do nothing.
+#include "plan/rules/rules.h"
+
+namespace kote {
+namespace {
+
+bool has_no_effect(const Plan& plan, const ColumnSet& needed) {
+  if (const auto* number = plan.as<NumberRows>()) return !needed.contains(number->column->column);
+  return plan.as<Sort>() != nullptr && needed.empty();
+}
+
+Plan prune(const Plan& plan, const ColumnSet& needed) {
+  if (has_no_effect(plan, needed)) return prune(plan.input(), needed);
+  const ColumnSet below = plan.needs_from_inputs(needed);
+  std::vector<Plan> inputs;
+  for (const Plan& input : plan.inputs()) inputs.push_back(prune(input, below));
+  return plan.with_inputs(std::move(inputs)).keeping(needed);
+}
+
+}  // namespace
+
+Plan prune_columns(const Plan& root) { return prune(root, columns_of(root.columns())); }
+
+}  // namespace kote

@@ -1,0 +1,64 @@
+// Decides each Cache's part in this run: read from it, fill it, or leave it out.
+//
+// A cache stops filters and limits from moving below it. That is a loss only over a sort, which
+// they make cheaper, so there it is left out: always for a top-k, and otherwise the first time.
+#include "plan/build.h"
+#include "plan/rules/rules.h"
+
+namespace kote {
+namespace {
+
+/// What becomes of a node's rows.
+enum class Fate : uint8_t { kReturned, kReduced, kLimited };
+
+Fate fate_below(const Plan& plan, Fate fate) {
+  if (const auto* limit = plan.as<Limit>()) {
+    const bool is_short = plan.row_count().value_or(limit->rows_spanned()) <= kMaxTopKRows;
+    const bool is_near_an_end =
+        limit->rows_spanned() <= kMaxTopKRows ||
+        plan.input().row_count().value_or(kAllRows) - limit->offset <= kMaxTopKRows;
+    return is_short && is_near_an_end ? Fate::kLimited : Fate::kReduced;
+  }
+  if (plan.as<Project>() != nullptr || plan.as<NumberRows>() != nullptr) return fate;
+  const bool passes_limits = plan.as<Filter>() != nullptr || plan.as<Sort>() != nullptr;
+  return passes_limits && fate == Fate::kLimited ? fate : Fate::kReduced;
+}
+
+bool is_sorted(const Plan& plan) {
+  return plan.as<Project>() != nullptr ? is_sorted(plan.input()) : plan.as<Sort>() != nullptr;
+}
+
+Plan resolve(const Plan& plan, const ColumnSet& needed, Fate fate) {
+  const auto* cache = plan.as<Cache>();
+  if (cache == nullptr) {
+    const ColumnSet below = plan.needs_from_inputs(needed);
+    std::vector<Plan> inputs;
+    for (const Plan& input : plan.inputs()) {
+      inputs.push_back(resolve(input, below, fate_below(plan, fate)));
+    }
+    return plan.keeping(needed).with_inputs(std::move(inputs));
+  }
+
+  const std::vector<ExprPtr> wanted = plan.keeping(needed).columns();
+  if (std::optional<Columns> rows = cache->slot->find(wanted))
+    return scan(wanted, std::move(*rows));
+
+  // A caller that takes every column keeps them itself.
+  const bool is_taken_whole = fate == Fate::kReturned && wanted.size() == cache->kept.size();
+  const bool is_first_use = !cache->slot->was_used();
+  const bool saves_sorting =
+      wanted.empty() || fate == Fate::kLimited || (fate == Fate::kReduced && is_first_use);
+  if ((is_taken_whole && is_first_use) || (saves_sorting && is_sorted(plan.input()))) {
+    return resolve(plan.input(), needed, fate);
+  }
+  const Cache filling{cache->slot, cache->slot->is_filled() ? cache->kept : wanted};
+  return resolve(plan.input(), columns_of(filling.kept), Fate::kReduced).then(filling);
+}
+
+}  // namespace
+
+Plan reuse_cached_rows(const Plan& root) {
+  return resolve(root, columns_of(root.columns()), Fate::kReturned);
+}
+
+}  // namespace kote
