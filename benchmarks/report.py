@@ -6,7 +6,7 @@ import platform
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -58,7 +58,7 @@ class Standing:
 def describe_machine(libraries: Iterable[str]) -> str:
     cpu_info = Path("/proc/cpuinfo")
     models = re.findall(r"model name\s*: (.*)", cpu_info.read_text()) if cpu_info.exists() else []
-    versions = ", ".join(f"{library} {version(library)}" for library in libraries)
+    versions = ", ".join(f"{library} {_version(library)}" for library in libraries)
     return (
         f"{models[0] if models else platform.machine()}, {os.cpu_count()} cores; "
         f"Python {platform.python_version()}, {versions}."
@@ -106,6 +106,13 @@ def threads_table(one: Standing, two: Standing) -> str:
     rows = [[name, *(scaling(lib, name) for lib in one.libraries)] for name in one.questions]
     table = _table(["ms on 1 / on 2 threads", *one.libraries], rows)
     return "\n\n".join(filter(None, [table, "\n".join(one.failures() + two.failures())]))
+
+
+def _version(library: str) -> str:
+    try:
+        return version(library)
+    except PackageNotFoundError:
+        return "(not installed)"
 
 
 def _ratio(numerator: float, denominator: float) -> float:

@@ -3,12 +3,15 @@
 import gc
 import multiprocessing
 import os
+import resource
+import shutil
 import subprocess
 
 import pandas
 import pytest
 from pandas.testing import assert_frame_equal
 
+import kote
 import kote.pandas as pd
 from kote.sources import snapshot
 
@@ -103,3 +106,22 @@ def test_forked_child_reads_and_overwrites(size, path):
     child.start()
     child.join(60)
     assert child.exitcode == 0
+
+
+def test_more_files_than_descriptors(tmp_path, monkeypatch):
+    monkeypatch.setattr(snapshot, "SMALL_FILE_BYTES", 0)
+    folder = tmp_path / "run=1"
+    folder.mkdir()
+    for number in range(300):
+        pandas.DataFrame({"n": [number]}).to_parquet(folder / f"{number:03}")
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (128, limits[1]))
+    try:
+        expected = pandas.read_parquet(folder)
+        with kote.profile() as profile:
+            frame = pd.read_parquet(folder)
+            shutil.rmtree(folder)
+            assert_frame_equal(pandas.DataFrame(frame), expected)
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    assert (profile.plans, profile.fallbacks) == (1, [])

@@ -166,8 +166,10 @@ class TestOtherWriters:
 
     @pytest.mark.parametrize("version", ["V1", "V2"])
     def test_duckdb(self, same_decoding, path, nulls, distinct, version):
+        # Arrow, and so pandas, cannot read DuckDB's deltas of numbers that span all 32 bits.
+        unreadable = ["int32", "uint32"] if version == "V2" else []
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
-            connection.register("source", every_type(nulls, distinct))
+            connection.register("source", every_type(nulls, distinct).drop_columns(unreadable))
             connection.execute(f"copy source to '{path}' (parquet_version {version})")
         same_decoding()
 

@@ -206,3 +206,24 @@ def test_other_sources_and_arguments_go_to_pandas(same_read, path):
     same_read(path, columns=["s.x"], declines=True)
     with pandas.option_context("mode.string_storage", "python"):
         same_read(path, declines=True)
+
+
+def test_small_files_go_straight_to_pandas(same_read, path):
+    pq.write_table(pa.table({"a": [1, 2, 3]}), path)
+    with kote.options.override(min_rows=4):
+        assert same_read(path).plans == 0
+    with kote.options.override(min_rows=3):
+        assert same_read(path).plans == 1
+
+
+def test_nan_in_a_nullable_float_follows_pandas_option(same_read, path):
+    pq.write_table(pa.table({"x": ARROW_COLUMNS["nan and null"]}), path)
+    with pandas.option_context("future.distinguish_nan_and_na", True):
+        same_read(path, dtype_backend="numpy_nullable")
+
+
+def test_categories_of_a_long_column(same_read, path):
+    words = pa.array(np.random.default_rng(0).integers(0, 40_000, 140_000)).cast(pa.string())
+    table = pa.table({"word": words.dictionary_encode()})
+    pq.write_table(table, path, row_group_size=135_000, dictionary_pagesize_limit=1000)
+    same_read(path)

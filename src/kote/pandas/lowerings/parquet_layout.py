@@ -15,11 +15,19 @@ import pyarrow as pa
 from pandas.api.types import pandas_dtype
 
 from kote.pandas import internals
-from kote.pandas.internals import Values
+from kote.pandas.internals import NO_DEFAULT, Values
 from kote.pandas.plans import Decline, Labels
 from kote.pandas.plans.dtypes import Dtype
 from kote.sources.parquet import Field, ParquetSource
 
+_PLAIN_DTYPES = {
+    **{f"{sign}int{n}": f"{sign}int{n}" for sign in ("", "u") for n in (8, 16, 32, 64)},
+    "float": "float32",
+    "double": "float64",
+    "bool": "bool",
+    "string": "str",
+    "large_string": "str",
+}
 _NULLABLE_DTYPES = {
     **{pa.type_for_alias(f"int{n}"): pandas_dtype(f"Int{n}") for n in (8, 16, 32, 64)},
     **{pa.type_for_alias(f"uint{n}"): pandas_dtype(f"UInt{n}") for n in (8, 16, 32, 64)},
@@ -180,6 +188,9 @@ class Layout:
 
 
 def _dtype_of(arrow_type: pa.DataType, conversion: Conversion) -> Dtype:
+    plain = _PLAIN_DTYPES.get(str(arrow_type))
+    if plain and conversion.backend is NO_DEFAULT and conversion.numpy_type in ("object", plain):
+        return pandas_dtype(plain)
     return conversion.apply(pa.chunked_array([pa.nulls(0, arrow_type)])).dtype
 
 
