@@ -9,7 +9,7 @@ def assert_same(got, want, slack=None):
     """Values, dtypes, labels, index classes, names and order all agree.
 
     Floats must be equal too, unless `slack` gives the absolute error that adding in another order
-    can cause for each unit of rounding.
+    can cause.
     """
     if isinstance(want, pandas.DataFrame):
         assert isinstance(got, pandas.DataFrame), type(got)
@@ -50,8 +50,7 @@ def _assert_same_floats(got, want, slack):
     if slack is None:
         np.testing.assert_array_equal(got, want)
     else:
-        rounding = float(np.finfo(want.dtype).eps)
-        np.testing.assert_allclose(got, want, rtol=16 * rounding, atol=slack * rounding)
+        np.testing.assert_allclose(got, want, rtol=16 * np.finfo(want.dtype).eps, atol=slack)
 
 
 def _assert_same_values(got, want, slack):
@@ -69,9 +68,13 @@ def _assert_same_values(got, want, slack):
 
 
 def _assert_same_index(got, want):
-    testing.assert_index_equal(got, want, exact=True, check_exact=True)
+    assert type(got) is type(want), f"{got!r} is not of the class of {want!r}"
+    assert list(got.names) == list(want.names)
     assert getattr(got, "freq", None) == getattr(want, "freq", None)
     if isinstance(want, pandas.MultiIndex):
-        for got_level, want_level in zip(got.levels, want.levels, strict=True):
-            testing.assert_index_equal(got_level, want_level, exact="equiv", check_exact=True)
         np.testing.assert_array_equal(got.codes, want.codes)
+        pairs = zip(got.levels, want.levels, strict=True)
+    else:
+        pairs = [(got, want)]
+    for pair in pairs:
+        _assert_same_values(*(pandas.Series(side, dtype=side.dtype) for side in pair), None)

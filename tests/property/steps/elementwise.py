@@ -3,6 +3,7 @@
 from pandas import DataFrame, Series
 
 from .operands import (
+    dtypes,
     has_plain_labels,
     is_everyday,
     is_number,
@@ -64,7 +65,11 @@ def arithmetic(draw, x):
         other, suits = pick(draw, ("2", True), ("0.5", True), ("0", True), scalar(draw, values))
         native = native and suits
     left, right = pick(draw, (text, other), (other, text))
-    return f"({left}) {pick(draw, *_ARITHMETIC)} ({right})", native
+    operator = pick(draw, *_ARITHMETIC)
+    # A zero divisor changes pandas' dtype in ways that kote follows only for the wide types.
+    if native and operator in ("//", "%"):
+        native = all(dtype.itemsize == 8 for dtype in dtypes(x) if is_numpy_number(dtype))
+    return f"({left}) {operator} ({right})", native
 
 
 def expression(draw, x):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pandas import DataFrame, Series
+from pandas import DataFrame, RangeIndex, Series
 
 from .elementwise import predicate
 from .operands import (
@@ -14,6 +14,7 @@ from .operands import (
     keywords,
     labels,
     pick,
+    rarely,
     slack,
 )
 from .reductions import KEYWORDS, is_native, name_lists, names
@@ -32,7 +33,9 @@ class Groups:
 
 def _keys(draw, x):
     """The first arguments of `groupby`, the labels they use up, and whether they are native."""
-    form = pick(draw, *["labels"] * 6 * (x.ndim - 1), "level", "condition", "series")
+    forms = ["labels"] * 6 * (x.ndim - 1) + ["series", "condition"]
+    has_labels = not isinstance(x.index, RangeIndex) or rarely(draw)
+    form = pick(draw, *forms, *["level"] * 3 * has_labels)
     if form == "level":
         level = pick(draw, 0, x.index.names[-1] or 0, list(range(x.index.nlevels)))
         by_name = isinstance(level, str) and pick(draw, False, True)
@@ -58,6 +61,9 @@ def groups(draw, x):
     named = keywords(draw, **choices, **({"as_index": [False]} if x.ndim == 2 else {}))
     text = f"x.groupby({', '.join(filter(None, [keys, call(**named)]))})"
     native = native and has_plain_labels(x)
+    if "as_index" in named:
+        # A key whose name is a number, or an aggregate's, gets in the way as a column.
+        native = native and all(label in tuple("abcdefg") for label in used)
     if x.ndim == 1:
         return Groups(text, None, True, native)
     form = pick(draw, "one", "one", "some", "all")
@@ -77,7 +83,7 @@ def _step(x, grouped, text, functions, native=True):
     # pandas picks the dtype of some narrow results by how the rows and blocks happen to lie.
     def is_sure(function, dtype):
         narrow = function in ("sum", "mean") and is_number(dtype) and dtype.itemsize < 8
-        return is_native(function, dtype) and not narrow
+        return is_native(function, dtype) and not narrow and "date32" not in str(dtype)
 
     values = dtypes(x, grouped.values)
     native = native and grouped.native and all(is_sure(f, d) for f in functions for d in values)

@@ -109,13 +109,15 @@ def slack(x, functions, chosen=None):
     if not {"sum", "mean", "std", "var"} & set(functions):
         return None
     parts = [x] if x.ndim == 1 else [v for k, v in x.items() if chosen is None or k in chosen]
-    total = 0.0
+    errors = [0.0]
     for part in parts:
         if part.dtype.kind in "iufb":
             sizes = np.abs(part.dropna().to_numpy("float64"))
             sizes = sizes[np.isfinite(sizes)]
+            is_narrow = part.dtype.kind == "f" and part.dtype.itemsize == 4
             # Past this a square overflows or not, depending on the order of the operations.
-            if sizes.max(initial=0) > (1e15 if "32" in str(part.dtype) else 1e100):
+            if sizes.max(initial=0) > (1e15 if is_narrow else 1e100):
                 return np.inf
-            total = max(total, sizes.sum(), np.square(sizes).sum() if "var" in functions else 0)
-    return 8 * total
+            total = sizes.sum() + (np.square(sizes).sum() if "var" in functions else 0)
+            errors.append(8 * total * float(np.finfo("float32" if is_narrow else "float64").eps))
+    return max(errors)

@@ -59,7 +59,8 @@ def reduce(draw, x):
     named = keywords(draw, **KEYWORDS[function])
     text, chosen = _numbers(draw, x)
     text = f"{text}.{function}({call(**named)})"
-    return _step(x, text, [function], chosen, native=named.get("ddof", 1) < 2)
+    nothing_left = "numeric_only" in named and not any(map(is_number, dtypes(x, chosen)))
+    return _step(x, text, [function], chosen, named.get("ddof", 1) < 2 and not nothing_left)
 
 
 @step(DataFrame, Series)

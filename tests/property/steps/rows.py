@@ -28,7 +28,9 @@ def head_or_tail(draw, x):
 @step(DataFrame, Series, weight=2)
 def reset_index(draw, x):
     drop = pick(draw, False, True)
-    return Step(f"x = x.reset_index(drop={drop})", drop or has_plain_labels(x))
+    levels = [x.index.get_level_values(n) for n in range(x.index.nlevels)]
+    typed = all(level.dtype != object for level in levels)
+    return Step(f"x = x.reset_index(drop={drop})", drop or (typed and has_plain_labels(x)))
 
 
 @step(DataFrame, Series)

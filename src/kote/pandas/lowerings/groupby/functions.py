@@ -115,8 +115,10 @@ def _extreme(keys: Keys, column: Column, request: Request) -> Recipe:
     check_ordered(column)
     value = comparable(column, keys.rows)
     guard = _Guard(column, request)
-    if guard.aggregates and value.type.kind in ("string", "date"):
-        raise Decline("not every version of pandas heeds skipna and min_count for this dtype")
+    if value.type.kind == "date":
+        raise Decline("pandas 3.0 infers the dtype of these results from their values")
+    if guard.aggregates and value.type.kind == "string":
+        raise Decline("pandas 3.0 ignores skipna and min_count for text")
 
     def finish(groups: Groups, values: Sequence[Expr]) -> Column:
         found = guard.applied(values)

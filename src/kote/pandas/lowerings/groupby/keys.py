@@ -28,7 +28,10 @@ class Key:
 
 @dataclass(frozen=True, slots=True)
 class Grouping:
-    """The keys of a group-by, over the rows of `origin`, and its options."""
+    """The keys of a group-by and its options.
+
+    `origin` is the grouped Series, or the frame with only those of its columns that are keys.
+    """
 
     origin: ObjectPlan
     keys: tuple[Key, ...]
@@ -59,14 +62,8 @@ class Grouping:
 
     def in_pandas(self, obj: Any) -> Any:
         """pandas' own group-by of `obj`. Only the keys are computed here."""
-        origin = self.origin
         by = [to_pandas(k.given) if type(k.given) is SeriesPlan else k.given for k in self.keys]
-        holder = origin
-        if isinstance(origin, FramePlan):
-            holder = origin.select(
-                sorted({k.position for k in self.keys if k.position is not None})
-            )
-        grouped = to_pandas(holder).groupby(
+        grouped = to_pandas(self.origin).groupby(
             None if self.level is not None else by if self.as_list else by[0],
             level=self.level,
             as_index=self.as_index,

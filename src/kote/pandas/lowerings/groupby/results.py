@@ -79,13 +79,16 @@ def keys_as_columns(frame: FramePlan, *, may_skip: bool) -> FramePlan:
     A key is left out if a column has its name. Without `may_skip` pandas raises instead.
     """
     names, levels = frame.index.names, frame.index.levels()
+    if len(names) > 1 and any(isinstance(name, int | float | np.number) for name in names):
+        raise Decline("pandas may take a key's name for the number of a level")
     for number in reversed(range(len(names))):
         name = names[number]
         if name is None:
             name = "index" if len(names) == 1 else f"level_{number}"
         if type(name) is not str and not frame.labels.is_flat:
             raise Decline("a key's name does not fit the levels of the labels")
-        if name not in frame.labels:
+        # `reset_index` looks for the whole label, and the other way for its first level.
+        if (name if may_skip or frame.labels.is_flat else (name, "")) not in frame.labels:
             frame = frame.insert(0, name, levels[number])
         elif not may_skip:
             raise Decline(f"{name!r} names both a key and a result")

@@ -9,7 +9,6 @@ import pandas
 
 from kote.pandas.face import companions
 from kote.pandas.face.dispatch import adopt
-from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of, to_pandas
 from kote.pandas.lowerings.groupby.keys import Grouping, find_keys
@@ -19,21 +18,21 @@ from kote.pandas.plans import Decline, FramePlan, SeriesPlan
 class GroupedSeries:
     """The state of a `SeriesGroupBy`: of the Series `obj`, or of a column taken from a frame."""
 
-    def __init__(self, grouping: Grouping, obj: Any, column: SeriesPlan | None = None) -> None:
+    def __init__(self, grouping: Grouping, obj: Any, column: FramePlan | None = None) -> None:
         self.grouping, self._obj, self._column = grouping, obj, column
         self._attrs = copy.deepcopy(obj.attrs) if obj.attrs else {}
 
     def values(self) -> SeriesPlan:
         _check_no_attrs(self._obj.attrs if self._column is None else self._attrs)
-        return self._column or plan_of(self._obj)
+        return plan_of(self._obj) if self._column is None else self._column.series(0)
 
     def in_pandas(self) -> Any:
         column = self._column
         if column is None:
             return self.grouping.in_pandas(self._obj)
-        frame = to_pandas(column).to_frame()
+        frame = to_pandas(column)
         frame.attrs = self._attrs
-        return self.grouping.in_pandas(adopt(frame))[column.name]
+        return self.grouping.in_pandas(adopt(frame))[column.labels[0]]
 
 
 class GroupedFrame:
@@ -104,6 +103,9 @@ def groupby(
         raise Decline("an option is not valid")
     plan = plan_of(obj)
     keys = find_keys(obj, plan, by, level)
+    if obj.ndim == 2:
+        # A hold on the other columns would make pandas copy them before it writes.
+        plan = plan.select(sorted({key.position for key in keys if key.position is not None}))
     grouping = Grouping(plan, keys, type(by) is list, copy.copy(level), *map(bool, flags))
     return _deferred(GroupedSeries(grouping, obj) if obj.ndim == 1 else GroupedFrame(grouping, obj))
 
@@ -127,7 +129,7 @@ def select(grouped: GroupedFrame, key: object) -> Any:
     if not pandas.api.types.is_scalar(key):
         raise Decline(f"a selection of type {type(key).__name__} is left to pandas")
     (position,) = _positions(frame, [key])
-    return _deferred(GroupedSeries(grouped.grouping, grouped.obj, frame.series(position)))
+    return _deferred(GroupedSeries(grouped.grouping, grouped.obj, frame.select([position])))
 
 
 @lowers("DataFrameGroupBy.__getattr__")
@@ -140,13 +142,3 @@ def select_by_attribute(grouped: GroupedFrame, name: str) -> Any:
 @functools.cache
 def _instance_attributes() -> frozenset[str]:
     return frozenset(vars(pandas.Series([0]).groupby([0])))
-
-
-@lowers("DataFrameGroupBy.resample")
-def resample(grouped: GroupedFrame, /, *args: Any, **kwargs: Any) -> Any:
-    """Unlike the other calls on selected columns, this may refer to the rest, through `on`."""
-    if grouped.selection is None:
-        raise Decline("kote has no lowering for this call")
-    with InPandas():
-        whole = grouped.grouping.in_pandas(grouped.obj)
-        return adopt(whole[grouped.selection].resample(*args, **kwargs))

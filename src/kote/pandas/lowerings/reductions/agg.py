@@ -37,10 +37,11 @@ def agg(obj: Any, /, func: object = None, axis: object = 0, **kwargs: Any) -> An
     plan = plan_of(obj)
     if type(func) is str and func in FUNCTIONS:
         return (reduce_series if obj.ndim == 1 else reduce_frame)(func, plan, **kwargs)
-    if type(func) is str and func == "size" and not kwargs:
-        return plan.rows.length() * len(plan.columns)
     if obj.attrs:
         raise Decline("which results keep the attrs depends on the form of the call")
+    if type(func) is str and func == "size" and not kwargs:
+        length = plan.rows.length()
+        return length if obj.ndim == 1 else adopt(pandas.Series(length, plan.labels.index.view()))
     if (func is None) != bool(kwargs):
         raise Decline("several aggregates are given options")
 

@@ -124,6 +124,8 @@ def _spread(batch: _Batch, column: Column, request: Request) -> _Reader:
 
 
 def _of_timedeltas(batch: _Batch, column: Column, request: Request) -> _Reader:
+    if not request.skipna:
+        raise Decline("pandas 3.0 adds NaT as a number, and may overflow")
     total = batch.add("sum", cast(column.expr, INT64))
     size = batch.add("sum", call("abs", cast(column.expr, FLOAT64)))
     count = batch.count(column)

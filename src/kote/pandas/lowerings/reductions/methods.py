@@ -12,8 +12,16 @@ from kote.pandas.lowerings.reductions.request import Request, is_numeric
 from kote.pandas.lowerings.reductions.total import row_of
 from kote.pandas.plans import Decline, FramePlan, SeriesPlan
 
+# The keywords that `numpy.sum(series)` and the like pass on as None.
+_FROM_NUMPY = {
+    **dict.fromkeys(("sum", "mean", "std", "var"), ("axis", "dtype", "out")),
+    **dict.fromkeys(("min", "max"), ("axis", "out")),
+}
+
 
 def reduce_series(function: str, series: SeriesPlan, /, *args: Any, **kwargs: Any) -> Any:
+    unset = _FROM_NUMPY.get(function, ())
+    kwargs = {name: v for name, v in kwargs.items() if v is not None or name not in unset}
     request = Request.of_call(pandas.Series, function, args, kwargs)
     if request.numeric_only and not is_numeric(series.column):
         raise Decline("the values are not numeric")

@@ -5,6 +5,7 @@ on the dtype, the options, pandas' version and whether bottleneck is installed. 
 the same of a sample, of at most three values, that has the column's dtype and its kind of gaps.
 """
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -16,6 +17,8 @@ import pyarrow as pa
 from kote.pandas import internals
 from kote.pandas.internals import Values
 from kote.pandas.plans.dtypes import Dtype
+
+_OPTIONS_OF_TYPES = ("compute.use_bottleneck", "future.python_scalars")
 
 
 class Question(NamedTuple):
@@ -43,19 +46,16 @@ class Number:
     number: int | float
 
     def scalar(self) -> Any:
-        dtype = self.question.dtype
-        model = self.question.ask(self.question.sample(_array_of(0, dtype)))
+        model = _model(self.question, 1, *map(pandas.get_option, _OPTIONS_OF_TYPES))
         if pandas.isna(model):
             return model
-        if self.number != self.number and isinstance(dtype, internals.MaskedDtype):
+        if self.number != self.number and isinstance(self.question.dtype, internals.MaskedDtype):
             return pandas.NA
         with np.errstate(over="ignore"):
             return type(model)(self.number)
 
-    def array(self, models: dict[Question, Any]) -> Values:
-        if (model := models.get(self.question)) is None:
-            sample = self.question.sample(_array_of(0, self.question.dtype)).to_frame()
-            model = models[self.question] = internals.values_of(self.question.ask(sample))
+    def array(self) -> Values:
+        model = _model(self.question, 2, *map(pandas.get_option, _OPTIONS_OF_TYPES))
         return model if pandas.isna(model[0]) else _array_of(self.number, model.dtype)
 
 
@@ -69,7 +69,7 @@ class Value:
     def scalar(self) -> Any:
         return self.question.ask(self.question.sample(self.value))
 
-    def array(self, models: dict[Question, Any]) -> Values:
+    def array(self) -> Values:
         question = self.question
         if question.copies and question.options == (("skipna", True),):
             return self.value
@@ -81,8 +81,7 @@ Total = Number | Value
 
 def row_of(totals: Sequence[Total], labels: Any) -> Any:
     """What a frame gives: a plain Series in the dtype that its columns' results have in common."""
-    models: dict[Question, Any] = {}
-    arrays = [total.array(models) for total in totals]
+    arrays = [total.array() for total in totals]
     first = arrays[0].dtype
     if isinstance(first, np.dtype) and all(
         type(a) is np.ndarray and a.dtype == first for a in arrays
@@ -91,6 +90,15 @@ def row_of(totals: Sequence[Total], labels: Any) -> Any:
     row = pandas.DataFrame(dict(enumerate(arrays))).iloc[0]
     row.index, row.name = labels, None
     return row
+
+
+@functools.lru_cache(maxsize=1024)
+def _model(question: Question, ndim: int, *options: object) -> Any:
+    """The answer on zeros, from a Series or a frame. `options` only tell cached answers apart."""
+    sample = question.sample(_array_of(0, question.dtype))
+    if ndim == 1:
+        return question.ask(sample)
+    return internals.values_of(question.ask(sample.to_frame()))
 
 
 def _array_of(number: int | float, dtype: Dtype) -> Values:
