@@ -54,6 +54,13 @@ def test_a_fallback_computes_only_its_own_column(lazy, orders):
     assert df.double.tolist() == (orders.qty * 2).tolist()
 
 
+def test_accessors_leave_the_other_columns_lazy(lazy, columns):
+    df = lazy(columns).assign(double=lambda d: d.int64 * 2)
+    with kote.profile() as profile:
+        df.category.cat.codes, df.category.str.upper(), df.zoned.dt.year
+    assert profile.plans == 0
+
+
 def test_only_the_outermost_fallback_is_recorded(lazy, orders):
     df = lazy(orders)
     with kote.profile() as profile:
@@ -138,7 +145,9 @@ def test_memory_that_the_user_holds_is_not_deferred(maker):
     results = df[df[0] > 0][1], df[0] * 2, series.fillna(0)
     raw[:], masked[:] = -1, -1
     assert [result.tolist() for result in results] == [[3, 5], [0, 4, 8], [1, 0, 3]]
-    assert (df[0] * 2).tolist() == [-2] * 3
+    df["sum"] = df[0] + df[1]
+    raw[:] = 4
+    assert df.to_numpy().tolist() == [[4, 4, -2]] * 3
 
 
 @pytest.mark.parametrize(

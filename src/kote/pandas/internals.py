@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas
+import pyarrow as pa
 from numpy.typing import NDArray
 from pandas._config import using_string_dtype
 from pandas._libs import lib
@@ -64,6 +65,7 @@ MANAGER = "_mgr"
 
 # Beyond this many blocks pandas is slow, and soon warns of a fragmented frame.
 _MAX_LOOSE_BLOCKS = 64
+_STR = pandas.StringDtype("pyarrow", na_value=np.nan)
 
 
 # Objects and managers
@@ -207,6 +209,8 @@ def column_block(block: Block, slot: int) -> Block:
 
 def sharers_of(block: Block) -> list[Any]:
     """The blocks and indexes that pandas knows to share this block's memory, and the block."""
+    # This also clears out the dead references, of which there can be hundreds.
+    block.refs.has_reference()
     return [sharer for ref in block.refs.referenced_blocks if (sharer := ref()) is not None]
 
 
@@ -215,6 +219,20 @@ def values_of_sharer(sharer: Any) -> Values:
 
 
 # Arrays
+
+
+def texts_of(index: Any) -> list[str] | None:
+    """The labels of an Index of the default `str` dtype, if none is missing."""
+    values: Any = index._data if type(index) is pandas.Index else None
+    if type(values) is not pandas.arrays.ArrowStringArray or values.dtype.na_value is pandas.NA:
+        return None
+    return None if values._pa_array.null_count else list(values._pa_array.to_pylist())
+
+
+def text_index(texts: Sequence[str], name: Hashable) -> Any:
+    """The reverse of `texts_of`, at a fraction of the constructor's cost."""
+    values = pandas.arrays.ArrowStringArray(pa.array(texts, pa.large_string()), dtype=_STR)
+    return pandas.Index._simple_new(values, name=name)
 
 
 def as_index(labels: Any) -> Any:
@@ -249,6 +267,20 @@ def buffers_of(values: Values) -> tuple[NDArray[Any], ...]:
     if isinstance(values, NDArrayBackedExtensionArray):
         return (values._ndarray,)
     return ()
+
+
+def size_in_bytes(values: Values) -> int:
+    # Arrow's `nbytes` works out which parts of the buffers are in use, which is slow.
+    is_arrow = isinstance(values, pandas.arrays.ArrowExtensionArray)
+    return int(values._pa_array.get_total_buffer_size() if is_arrow else values.nbytes)
+
+
+def flat_index(values: Values) -> Any:
+    """An Index of the array's own dtype, without a copy."""
+    is_numbers = isinstance(values, np.ndarray) and values.dtype.kind in "iu"
+    if is_numbers or type(values) is pandas.arrays.ArrowStringArray:
+        return pandas.Index._simple_new(values)
+    return pandas.Index(values, dtype=values.dtype, copy=False)
 
 
 def arrow_chunks(values: Values) -> Any:

@@ -9,6 +9,7 @@ import numpy as np
 
 from kote.pandas import internals
 from kote.pandas.face.dispatch import adopt
+from kote.pandas.face.fallback import running
 from kote.pandas.face.state import PARENT, is_plain
 from kote.pandas.internals import CHECKS_CHAINED_ASSIGNMENT, MANAGER, part_of_pandas
 from kote.pandas.plans.stored import detach_readers
@@ -112,7 +113,8 @@ def handing_out_writable(inner: Method, always: bool) -> Method:
     @part_of_pandas
     def getter(self: Any) -> Any:
         values = inner(self)
-        if always or isinstance(values, internals.ExtensionArray):
+        # pandas takes these arrays only to read them.
+        if not running.in_pandas and (always or isinstance(values, internals.ExtensionArray)):
             # In pandas the write would reach the frame that the column came from.
             parent = self.__dict__.pop(PARENT, lambda: None)()
             if parent is not None and internals.buffers_of(values):

@@ -22,8 +22,10 @@ PARENT = "_kote_parent"
 # On kote's two classes, the pandas class that each stands for.
 STANDS_FOR = "_kote_stands_for"
 
-# Past this depth a result is computed, and the chain goes on from memory.
-_MAX_DEPTH = 200
+# Past these depths a result is computed, and the chain goes on from memory. Plans get less room,
+# because the optimizer's time grows faster than their depth.
+_MAX_EXPRESSION_DEPTH = 200
+_MAX_PLAN_DEPTH = 64
 
 own_classes: dict[type, Any] = {}
 """kote's class for `pandas.DataFrame` and for `pandas.Series`."""
@@ -136,4 +138,4 @@ def to_pandas(plan: ObjectPlan) -> Any:
 
 
 def _is_deep(plan: ObjectPlan) -> bool:
-    return plan.depth > _MAX_DEPTH or plan.rows.plan.depth > _MAX_DEPTH
+    return plan.depth > _MAX_EXPRESSION_DEPTH or plan.rows.plan.depth > _MAX_PLAN_DEPTH

@@ -11,8 +11,10 @@ from kote.pandas.face.dispatch import NO_ROW_WORK
 from kote.pandas.face.indexers import picks_one_row
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import become, is_lazy, plan_of
-from kote.pandas.lowerings.operands import copied_column, row_operand
+from kote.pandas.lowerings.operands import copied_column
 from kote.pandas.plans import Column, Decline, FramePlan
+from kote.pandas.plans.alignment import aligned_column
+from kote.pandas.plans.stored import is_exposed
 
 _SEQUENCES = (list, range, np.ndarray)
 
@@ -30,31 +32,35 @@ def _column_from(obj: Any, frame: FramePlan, value: Any) -> Column:
         return copied_column(frame, value)
     if not isinstance(value, pandas.Series):
         raise Decline(f"the value is a {type(value).__name__}")
-    plan_of(value)
+    series = plan_of(value)
     try:
-        column: Column = row_operand(frame, value)
+        return aligned_column(frame, series)
     except Decline:
         # pandas aligns just this Series, and the frame's own columns stay lazy.
         index = obj.index
-        if not len(index) or index.nlevels > 1 or value.index.nlevels > 1:
+        is_flat = index.nlevels == value.index.nlevels == 1
+        if not (len(index) and is_flat and value.index.is_unique):
             raise
-        if not value.index.is_unique:
-            raise
-        column = row_operand(frame, value.reindex(index))
-    return column
+        return aligned_column(frame, plan_of(value.reindex(index)))
 
 
 def _only_attaches(obj: Any, value: Any) -> bool:
-    """Whether the frame and the values are both in memory, and need no aligning."""
-    if is_lazy(obj) or is_lazy(value):
+    """Whether the frame should stay in memory, and the values need no aligning.
+
+    A frame over memory that the user holds must stay, to go on showing what is written there.
+    """
+    if is_lazy(obj):
         return False
-    return _is_sequence(value) or (
-        isinstance(value, pandas.Series) and value.index.equals(obj.index)
-    )
+    if is_lazy(value) or pandas.api.types.is_scalar(value):
+        if not is_exposed(obj):
+            return False
+    elif not (_is_sequence(value) or isinstance(value, pandas.Series)):
+        return False
+    return not isinstance(value, pandas.Series) or bool(value.index.equals(obj.index))
 
 
 def _check_label(frame: FramePlan, label: object) -> None:
-    if not frame.labels.is_flat or not (type(label) in (str, int) or frame.labels.find(label)):
+    if not frame.labels.is_flat or (type(label) not in (str, int) and label not in frame.labels):
         raise Decline("the key is not a simple label")
 
 
@@ -97,7 +103,7 @@ def insert(obj: Any, loc: object, column: Any, value: Any) -> Decline | None:
 @lowers("DataFrame.assign", takes_object=True)
 def assign(obj: Any, /, **columns: Any) -> Any:
     """Each assignment is a call of its own, so a function runs once even if pandas is needed."""
-    if not plan_of(obj).labels.is_flat:
+    if not (plan_of(obj).labels.is_flat if is_lazy(obj) else obj.columns.nlevels == 1):
         return Decline("the columns have levels")
     result = obj.copy(deep=False)
     for label, value in columns.items():

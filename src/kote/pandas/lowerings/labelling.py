@@ -7,8 +7,9 @@ import numpy as np
 import pandas
 
 from kote.pandas import internals
+from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.registry import lowers
-from kote.pandas.face.state import become, plan_of
+from kote.pandas.face.state import become, is_lazy, plan_of
 from kote.pandas.internals import NO_DEFAULT
 from kote.pandas.plans import Decline, FramePlan, Labels, ObjectPlan, SeriesPlan
 
@@ -19,11 +20,18 @@ def rearranged(frame: FramePlan, action: Callable[[Any], Any]) -> Any:
     That gives pandas' own rules and errors for any kind of label, and computes nothing.
     """
     numbers = np.arange(len(frame.columns)).reshape(1, -1)
-    result = action(pandas.DataFrame(numbers, columns=frame.labels.index.view()))
+    with InPandas():
+        result = action(pandas.DataFrame(numbers, columns=frame.labels.index.view()))
     columns = [frame.columns[int(number)] for number in result.to_numpy().ravel()]
     if isinstance(result, pandas.Series):
         return SeriesPlan(frame.index, columns[0], result.name)
     return FramePlan(frame.index, columns, Labels.of(result.columns))
+
+
+def _plan_if_lazy(obj: Any) -> Any:
+    if not is_lazy(obj):
+        raise Decline("pandas relabels data in memory without touching it", row_work=False)
+    return plan_of(obj)
 
 
 def text_positions(frame: FramePlan, key: object) -> list[int] | None:
@@ -34,9 +42,9 @@ def text_positions(frame: FramePlan, key: object) -> list[int] | None:
     return None if None in found else [position for position in found if position is not None]
 
 
-@lowers("DataFrame.drop")
+@lowers("DataFrame.drop", takes_object=True)
 def drop(
-    frame: FramePlan,
+    obj: Any,
     labels: object = None,
     *,
     axis: object = 0,
@@ -48,6 +56,7 @@ def drop(
         columns = labels
     elif labels is not None or columns is None or axis != 0:
         raise Decline("rows are dropped")
+    frame = _plan_if_lazy(obj)
     positions = text_positions(frame, [columns] if type(columns) is str else columns)
     if positions is None or level is not None:
         return rearranged(frame, lambda df: df.drop(columns=columns, level=level, errors=errors))
@@ -65,9 +74,9 @@ def delete_column(obj: Any, key: object) -> None:
     become(obj, frame, rearranged(frame, without_key))
 
 
-@lowers("DataFrame.rename")
+@lowers("DataFrame.rename", takes_object=True)
 def rename(
-    frame: FramePlan,
+    obj: Any,
     mapper: object = None,
     *,
     columns: object = None,
@@ -79,6 +88,7 @@ def rename(
         columns = mapper
     elif mapper is not None or columns is None or axis is not None:
         raise Decline("rows are renamed")
+    frame = _plan_if_lazy(obj)
     labels = frame.labels
     if type(columns) is dict and labels.is_text and level is None and errors == "ignore":
         texts = [columns.get(label, label) for label in labels.tolist()]
@@ -97,11 +107,11 @@ def add_suffix(frame: FramePlan, suffix: object) -> Any:
     return rearranged(frame, lambda df: df.add_suffix(suffix))
 
 
-@lowers("Series.rename")
-def rename_series(series: SeriesPlan, index: Any = None) -> SeriesPlan:
+@lowers("Series.rename", takes_object=True)
+def rename_series(obj: Any, index: Any = None) -> Any:
     if not (index is None or type(index) in (str, int)):
         raise Decline("rows are renamed")
-    return series.renamed(index)
+    return _plan_if_lazy(obj).renamed(index)
 
 
 @lowers("Series.to_frame", lazy_only=True)
@@ -116,11 +126,14 @@ def to_frame(series: SeriesPlan, name: Hashable = NO_DEFAULT) -> FramePlan:
     return FramePlan(series.index, series.columns, labels)
 
 
-@lowers("DataFrame.copy", "Series.copy")
-def copy(plan: ObjectPlan, deep: object = True) -> ObjectPlan:
+@lowers("DataFrame.copy", "Series.copy", takes_object=True)
+def copy(obj: Any, deep: object = True) -> Any:
     if type(deep) is not bool:
         raise Decline("deep is not a bool")
-    return plan.with_columns([column.copy() for column in plan.columns]) if deep else plan
+    if not deep:
+        return _plan_if_lazy(obj)
+    plan = plan_of(obj)
+    return plan.with_columns([column.copy() for column in plan.columns])
 
 
 @lowers("DataFrame.reset_index")

@@ -168,8 +168,8 @@ def numpy_operator(obj: Any, ufunc: Any, method: object, left: Any, right: Any) 
     if method != "__call__" or right is not obj or ufunc not in _REFLECTED_UFUNCS:
         return Decline("kote has no lowering for this ufunc")
     scalar = left[()] if type(left) is np.ndarray and left.ndim == 0 else left
-    if not isinstance(scalar, np.generic):
-        return Decline("the left operand is not one of NumPy's scalars")
+    if not isinstance(scalar, np.number):
+        return Decline("the left operand is not one of NumPy's numbers")
     return getattr(obj, _REFLECTED_UFUNCS[ufunc])(scalar)
 
 

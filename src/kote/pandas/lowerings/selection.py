@@ -85,6 +85,8 @@ def by_label(obj: Any, key: Any) -> Any:
     if not 0 < len(parts) <= obj.ndim or not (is_mask(parts[0]) or _is_everything(parts[0])):
         return _BY_LABEL
     rows, columns = (*parts, _EVERYTHING)[:2]
+    if not (is_mask(rows) or is_lazy(obj)) and (type(columns) is slice or picks_one_row(columns)):
+        return NO_ROW_WORK
     plan = plan_of(obj)
     if not is_mask(rows) and type(key) is tuple and plan.index.has_levels():
         return Decline("the key may name levels of the index")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from kote import _engine
 from kote._engine import Expr, Reservation
+from kote.pandas import internals
 from kote.pandas.internals import Values
 from kote.pandas.plans.dtypes import Dtype, Storage, storage_of, take_result
 from kote.pandas.plans.rows import Rows
@@ -147,7 +148,7 @@ def compute_slots(
     for column, values in zip(missing, arrays, strict=False):
         stored = Stored.own(values)
         slots[column] = stored, 0
-        if (reservation := Reservation.try_take(values.nbytes)) is not None:
+        if (reservation := Reservation.try_take(internals.size_in_bytes(values))) is not None:
             if rows.remembered is None:
                 rows.remembered = weakref.WeakKeyDictionary()
             rows.remembered[column] = stored, reservation

@@ -21,7 +21,7 @@ FLOAT64 = Type("float64", sentinel=True)
 STRING = Type("string")
 
 
-class Storage(enum.Enum):
+class Storage(enum.IntEnum):
     """A family of dtypes that share a layout and a rule for missing values."""
 
     NUMPY = enum.auto()
@@ -39,12 +39,11 @@ class Storage(enum.Enum):
 
 
 def storage_of(dtype: Dtype) -> Storage:
-    # Hashing a categorical dtype would hash all its categories.
-    if isinstance(dtype, pandas.CategoricalDtype):
-        return Storage.CATEGORY
     if isinstance(dtype, np.dtype):
         fits = dtype.kind in "biufmM" and dtype.isnative and dtype.itemsize <= 8
         return Storage.NUMPY if fits else Storage.CARRIED
+    if isinstance(dtype, pandas.CategoricalDtype):
+        return Storage.CATEGORY
     if isinstance(dtype, pandas.StringDtype):
         return Storage.STRING if dtype.storage == "pyarrow" else Storage.CARRIED
     if isinstance(dtype, pandas.DatetimeTZDtype):

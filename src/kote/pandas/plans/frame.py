@@ -52,7 +52,9 @@ class ObjectPlan(abc.ABC):
         return self.with_index(self.index.after(Rows(plan), step))
 
     def filter(self, condition: Expr, step: Step = by_take) -> Self:
-        return self.with_rows(self.rows.plan.filter(condition), step)
+        return self.with_index(
+            self.index.after_filter(Rows(self.rows.plan.filter(condition)), step)
+        )
 
     def limit(self, count: int | None, offset: int = 0) -> Self:
         stop = None if count is None else offset + count
@@ -149,11 +151,13 @@ class FramePlan(ObjectPlan):
         return FramePlan(self.index, self.columns, labels)
 
     def replace(self, position: int, column: Column) -> "FramePlan":
-        columns = (*self.columns[:position], column, *self.columns[position + 1 :])
+        columns = list(self.columns)
+        columns[position] = column
         return FramePlan(self.index, columns, self.labels)
 
     def insert(self, position: int, label: Hashable, column: Column) -> "FramePlan":
-        columns = (*self.columns[:position], column, *self.columns[position:])
+        columns = list(self.columns)
+        columns.insert(position, column)
         return FramePlan(self.index, columns, self.labels.insert(position, label))
 
     def names(self) -> list[str]:

@@ -27,6 +27,7 @@ _INT64 = np.dtype(np.int64)
 _UNBOUNDED = pandas.RangeIndex(2**62)
 # So many leading rows nearly always show that a filter or a sort broke the even spacing.
 _GLANCE_ROWS = 256
+_FEW_ROWS = 16 * _GLANCE_ROWS
 
 
 def by_take(index: Any, positions: NDArray[np.int64]) -> Any:
@@ -56,6 +57,7 @@ class LazyIndex(abc.ABC):
     names: tuple[Hashable, ...]
     parts: tuple[Column, ...]
     _built: Any = None
+    _filters_in_a_row = 0
 
     @abc.abstractmethod
     def levels(self) -> Sequence[Column]:
@@ -128,6 +130,12 @@ class LazyIndex(abc.ABC):
             index._built = self._built[step]
         return index
 
+    def after_filter(self, rows: Rows, step: Step) -> Self:
+        """The same for rows that are still in their order."""
+        index = self.after(rows, step)
+        index._filters_in_a_row = self._filters_in_a_row + 1
+        return index
+
     def is_surely(self, other: "LazyIndex") -> bool:
         """Whether the labels are equal, as far as can be told without looking at them."""
         if self.rows is other.rows and self.parts is other.parts:
@@ -140,7 +148,7 @@ class LazyIndex(abc.ABC):
 
     def _on(self, rows: Rows) -> Self:
         index = object.__new__(type(self))
-        index.__dict__.update(self.__dict__, rows=rows, _built=None)
+        index.__dict__.update(self.__dict__, rows=rows, _built=None, _filters_in_a_row=0)
         return index
 
 
@@ -171,7 +179,7 @@ class KeyIndex(LazyIndex):
         if self._builder is not None:
             return self._builder(arrays)
         (values,) = arrays
-        return pandas.Index(values, dtype=values.dtype, name=self.names[0], copy=False)
+        return internals.flat_index(values)
 
 
 class PositionIndex(LazyIndex):
@@ -252,7 +260,7 @@ class PositionIndex(LazyIndex):
             return type(source)(source.take(positions), freq=None)
         if (source.start, source.step) != (0, 1):
             positions = positions * source.step + source.start
-        return pandas.Index(positions, copy=False)
+        return internals.flat_index(positions)
 
     def _replay(self, positions: NDArray[np.int64]) -> Any:
         """Take pandas' own steps, from the last known labels, for as long as they stay regular."""
@@ -262,21 +270,25 @@ class PositionIndex(LazyIndex):
             steps.append((earliest, earliest._previous[1]))
             earliest = earliest._previous[0]
         labels = earliest.get()
-        for index, step in reversed(steps):
+        while steps:
             if not _is_regular(labels):
                 return self._irregular(positions)
+            if len(steps) <= self._filters_in_a_row and 0 < len(positions) == len(labels):
+                break  # Only filters remain, and they dropped nothing.
+            index, step = steps.pop()
             if isinstance(step, slice):
                 labels = labels[step]
             else:
-                taken = positions if index is self else index._positions_if_even()
+                taken = positions if index is self else index._positions_if_even(len(labels))
                 if taken is None:
                     return self._irregular(positions)
                 labels = step(labels, labels.get_indexer(self._irregular(taken)))
             index._built = labels
         return labels
 
-    def _positions_if_even(self) -> NDArray[np.int64] | None:
-        for plan in (self.rows.plan.limit(_GLANCE_ROWS), self.rows.plan):
+    def _positions_if_even(self, most: int) -> NDArray[np.int64] | None:
+        whole = self.rows.plan
+        for plan in (whole,) if most < _FEW_ROWS else (whole.limit(_GLANCE_ROWS), whole):
             positions = run_plan(plan, [self.parts[0].expr]).take_numpy(0)[0]
             if not _is_evenly_spaced(positions):
                 return None

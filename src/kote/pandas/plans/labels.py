@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas
 
-_STR = pandas.StringDtype(na_value=float("nan"))
+from kote.pandas import internals
 
 
 class Labels:
@@ -21,10 +21,7 @@ class Labels:
 
     @staticmethod
     def of(index: Any) -> "Labels":
-        texts = None
-        if index.dtype == _STR and not index.hasnans:
-            texts = index.tolist()
-        return Labels(index.view(), texts, index.name)
+        return Labels(index.view(), internals.texts_of(index), index.name)
 
     @staticmethod
     def of_texts(texts: Sequence[str], name: Hashable = None) -> "Labels":
@@ -35,7 +32,7 @@ class Labels:
     def index(self) -> Any:
         """The labels as a pandas Index. It is shared: hand out only a view of it."""
         if self._index is None:
-            self._index = pandas.Index(self._texts, dtype=_STR, name=self.name)
+            self._index = internals.text_index(self._texts or [], self.name)
         return self._index
 
     @property

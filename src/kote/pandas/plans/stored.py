@@ -92,6 +92,11 @@ def detach_readers(obj: Any) -> None:
                     stored.detach()
 
 
+def is_exposed(obj: Any) -> bool:
+    """Whether some memory of a computed frame or Series can be written behind pandas' back."""
+    return any(_is_exposed(block) for block, _ in internals.blocks_of(obj))
+
+
 def _is_exposed(block: Block) -> bool:
     """Whether anything but pandas' blocks and our own plans can reach this block's memory.
 
