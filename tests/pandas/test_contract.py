@@ -192,6 +192,15 @@ def test_a_plain_left_operand_gives_the_result_its_labels(assert_same):
     assert_same(left - pd.Series(right), left - right)
 
 
+def test_plain_and_kote_objects_mix(check, orders):
+    plain = orders.id * 2
+    check(lambda d: (np.maximum(plain, d.qty), np.maximum(d.qty, plain)), orders, native=False)
+    check(
+        lambda d: (d.qty.compare(plain), d.equals(orders), orders.equals(d)), orders, native=False
+    )
+    check(lambda d: np.hypot(d.qty, d[["id"]]), orders)
+
+
 def test_attrs_and_flags(check, orders):
     orders.attrs = {"source": ["till"]}
     check(lambda d: (d[d.qty > 2].head(), d.qty + d.id, d.assign(a=1), d.reset_index()), orders)

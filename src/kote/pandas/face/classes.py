@@ -245,6 +245,8 @@ def _wrapped_member(base: Any, name: str) -> Any:
         return guards.warning_setitem(method)
     if name in inherited.WARN_WHEN_CHAINED or name == "update":
         return guards.warning_when_in_place(method)
+    if name in ("compare", "__array_ufunc__"):
+        return guards.adopting_arguments(method)
     if name in ("query", "eval"):
         return guards.seeing_callers_variables(method)
     if name.startswith("__r") and name[3:-2] in _REFLECTED:
@@ -270,4 +272,7 @@ def _subclass(base: Any, own_members: dict[str, Any]) -> Any:
 
 DataFrame: Any = _subclass(pandas.DataFrame, _frame_members())
 Series: Any = _subclass(pandas.Series, _series_members())
+DataFrame.__array_ufunc__ = Series.__array_ufunc__ = guards.shared_by(
+    DataFrame.__array_ufunc__, Series.__array_ufunc__
+)
 internals.install_constructors(DataFrame, Series)

@@ -10,7 +10,7 @@ import numpy as np
 from kote.pandas import internals
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.fallback import running
-from kote.pandas.face.state import PARENT, is_plain
+from kote.pandas.face.state import PARENT, is_own, is_plain
 from kote.pandas.internals import CHECKS_CHAINED_ASSIGNMENT, MANAGER, part_of_pandas
 from kote.pandas.plans.stored import detach_readers
 
@@ -101,6 +101,32 @@ def keeping_operand_order(inner: Method, forward: str) -> Method:
         return inner(self, other)
 
     return reflected
+
+
+def adopting_arguments(inner: Method) -> Method:
+    """For a method that refuses a frame or Series of any other class than that of `self`."""
+
+    @functools.wraps(inner)
+    @part_of_pandas
+    def method(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if is_own(self):
+            args = tuple(adopt(item) if is_plain(item) else item for item in args)
+            if is_plain(kwargs.get("other")):
+                kwargs["other"] = adopt(kwargs["other"])
+        return inner(self, *args, **kwargs)
+
+    return method
+
+
+def shared_by(frame_method: Method, series_method: Method) -> Method:
+    """One function for both classes: pandas yields to any `__array_ufunc__` that is not its own."""
+
+    @functools.wraps(frame_method)
+    @part_of_pandas
+    def method(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+        return (frame_method if self.ndim == 2 else series_method)(self, *args, **kwargs)
+
+    return method
 
 
 def handing_out_writable(inner: Method, always: bool) -> Method:

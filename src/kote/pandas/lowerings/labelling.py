@@ -126,14 +126,11 @@ def to_frame(series: SeriesPlan, name: Hashable = NO_DEFAULT) -> FramePlan:
     return FramePlan(series.index, series.columns, labels)
 
 
-@lowers("DataFrame.copy", "Series.copy", takes_object=True)
-def copy(obj: Any, deep: object = True) -> Any:
+@lowers("DataFrame.copy", "Series.copy", lazy_only=True)
+def copy(plan: ObjectPlan, deep: object = True) -> ObjectPlan:
     if type(deep) is not bool:
         raise Decline("deep is not a bool")
-    if not deep:
-        return _plan_if_lazy(obj)
-    plan = plan_of(obj)
-    return plan.with_columns([column.copy() for column in plan.columns])
+    return plan.with_columns([column.copy() for column in plan.columns]) if deep else plan
 
 
 @lowers("DataFrame.reset_index")

@@ -2,7 +2,7 @@
 
 from typing import Any, TypeVar
 
-import numpy as np
+import pandas
 
 from kote._engine import call, literal
 from kote.pandas.face.registry import lowers
@@ -18,8 +18,8 @@ def is_position_slice(key: object) -> bool:
     )
 
 
-def _is_count(value: object) -> bool:
-    return (type(value) is int or isinstance(value, np.integer)) and abs(int(value)) < 2**62
+def _is_count(value: Any) -> bool:
+    return pandas.api.types.is_integer(value) and abs(int(value)) < 2**62
 
 
 def sliced(plan: _Plan, key: slice) -> _Plan:
