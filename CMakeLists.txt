@@ -9,7 +9,6 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(Threads REQUIRED)
@@ -37,17 +36,24 @@ endif()
 
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS engine/*.cpp)
 add_library(engine STATIC ${engine_sources})
+# Most of a file's time goes into headers, so each folder is compiled as one unit. That makes a
+# name in an anonymous namespace private to its folder. Kernels take long enough on their own.
+set_target_properties(engine PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS engine_sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME group)
+  if(NOT group STREQUAL "kernels")
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
+  endif()
+endforeach()
 target_include_directories(engine PUBLIC engine)
 target_include_directories(engine SYSTEM PUBLIC "${pyarrow_dir}/include")
 target_compile_options(engine PUBLIC -Wall -Wextra -Wno-missing-field-initializers)
-# Halves the time of a clean build.
-target_precompile_headers(engine PRIVATE <algorithm> <atomic> <chrono> <cmath> <functional> <map>
-                          <memory> <mutex> <optional> <set> <span> <sstream> <thread>
-                          <unordered_map> <unordered_set> <variant> <vector>)
 target_link_libraries(engine PUBLIC ${arrow_libraries} Threads::Threads)
 
 file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cpp)
 nanobind_add_module(_engine NB_SUPPRESS_WARNINGS NOSTRIP ${binding_sources})
+set_target_properties(_engine PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(_engine PRIVATE engine)
 if(APPLE)
   set_target_properties(_engine PROPERTIES INSTALL_RPATH "@loader_path/../pyarrow")

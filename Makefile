@@ -18,8 +18,7 @@ STAMPS := $(VENV)/stamps
 # The build finds CMake and Ninja here.
 export PATH := $(BIN):$(PATH)
 
-CXX_FOLDERS := $(wildcard engine bindings tests/engine)
-CXX_FILES := $(shell find $(CXX_FOLDERS) -name '*.cpp' -o -name '*.h' -o -name '*.hpp')
+CXX_FILES := $(shell find engine bindings -name '*.cpp' -o -name '*.h')
 # Folders are listed too, so that removing a file rebuilds.
 BUILD_INPUTS := CMakeLists.txt $(shell find engine bindings)
 
@@ -48,12 +47,14 @@ lint-python: $(STAMPS)/extra-lint $(STAMPS)/extra-bench
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
-# clang-tidy reads the compiler's flags from the build.
-lint-cxx: build $(STAMPS)/extra-lint
+# The build compiles a folder at a time. This takes each file alone, so it finds missing includes.
+TIDY_FLAGS = -std=c++20 -Iengine $$($(BIN)/python -c 'import nanobind, pyarrow, sysconfig; \
+	print("", nanobind.include_dir(), pyarrow.get_include(), sysconfig.get_path("include"), sep=" -isystem ")')
+
+lint-cxx: $(STAMPS)/extra-lint
 	@echo clang-format; $(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
-	@echo clang-tidy; printf '%s\n' $(filter %.cpp,$(CXX_FILES)) | xargs -P $(JOBS) -n 1 \
-		$(BIN)/clang-tidy --quiet --warnings-as-errors='*' \
-		-p "$$(ls -t build/cp*/compile_commands.json | head -n 1)"
+	@echo clang-tidy; printf '%s\n' $(filter %.cpp,$(CXX_FILES)) | xargs -P $(JOBS) -I {} \
+		$(BIN)/clang-tidy --quiet --warnings-as-errors='*' {} -- $(TIDY_FLAGS)
 
 format: $(STAMPS)/extra-lint
 	$(BIN)/ruff check --select I --fix

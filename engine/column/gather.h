@@ -11,6 +11,10 @@ namespace kote {
 void gather_into(const void* in, size_t width, std::span<const uint32_t> rows, void* out);
 void gather_into(const void* in, size_t width, std::span<const int64_t> rows, void* out);
 
+/// The same, and faster if the table has few entries.
+void look_up_codes(const void* table, size_t num_entries, size_t width,
+                   std::span<const uint32_t> codes, void* out);
+
 /// The given rows of `source`, in the same encoding.
 Vector gather(const Vector& source, std::span<const uint32_t> rows);
 Vector gather(const Vector& source, std::span<const int64_t> rows);

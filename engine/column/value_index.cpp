@@ -36,11 +36,13 @@ void ValueIndex::insert_encoded(const Vector& values, uint32_t* ids) {
     dictionary_ = values.dictionary();
     id_of_code_.clear();
     id_of_code_.grow_to(dictionary_->size(), kNoId);
+    num_unseen_codes_ = dictionary_->size();
   }
   const size_t size = values.size();
   const uint32_t* codes = values.codes();
   uint32_t* id_of_code = id_of_code_.data();
-  gather_into(id_of_code, sizeof(uint32_t), std::span(codes, size), ids);
+  look_up_codes(id_of_code, id_of_code_.size(), sizeof(uint32_t), {codes, size}, ids);
+  if (num_unseen_codes_ == 0) return;
 
   const Buffer is_new = Buffer::allocate(size);
   vectorized(
@@ -53,7 +55,10 @@ void ValueIndex::insert_encoded(const Vector& values, uint32_t* ids) {
   const Buffer new_ids = Buffer::of<uint32_t>(new_rows.count());
   insert_flat(flatten(new_rows.apply(values)), new_ids.as<uint32_t>());
   const uint32_t* next = new_ids.as<uint32_t>();
-  new_rows.for_each([&](size_t row) { ids[row] = id_of_code[codes[row]] = *next++; });
+  new_rows.for_each([&](size_t row) {
+    num_unseen_codes_ -= id_of_code[codes[row]] == kNoId ? 1 : 0;
+    ids[row] = id_of_code[codes[row]] = *next++;
+  });
 }
 
 void ValueIndex::insert_flat(const Vector& values, uint32_t* ids) {

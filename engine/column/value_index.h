@@ -35,6 +35,7 @@ class ValueIndex {
 
   Dictionary dictionary_;
   GrowingArray<uint32_t> id_of_code_;
+  size_t num_unseen_codes_ = 0;
 };
 
 /// `key_word` of each value of a flat vector that does not hold strings.

@@ -5,6 +5,13 @@
 
 namespace kote {
 
+Vector::Vector() noexcept = default;
+Vector::Vector(const Vector& other) = default;
+Vector::Vector(Vector&& other) noexcept = default;
+Vector& Vector::operator=(const Vector& other) = default;
+Vector& Vector::operator=(Vector&& other) noexcept = default;
+Vector::~Vector() = default;
+
 Vector Vector::constant_text(std::string_view text) {
   TextArena arena;
   Vector result = constant(Type{Kind::kString}, arena.keep(StringRef(text)));

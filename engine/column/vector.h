@@ -27,7 +27,13 @@ enum class Encoding : uint8_t {
 /// to compute with.
 class Vector {
  public:
-  Vector() = default;
+  // Not inline: copies of these all over the engine would slow the build and gain nothing.
+  Vector() noexcept;
+  Vector(const Vector& other);
+  Vector(Vector&& other) noexcept;
+  Vector& operator=(const Vector& other);
+  Vector& operator=(Vector&& other) noexcept;
+  ~Vector();
 
   /// `text` keeps long strings alive.
   static Vector flat(Type type, size_t size, Buffer values, Buffer mask = {}, Owner text = {}) {

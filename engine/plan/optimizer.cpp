@@ -28,6 +28,7 @@ constexpr std::array kRules{
     Rule{.name = "top_k", .rewrite_node = top_k},
     Rule{.name = "prune_columns", .rewrite_plan = prune_columns},
     Rule{.name = "fetch_late", .rewrite_node = fetch_late},
+    Rule{.name = "fetch_few_rows", .rewrite_node = fetch_few_rows},
     Rule{.name = "skip_by_statistics", .rewrite_node = skip_by_statistics},
     Rule{.name = "share_subexpressions", .rewrite_plan = share_subexpressions},
     Rule{.name = "prune_columns", .rewrite_plan = prune_columns},

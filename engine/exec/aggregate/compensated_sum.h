@@ -9,9 +9,10 @@
 namespace kote {
 
 /// Adds `value` to `sum`, and exactly what rounding lost to `error` (Knuth's two-sum).
-inline void add_compensated(double& sum, double& error, double value) {
-  const double total = sum + value;
-  const double taken = total - sum;
+template <class Doubles>
+void add_compensated(Doubles& sum, Doubles& error, const Doubles& value) {
+  const Doubles total = sum + value;
+  const Doubles taken = total - sum;
   error += (sum - (total - taken)) + (value - taken);
   sum = total;
 }

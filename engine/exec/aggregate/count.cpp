@@ -12,10 +12,7 @@ struct Tally {
 class Count final : public StateAccumulator<Tally> {
  public:
   void add(std::span<const uint32_t> groups, Arguments /*arguments*/) override {
-    Tally* tallies = states();
-    const size_t size = groups.size();
-#pragma GCC unroll 4
-    for (size_t i = 0; i < size; ++i) ++tallies[groups[i]].count;
+    add_in_any_order(groups, [](Tally& tally, size_t) { ++tally.count; });
   }
   void add_to_first(size_t num_rows, Arguments /*arguments*/) override {
     states()->count += static_cast<int64_t>(num_rows);

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "column/growing_array.h"
+#include "io/parquet/snappy.h"
 
 namespace kote {
 namespace {
@@ -49,6 +50,7 @@ bool is_compressed(const Chunk& chunk) { return chunk.codec != arrow::Compressio
 
 void decompress(const Chunk& chunk, std::span<const uint8_t> in, std::span<uint8_t> out) {
   if (out.empty()) return;
+  if (chunk.codec == arrow::Compression::SNAPPY) return decompress_snappy(in, out);
   thread_local std::map<int, std::unique_ptr<arrow::util::Codec>> codecs;
   reporting_damage([&] {
     std::unique_ptr<arrow::util::Codec>& codec = codecs[chunk.codec];

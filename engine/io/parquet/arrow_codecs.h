@@ -10,7 +10,7 @@ namespace kote {
 
 bool is_compressed(const Chunk& chunk);
 
-/// Fills `out` exactly.
+/// Fills `out` exactly. Both spans must be followed by Buffer's padding.
 void decompress(const Chunk& chunk, std::span<const uint8_t> in, std::span<uint8_t> out);
 
 /// `count` values in a delta, byte-stream-split or other rare encoding, as PLAIN would hold them.

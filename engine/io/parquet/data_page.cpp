@@ -7,22 +7,6 @@
 #include "io/parquet/plain_decoder.h"
 
 namespace kote {
-namespace {
-
-void check_codes(const uint32_t* codes, size_t count, uint32_t num_entries) {
-  const uint32_t largest = vectorized(
-      [](const uint32_t* in, size_t size) {
-        uint32_t most = 0;
-        for (size_t i = 0; i < size; ++i) most = std::max(most, in[i]);
-        return most;
-      },
-      codes, count);
-  if (count != 0 && largest >= num_entries) {
-    fail<DamagedPage>("a page refers to entry ", largest, " of a dictionary of ", num_entries);
-  }
-}
-
-}  // namespace
 
 DataPage::DataPage(const PageHeader& header, PageBody body, const Chunk& chunk, const Type& type)
     : type_(type), body_(std::move(body)) {
@@ -96,14 +80,10 @@ void DataPage::skip_to(size_t row) {
 
 void DataPage::read_codes(uint32_t* out, size_t count, uint32_t num_entries) {
   const size_t first = std::exchange(row_, row_ + count);
-  if (!is_present_) {
-    codes_.read(out, count);
-    return check_codes(out, count, num_entries);
-  }
+  if (!is_present_) return codes_.read_codes(out, count, num_entries);
   const Selection present = Selection::from_bytes(is_present_.as() + first, count);
   const Buffer packed = Buffer::of<uint32_t>(present.count());
-  codes_.read(packed.as<uint32_t>(), present.count());
-  check_codes(packed.as<uint32_t>(), present.count(), num_entries);
+  codes_.read_codes(packed.as<uint32_t>(), present.count(), num_entries);
   present.spread(packed.as(), sizeof(uint32_t), &num_entries, out);
 }
 

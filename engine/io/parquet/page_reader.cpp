@@ -52,11 +52,12 @@ PageBody PageReader::load(const Page& page) {
 
   const Buffer stored =
       fetch(page.offset + header.header_size, header.compressed_size, kHeaderGuess);
-  if (!is_packed) return {stored, body.size};
-  body.bytes = Buffer::allocate(body.size);
-  std::copy_n(stored.as(), level_bytes, body.bytes.as());
-  decompress(chunk_, {stored.as() + level_bytes, header.compressed_size - level_bytes},
-             {body.bytes.as() + level_bytes, body.size - level_bytes});
+  body.bytes = is_packed ? Buffer::allocate(body.size) : stored;
+  if (is_packed) {
+    std::copy_n(stored.as(), level_bytes, body.bytes.as());
+    decompress(chunk_, {stored.as() + level_bytes, header.compressed_size - level_bytes},
+               {body.bytes.as() + level_bytes, body.size - level_bytes});
+  }
   cache_.note_loaded(page.offset, body.bytes, body.size);
   return body;
 }

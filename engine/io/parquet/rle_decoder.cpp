@@ -38,19 +38,26 @@ constexpr auto kUnpackPatterns = [] {
   return patterns;
 }();
 
-/// Rounds `count` up to a multiple of eight.
-KOTE_AVX2 void unpack_avx2(const uint8_t* in, unsigned width, uint32_t* out, size_t count) {
+/// Rounds `count` up to a multiple of eight, and returns the largest of those values.
+KOTE_AVX2 uint32_t unpack_avx2(const uint8_t* in, unsigned width, uint32_t* out, size_t count) {
   const UnpackPattern& pattern = kUnpackPatterns[width];
   const __m256i bytes = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(&pattern.bytes));
   const __m256i shifts = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(&pattern.shifts));
   const __m256i mask = _mm256_set1_epi32(static_cast<int>((1U << width) - 1));
+  __m256i largest = _mm256_setzero_si256();
 #pragma GCC unroll 2
   for (size_t i = 0; i < count; i += 8, in += width) {
     const __m256i halves = _mm256_loadu2_m128i(reinterpret_cast<const __m128i*>(in + (width / 2)),
                                                reinterpret_cast<const __m128i*>(in));
     const __m256i lanes = _mm256_srlv_epi32(_mm256_shuffle_epi8(halves, bytes), shifts);
-    _mm256_storeu_si256(reinterpret_cast<__m256i*>(out + i), _mm256_and_si256(lanes, mask));
+    const __m256i values = _mm256_and_si256(lanes, mask);
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(out + i), values);
+    largest = _mm256_max_epu32(largest, values);
   }
+  __m128i half =
+      _mm_max_epu32(_mm256_castsi256_si128(largest), _mm256_extracti128_si256(largest, 1));
+  half = _mm_max_epu32(half, _mm_unpackhi_epi64(half, half));
+  return std::max<uint32_t>(_mm_cvtsi128_si32(half), _mm_extract_epi32(half, 1));
 }
 
 #endif
@@ -107,23 +114,35 @@ uint32_t RleDecoder::packed_at(size_t index) const {
   return (load<uint64_t>(packed_ + (bit / 8)) >> (bit % 8)) & ((uint64_t{1} << bit_width_) - 1);
 }
 
-void RleDecoder::unpack(uint32_t* out, size_t count) const {
-  size_t i = 0;
+uint32_t RleDecoder::unpack(uint32_t* out, size_t count) const {
+  uint32_t largest = 0;
+  size_t num_alone = count;
 #ifdef KOTE_X86
   if (bit_width_ <= kMaxVectorWidth && cpu_level() >= CpuLevel::kAvx2) {
-    for (; i < count && (run_position_ + i) % 8 != 0; ++i) out[i] = packed_at(run_position_ + i);
-    return unpack_avx2(packed_ + ((run_position_ + i) / 8 * bit_width_), bit_width_, out + i,
-                       count - i);
+    num_alone = std::min(count, -run_position_ % 8);
+    largest = unpack_avx2(packed_ + ((run_position_ + num_alone) / 8 * bit_width_), bit_width_,
+                          out + num_alone, count - num_alone);
   }
 #endif
-  for (; i < count; ++i) out[i] = packed_at(run_position_ + i);
+  for (size_t i = 0; i < num_alone; ++i) {
+    out[i] = packed_at(run_position_ + i);
+    largest = std::max(largest, out[i]);
+  }
+  return largest;
 }
 
-void RleDecoder::read(uint32_t* out, size_t count) {
+void RleDecoder::read_codes(uint32_t* out, size_t count, uint32_t num_entries) {
+  uint32_t largest = 0;
   for_each_run(count, [&](size_t done, size_t length) {
-    if (packed_ != nullptr) return unpack(out + done, length);
-    std::fill_n(out + done, length, repeated_);
+    if (packed_ == nullptr) std::fill_n(out + done, length, repeated_);
+    largest = std::max(largest, packed_ != nullptr ? unpack(out + done, length) : repeated_);
   });
+  // What only pads a run may be anything, so look again before blaming the page.
+  if (largest < num_entries) return;
+  for (const uint32_t code : std::span(out, count)) {
+    if (code >= num_entries)
+      fail<DamagedPage>("a page refers to entry ", code, " of a dictionary of ", num_entries);
+  }
 }
 
 void RleDecoder::read_flags(uint8_t* out, size_t count) {

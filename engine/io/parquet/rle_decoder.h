@@ -13,7 +13,8 @@ class RleDecoder {
   RleDecoder() = default;
   RleDecoder(std::span<const uint8_t> bytes, unsigned bit_width);
 
-  void read(uint32_t* out, size_t count);
+  /// Throws unless each is less than `num_entries`.
+  void read_codes(uint32_t* out, size_t count, uint32_t num_entries);
   /// For a bit width of 1.
   void read_flags(uint8_t* out, size_t count);
   void skip(size_t count);
@@ -26,7 +27,8 @@ class RleDecoder {
   template <class Visit>
   void for_each_run(size_t count, Visit visit);
   uint32_t packed_at(size_t index) const;
-  void unpack(uint32_t* out, size_t count) const;
+  /// Returns a number that none of the values exceeds.
+  uint32_t unpack(uint32_t* out, size_t count) const;
 
   std::span<const uint8_t> rest_;
   unsigned bit_width_ = 0;

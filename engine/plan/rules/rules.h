@@ -14,6 +14,7 @@ inline constexpr size_t kMaxTopKRows = size_t{1} << 17;
 
 // Rules of one node. They return nothing where they do not apply.
 std::optional<Plan> defer_projections(const Plan& plan);
+std::optional<Plan> fetch_few_rows(const Plan& plan);
 std::optional<Plan> fetch_late(const Plan& plan);
 std::optional<Plan> fuse_filters(const Plan& plan);
 std::optional<Plan> merge_sorts(const Plan& plan);

@@ -1,0 +1,1 @@
+"""The engine through its own interface, against NumPy, pandas and plain Python."""

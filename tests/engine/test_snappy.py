@@ -1,0 +1,18 @@
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from tests.engine.plans import run, scan_file
+
+
+@pytest.mark.parametrize("period", [1, 2, 3, 5, 7, 8, 9, 15, 17, 63, 65, 300, 2049, 40_000])
+def test_repeats_at_every_distance(tmp_path, period):
+    rng = np.random.default_rng(period)
+    pattern = "".join(map(chr, rng.integers(33, 127, period))) * (2 + 200 // period)
+    noise = ["".join(map(chr, rng.integers(33, 127, size))) for size in range(0, 300, 13)]
+    texts = [pattern[: period + extra] + noise[extra % len(noise)] for extra in range(0, 200, 3)]
+    path = tmp_path / "t.parquet"
+    pq.write_table(pa.table({"s": texts}), path, compression="snappy", use_dictionary=False)
+    plan, columns = scan_file(path)
+    assert run(plan, [columns["s"]]) == [texts]
