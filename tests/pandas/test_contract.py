@@ -74,6 +74,10 @@ def test_signatures_and_documentation_are_kept():
         assert ours.__doc__ == theirs.__doc__
 
 
+def test_methods_named_by_strings_get_their_axis(check, orders):
+    check(lambda d: d[["id", "qty"]].apply("sum", axis=1), orders, native=False)
+
+
 @pytest.mark.parametrize("min_rows", [0, 1000])
 @pytest.mark.parametrize(
     "call",
@@ -170,6 +174,7 @@ def test_query_and_eval_see_the_callers_variables(check, orders, min_rows):
         "df[df.id > 2][df.qty > 2]",
         "df.drop(columns='id', inplace=True)",
         "df.astype(object, copy=False)",
+        "df.reindex_like(df, method='pad')",
         "df.extra = [1, 2]",
     ],
 )

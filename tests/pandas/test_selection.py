@@ -63,6 +63,11 @@ def test_reset_index(check, indexed):
     check(lambda d: d.reset_index().reset_index(), indexed)
 
 
+def test_reset_index_with_levels_named_by_numbers(check):
+    index = pandas.MultiIndex.from_arrays([[1, 2], [5, 6]], names=[1, 0])
+    check(lambda d: d.reset_index(), pandas.DataFrame({"a": [1, 2]}, index))
+
+
 @pytest.mark.parametrize(
     "call",
     [

@@ -1,5 +1,6 @@
 """Every use of pandas' private API. The rest of kote sees only public names and this module."""
 
+import functools
 import os
 import sys
 import warnings
@@ -353,17 +354,32 @@ def warn_of_chained_assignment(method: str) -> None:
     warnings.warn(message, ChainedAssignmentError, stacklevel=3)
 
 
+def blaming_the_user(function: Any) -> Any:
+    """One of pandas' functions, changed to search for the user's frame if it would count to it.
+
+    A few warn with a fixed `stacklevel`, which a wrapper would put out by one.
+    """
+    code = function.__code__
+    if "warn" not in code.co_names or {"find_stack_level", "getrefcount"} & set(code.co_names):
+        return function
+    scope = {**function.__globals__, "warnings": SimpleNamespace(**vars(warnings) | _SEARCHING)}
+    changed = FunctionType(code, scope, None, function.__defaults__, function.__closure__)
+    changed.__kwdefaults__ = function.__kwdefaults__
+    return functools.update_wrapper(changed, function)
+
+
+@part_of_pandas
+def _warn_user(message: Any, category: type[Warning] | None = None, stacklevel: int = 1) -> None:
+    warnings.warn(message, category, stacklevel=find_stack_level())
+
+
+_SEARCHING = {"warn": _warn_user}
+
+
 def retarget_inplace_warning(cls: Any) -> None:
-    """pandas 3.1 counts a fixed number of frames for this one warning. Have it search instead."""
-    check = getattr(NDFrame, "_check_inplace_deprecation", None)
-    if check is not None:
-
-        @part_of_pandas
-        def warn(message: str, category: type[Warning], stacklevel: int) -> None:
-            warnings.warn(message, category, stacklevel=find_stack_level())
-
-        scope = {**check.__globals__, "warnings": SimpleNamespace(warn=warn)}
-        cls._check_inplace_deprecation = FunctionType(check.__code__, scope)
+    """pandas 3.1 gives this one warning from a private method."""
+    if check := getattr(NDFrame, "_check_inplace_deprecation", None):
+        cls._check_inplace_deprecation = blaming_the_user(check)
 
 
 def install_constructors(frame: Any, series: Any) -> None:

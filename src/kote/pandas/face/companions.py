@@ -14,7 +14,7 @@ from typing import Any
 
 from kote.pandas import internals
 from kote.pandas.face import inherited
-from kote.pandas.face.dispatch import NO_LOWERING, adopt, lower
+from kote.pandas.face.dispatch import NO_LOWERING, adopt, looking_like, lower
 from kote.pandas.face.fallback import InPandas, running
 from kote.pandas.face.registry import Call, call_named
 from kote.pandas.internals import part_of_pandas
@@ -57,7 +57,7 @@ def _attempt(call: Call, companion: Any, args: tuple[Any, ...], kwargs: dict[str
 def _wrap(name: str, original: Callable[..., Any], row_work: bool) -> Callable[..., Any]:
     call = call_named(name)
 
-    @functools.wraps(original)
+    @looking_like(original)
     @part_of_pandas
     def method(self: Any, /, *args: Any, **kwargs: Any) -> Any:
         outcome = _attempt(call, self, args, kwargs)

@@ -5,9 +5,10 @@ Each calls pandas from its own frame, so that exactly one frame stands between p
 
 import copy
 import functools
+import inspect
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas
 
@@ -20,6 +21,8 @@ from kote.pandas.internals import PandasData, computed_length, part_of_pandas
 from kote.pandas.plans import Decline, ObjectPlan
 from kote.pandas.plans.stored import secure_shared
 from kote.settings import options
+
+_Wrapper = TypeVar("_Wrapper", bound=Callable[..., Any])
 
 NO_LOWERING = Decline("kote has no lowering for this call")
 NO_ROW_WORK = Decline("pandas needs no pass over the rows", row_work=False)
@@ -104,12 +107,24 @@ def falling_back(call: Call, decline: Decline, obj: Any, row_work: bool = True) 
     return InPandas(call.name, decline.reason, internals.row_count(obj))
 
 
+def looking_like(original: Callable[..., Any]) -> Callable[[_Wrapper], _Wrapper]:
+    """`functools.wraps`, and the signature too: pandas reads it in a way that sees no wrapping."""
+
+    def disguise(wrapper: Any) -> Any:
+        functools.update_wrapper(wrapper, original)
+        wrapper.__signature__ = inspect.signature(original)
+        return wrapper
+
+    return disguise
+
+
 def wrap_method(name: str, original: Callable[..., Any], row_work: bool) -> Callable[..., Any]:
     """A method, or the getter of a property, of a frame or Series."""
     call = call_named(name)
+    original = internals.blaming_the_user(original)
     adopts = name not in inherited.RETURN_CELLS
 
-    @functools.wraps(original)
+    @looking_like(original)
     @part_of_pandas
     def method(self: Any, /, *args: Any, **kwargs: Any) -> Any:
         if computed_length(self) < options.min_rows or running.in_pandas:
@@ -128,8 +143,9 @@ def wrap_method(name: str, original: Callable[..., Any], row_work: bool) -> Call
 def wrap_function(name: str, original: Callable[..., Any], row_work: bool) -> Callable[..., Any]:
     """A function such as `concat`. Its lowering compares sizes with `min_rows` itself."""
     call = call_named(name)
+    original = internals.blaming_the_user(original)
 
-    @functools.wraps(original)
+    @looking_like(original)
     @part_of_pandas
     def function(*args: Any, **kwargs: Any) -> Any:
         if running.in_pandas:

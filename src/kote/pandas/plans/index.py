@@ -229,6 +229,8 @@ class PositionIndex(LazyIndex):
             if source.start != 0:
                 position = _engine.call("add", position, _engine.literal(source.start, INT64))
             return [Column(position, _INT64)]
+        # A level whose name is an integer would be taken for the level of that number.
+        source = source.set_names([None] * source.nlevels)
         levels = (source.get_level_values(level) for level in range(source.nlevels))
         return [_looked_up(level, position) for level in levels]
 
