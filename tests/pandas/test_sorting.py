@@ -73,6 +73,12 @@ def test_index_levels_are_keys_too(check):
     check(lambda df: df.sort_values("key", kind="stable"), df)
 
 
+def test_ignore_index_on_a_series(check):
+    series = pandas.Series([1, 2, 3], index=[7, 8, 9])
+    check(lambda s: s.sort_values(ascending=False, ignore_index=True), series)
+    check(lambda s: s.sort_values(ignore_index=True), series, native=None)
+
+
 def test_in_place_changes_only_that_object(check):
     def sorts(df):
         column = df["n"]

@@ -50,8 +50,9 @@ def _indexes(draw, rows):
     level = columns(rows).filter(lambda text: "float16" not in text)
     if style == "any":
         return f"pandas.Index({draw(level)}, name={name!r})"
+    names = draw(st.sampled_from([[name, "inner"], [name, "inner"], [1, 0]]))
     levels = f"[{draw(level)}, {draw(level)}]"
-    return f"pandas.MultiIndex.from_arrays({levels}, names={[name, 'inner']})"
+    return f"pandas.MultiIndex.from_arrays({levels}, names={names})"
 
 
 @st.composite

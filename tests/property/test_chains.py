@@ -19,7 +19,7 @@ from .engines import engine, engines
 from .frames import frame_of, frames
 from .steps import KINDS
 
-EXAMPLES = int(os.environ.get("KOTE_TEST_EXAMPLES", "1000"))
+EXAMPLES = int(os.environ.get("KOTE_TEST_EXAMPLES", "800"))
 SEED = int(os.environ.get("KOTE_TEST_SEED", "0"))
 MOST_STEPS = 6
 

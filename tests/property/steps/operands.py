@@ -97,7 +97,9 @@ def is_comparable(dtype):
 
 
 def has_plain_labels(x):
-    """Whether each label names one column, and no index level."""
+    """Whether each label names one column and no index level, and no level's name is a number."""
+    if not all(name is None or isinstance(name, str) for name in x.index.names):
+        return False
     if x.ndim == 1:
         return True
     flat = x.columns.nlevels == 1 and x.columns.is_unique

@@ -32,11 +32,16 @@ def sort_values(draw, x):
         ignore_index=[False, True],
         kind=["stable", "quicksort"],
     )
+    native = has_plain_labels(x) and all(map(is_comparable, keys))
+    # pandas 3.0 overlooks `ignore_index` on a Series that is already in order.
+    native = native and not (x.ndim == 1 and named.get("ignore_index"))
+    if not native:
+        named["kind"] = "stable"  # A fallback breaks ties in pandas' way.
     arguments = [pick(draw, by, by[0]) if len(by) == 1 else by] if by else []
     form = "x.sort_values({}, inplace=True)" if named and rarely(draw) else "x = x.sort_values({})"
     return Step(
         form.format(call(*arguments, **named)),
-        has_plain_labels(x) and all(map(is_comparable, keys)),
+        native,
         reference=form.format(call(*arguments, **named | {"kind": "stable"})),
         runs=True,
     )

@@ -15,11 +15,13 @@ from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import become, plan_of
 from kote.pandas.lowerings.sorting.in_place import warn_of_inplace
 from kote.pandas.lowerings.sorting.order import comparable, is_nullable_float
-from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan
+from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows
 from kote.pandas.plans.dtypes import Storage
 from kote.pandas.plans.index import by_take
 
 _KINDS = ("quicksort", "mergesort", "heapsort", "stable")
+# So many leading rows nearly always show that a sort moves some.
+_GLANCE_ROWS = 256
 
 
 @lowers("DataFrame.sort_values", takes_object=True)
@@ -67,6 +69,9 @@ def _sort(
         if len(columns) > 1:
             value = _among_several(column, value, rising, missing_first)
         keys.append((value, not rising, missing_first))
+
+    if ignore_index and obj.ndim == 1 and _sorted_series_keeps_its_index():
+        _check_rows_move(plan.rows, keys)
 
     step = by_take if isinstance(plan, FramePlan) else _by_subscript_if_moved
     result = plan.with_rows(plan.rows.plan.sort(keys), step).cached()
@@ -118,6 +123,19 @@ def _leading_nan_ties_with_infinity() -> bool:
     """True of pandas 3.1, and not of 3.0."""
     frame = pandas.DataFrame({"x": [-math.inf, math.nan], "y": [0, 1]})
     return bool(frame.sort_values(["x", "y"], na_position="first").index[0] == 0)
+
+
+@functools.cache
+def _sorted_series_keeps_its_index() -> bool:
+    """Whether pandas overlooks `ignore_index` if no row moves. True of 3.0, and not of 3.1."""
+    return bool(pandas.Series([0], index=[5]).sort_values(ignore_index=True).index[0] == 5)
+
+
+def _check_rows_move(rows: Rows, keys: Sequence[tuple[Expr, bool, bool]]) -> None:
+    before = rows.position
+    first = Rows(rows.plan.sort(keys).limit(_GLANCE_ROWS))
+    if not first.any(call("ne", before, first.position)):
+        raise Decline("the rows may be in order already")
 
 
 def _by_subscript_if_moved(index: Any, positions: NDArray[np.int64]) -> Any:
