@@ -5,6 +5,7 @@ import copy
 import functools
 import importlib
 import inspect
+import io
 import pickle
 import subprocess
 import sys
@@ -91,6 +92,7 @@ def test_methods_named_by_strings_get_their_axis(check, orders):
         lambda d: d.shop.str.split("r", expand=True),
         lambda d: d.shop.astype("category").cat.codes,
         lambda d: d.align(d)[1],
+        lambda d: next(iter(pd.read_csv(io.StringIO(d.to_csv()), chunksize=2))),
         lambda d: next(iter(d.groupby("shop")))[1],
         lambda d: d.qty.astype("Sparse[int]").sparse.to_dense(),
         lambda d: pd.crosstab(d.shop, d.qty),

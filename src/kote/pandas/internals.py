@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from pandas._config import using_string_dtype
 from pandas._libs import lib
 from pandas._libs.internals import BlockPlacement
+from pandas.api.typing import JsonReader
 from pandas.compat import _constants
 from pandas.core import common, indexing
 from pandas.core.arrays import masked
@@ -34,6 +35,7 @@ from pandas.core.ops.common import _maybe_match_name
 from pandas.core.strings.accessor import StringMethods
 from pandas.core.window.rolling import BaseWindow
 from pandas.errors import ChainedAssignmentError, cow
+from pandas.io.parsers import TextFileReader
 from pandas.util._exceptions import find_stack_level
 
 Block: TypeAlias = Any
@@ -58,6 +60,8 @@ COMPANION_CLASSES: tuple[type, ...] = (
     ArrowTemporalProperties,
     ArrowAccessor,
     BaseAccessor,
+    TextFileReader,
+    JsonReader,
 )
 """Bases of the objects that stand between a frame and a result, as `df.groupby(...)` does."""
 
@@ -127,12 +131,12 @@ def is_reserved_name(obj: Any, name: str) -> bool:
 
 
 def companion_rows(companion: Any) -> int:
-    """The length of the data behind a group-by, window, accessor or indexer."""
-    state = getattr(companion, "__dict__", {})
+    """The length of the data behind a group-by, window or accessor. A reader has none yet."""
+    state = companion.__dict__
     for name in ("obj", "_orig", "_parent", "_data"):
         if state.get(name) is not None:
             return len(state[name])
-    return len(companion.obj)
+    return 0
 
 
 def series_manager(block: Block, slot: int, index: Any) -> Manager:

@@ -1,4 +1,4 @@
-"""Group-bys, windows and accessors: the objects between a frame and a result.
+"""Group-bys, windows, accessors and chunked readers: the objects that lead to a result.
 
 Each is an instance of a subclass of pandas' own class, made on first use, whose public members
 are wrapped. One that a lowering returned is *deferred*: it holds a state for further lowerings,
@@ -67,8 +67,11 @@ def _wrap(name: str, original: Callable[..., Any], row_work: bool) -> Callable[.
         if running.in_pandas:
             return adopt(original(self, *args, **kwargs))
         reason = outcome.reason if row_work and outcome.row_work else None
-        with InPandas(name, reason, internals.companion_rows(self)):
-            return adopt(original(self, *args, **kwargs))
+        with InPandas(name, reason, internals.companion_rows(self)) as block:
+            result = original(self, *args, **kwargs)
+            if not block.rows and isinstance(result, internals.PandasData):
+                block.rows = len(result)
+            return adopt(result)
 
     return method
 
@@ -108,11 +111,11 @@ def _subclass(cls: Any) -> type:
         return vars(copyreg)["_reconstructor"], (cls, object, None), state
 
     members: dict[str, Any] = {"__getattr__": missing_attribute, "__reduce_ex__": reduce}
-    if hasattr(cls, "__iter__"):
+    if hasattr(cls, "__iter__") and not hasattr(cls, "__next__"):
         members["__iter__"] = lambda self: map(adopt, cls.__iter__(self))
     for name in dir(cls):
         member = inspect.getattr_static(cls, name)
-        public = not name.startswith("_") or name in ("__getitem__", "__len__")
+        public = not name.startswith("_") or name in ("__getitem__", "__len__", "__next__")
         call_name = f"{cls.__name__}.{name}"
         row_work = name not in inherited.COMPANION_WITHOUT_ROW_WORK
         if member is None and not name.startswith("__"):

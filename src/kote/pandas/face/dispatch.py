@@ -3,6 +3,7 @@
 Each calls pandas from its own frame, so that exactly one frame stands between pandas and the user.
 """
 
+import abc
 import copy
 import functools
 import inspect
@@ -36,7 +37,7 @@ def adopt(result: Any) -> Any:
     """What pandas returned, as a kote object."""
     cls = type(result)
     # This leaves out kote's own classes, which as keys would be taken for pandas'.
-    if type(cls) is not type:
+    if type(cls) is not type and type(cls) is not abc.ABCMeta:
         return result
     try:
         adopter = adopters[cls]

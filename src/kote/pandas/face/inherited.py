@@ -31,7 +31,7 @@ RETURN_CELLS = _names("DataFrame.__getitem__ Series.__getitem__ Series.item")
 """What these return is kote's already, or else the user's own object, out of a cell."""
 
 COMPANION_WITHOUT_ROW_WORK = _names(
-    "__getitem__ categories codes ewm expanding ndim ordered resample rolling tz unit"
+    "__getitem__ categories close codes ewm expanding ndim ordered resample rolling tz unit"
 )
 
 UNTOUCHED_FUNCTIONS = _names(
