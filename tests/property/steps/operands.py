@@ -52,7 +52,8 @@ def scalar(draw, values):
         return pick(draw, *odd), False
     present = values.dropna().tolist()[:8]
     if values.dtype.kind in "iuf":
-        return repr(pick(draw, *present, 0, 1, 2, 7)), True
+        number = pick(draw, *present, 0, 1, 2, 7)
+        return repr(number), abs(number) < 2**53
     if values.dtype.kind == "b":
         return repr(draw(st.booleans())), True
     if not present:
