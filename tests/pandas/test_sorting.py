@@ -1,5 +1,7 @@
 """`sort_values`, `nlargest` and `nsmallest`."""
 
+import warnings
+
 import numpy as np
 import pandas
 import pyarrow as pa
@@ -86,6 +88,14 @@ def test_in_place_changes_only_that_object(check):
         return returned, df, column
 
     check(sorts, table(KEYS["int8"]))
+
+
+def test_a_warning_about_inplace_blames_the_caller(lazy):
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        table(KEYS["int8"]).sort_values("n", inplace=True)
+        lazy(table(KEYS["int8"])).sort_values("n", inplace=True)
+    seen = [(warning.filename, str(warning.message)) for warning in caught]
+    assert seen == seen[:1] * 2
 
 
 def test_attrs_are_kept(check):

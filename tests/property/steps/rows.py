@@ -30,6 +30,7 @@ def reset_index(draw, x):
     drop = pick(draw, False, True)
     levels = [x.index.get_level_values(n) for n in range(x.index.nlevels)]
     typed = all(level.dtype != object for level in levels)
+    typed = typed and not (x.ndim == 1 and isinstance(x.name, tuple))
     return Step(f"x = x.reset_index(drop={drop})", drop or (typed and has_plain_labels(x)))
 
 

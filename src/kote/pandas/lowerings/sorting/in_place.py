@@ -10,15 +10,20 @@ import pandas
 import kote
 
 _OWN_FOLDERS = tuple(os.path.dirname(str(module.__file__)) + os.sep for module in (kote, pandas))
+_TESTS_OF_PANDAS = os.path.join(os.path.dirname(pandas.__file__), "tests", "")
 
 
 def warn_of_inplace(ndim: int) -> None:
     """Give pandas' own warning, if it has one, and blame the user's line."""
     level, frame = 1, inspect.currentframe()
-    while frame is not None and frame.f_code.co_filename.startswith(_OWN_FOLDERS):
+    while frame is not None and _is_library(frame.f_code.co_filename):
         level, frame = level + 1, frame.f_back
     for message, category in _warnings_of_pandas(ndim):
         warnings.warn(message, category, stacklevel=level)
+
+
+def _is_library(file: str) -> bool:
+    return file.startswith(_OWN_FOLDERS) and not file.startswith(_TESTS_OF_PANDAS)
 
 
 @functools.cache
