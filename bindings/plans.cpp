@@ -1,6 +1,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
@@ -14,12 +15,14 @@ using Exprs = std::vector<ExprHandle>;
 
 Plan checked(Plan plan) {
   if (plan.depth() > kMaxDepth) fail("a plan is more than ", kMaxDepth, " steps deep");
+  if (plan.size() > kMaxPlanSize) fail("a plan has more than ", kMaxPlanSize, " steps");
   return plan;
 }
 
-Exprs columns(const Plan& plan) {
+Exprs wrap(const std::vector<ExprPtr>& exprs) {
   Exprs handles;
-  for (const ExprPtr& column : plan.columns()) handles.push_back({column});
+  handles.reserve(exprs.size());
+  for (const ExprPtr& expr : exprs) handles.push_back({expr});
   return handles;
 }
 
@@ -48,6 +51,42 @@ Plan aggregate_by(const Plan& plan, const Exprs& keys,
   return checked(aggregate(plan, unwrap(keys), std::move(calls), keep_order));
 }
 
+template <class Enum>
+Enum one_of(std::string_view name, std::initializer_list<std::string_view> names) {
+  const auto* found = std::ranges::find(names, name);
+  if (found == names.end()) fail("unknown choice '", name, "'");
+  return static_cast<Enum>(found - names.begin());
+}
+
+std::pair<Plan, Exprs> join_with(const Plan& left, const Plan& right, std::string_view kind,
+                                 const Exprs& left_keys, const Exprs& right_keys,
+                                 const Exprs& right_values,
+                                 const std::optional<ExprHandle>& residual, bool matches_missing,
+                                 const std::optional<std::pair<std::string, bool>>& as_of) {
+  Join condition{.kind = one_of<JoinKind>(kind, {"inner", "left", "full", "first", "semi", "anti"}),
+                 .left_keys = unwrap(left_keys),
+                 .right_keys = unwrap(right_keys),
+                 .residual = residual ? residual->expr : nullptr,
+                 .matches_missing = matches_missing};
+  if (as_of) {
+    if (condition.kind != JoinKind::kFirst) fail("an as-of join is of the kind 'first'");
+    condition.as_of = {one_of<AsOf::Direction>(as_of->first, {"backward", "forward", "nearest"}),
+                       as_of->second};
+  }
+  const Plan joined = checked(join(left, right, unwrap(right_values), std::move(condition)));
+  return {joined, wrap(joined.as<Join>()->right_columns)};
+}
+
+Plan concat_plans(const std::vector<std::pair<Plan, Exprs>>& parts) {
+  std::vector<Plan> inputs;
+  std::vector<std::vector<ExprPtr>> values;
+  for (const auto& [plan, exprs] : parts) {
+    inputs.push_back(plan);
+    values.push_back(unwrap(exprs));
+  }
+  return checked(concat(inputs, values));
+}
+
 std::pair<Plan, ExprHandle> number_rows(const Plan& plan) {
   const ExprPtr position = new_column("#position", kInt64Type);
   return {checked(plan.then(NumberRows{position})), {position}};
@@ -60,7 +99,9 @@ void bind_plans(nb::module_& module) {
   nb::class_<Plan>(module, "Plan")
       .def_static(
           "scan", [](const TableHandle& handle) { return scan(handle.table); }, "table"_a)
-      .def_prop_ro("columns", &columns)
+      .def_static("concat", &concat_plans, "parts"_a)
+      .def_prop_ro("columns", [](const Plan& plan) { return wrap(plan.columns()); })
+      .def_prop_ro("size", &Plan::size)
       .def_prop_ro("row_count", &Plan::row_count)
       .def_prop_ro("depth", &Plan::depth)
       .def("filter", &filter, "predicate"_a)
@@ -82,6 +123,9 @@ void bind_plans(nb::module_& module) {
           [](const Plan& plan, size_t count) { return checked(plan.then(Limit{count, 0, true})); },
           "count"_a)
       .def("number_rows", &number_rows)
+      .def("join", &join_with, "right"_a, "kind"_a, "left_keys"_a, "right_keys"_a, "right_values"_a,
+           nb::kw_only(), "residual"_a = nb::none(), "matches_missing"_a = true,
+           "as_of"_a = nb::none())
       .def("aggregate", &aggregate_by, "keys"_a, "aggregates"_a, nb::kw_only(),
            "keep_order"_a = false)
       .def("cache", [](const Plan& plan) {

@@ -23,17 +23,14 @@ struct Result {
   size_t rows = 0;
   size_t bytes_read = 0;
   std::vector<ExportedColumn> columns;
+  std::vector<bool> is_taken = std::vector<bool>(columns.size());
 
   ExportedColumn take(size_t index, bool is_string) {
-    ExportedColumn& column = columns.at(index);
-    if (!column.values || column.type.is_string() != is_string)
+    if (is_taken.at(index) || columns[index].type.is_string() != is_string)
       fail("cannot take column ", index, " like this");
-    return std::exchange(column, {});
+    is_taken[index] = true;
+    return std::move(columns[index]);
   }
-};
-
-struct Strings {
-  ExportedColumn column;
 };
 
 std::vector<std::string_view> switches() {
@@ -62,9 +59,8 @@ Result run_plan(const Plan& plan, const std::vector<ExprHandle>& values, const S
   const Plan query = project(plan, unwrap(values), {});
   const nb::gil_scoped_release no_gil;
   Run run(settings, check_signals);
-  Columns columns = run_query(query, run);
-  const size_t rows = columns.num_rows;
-  return {rows, run.bytes_read(), export_columns(std::move(columns), run)};
+  auto [rows, columns] = export_query(query, run);
+  return {rows, run.bytes_read(), std::move(columns)};
 }
 
 std::string explain_plan(const Plan& plan, const std::vector<ExprHandle>& values,
@@ -88,13 +84,13 @@ nb::object to_numpy(const Buffer& buffer, size_t size, const Type& type) {
 
 void bind_results(nb::module_& module) {
   using namespace nb::literals;
-  nb::class_<Strings>(module, "Strings")
+  nb::class_<PackedText>(module, "PackedText")
       .def(
           "__arrow_c_array__",
-          [](const Strings& strings, nb::handle /*requested_schema*/) {
+          [](const PackedText& strings, nb::handle /*requested_schema*/) {
             const nb::capsule schema = arrow_capsule<ArrowSchema>("arrow_schema");
             const nb::capsule array = arrow_capsule<ArrowArray>("arrow_array");
-            describe_strings(strings.column, *static_cast<ArrowSchema*>(schema.data()),
+            strings.describe(*static_cast<ArrowSchema*>(schema.data()),
                              *static_cast<ArrowArray*>(array.data()));
             return nb::make_tuple(schema, array);
           },
@@ -104,15 +100,14 @@ void bind_results(nb::module_& module) {
       .def_ro("bytes_read", &Result::bytes_read)
       .def(
           "take_strings",
-          [](Result& result, size_t index) { return Strings{result.take(index, true)}; },
-          "column"_a)
+          [](Result& result, size_t index) { return result.take(index, true).chunks; }, "column"_a)
       .def(
           "take_numpy",
           [](Result& result, size_t index) {
             const ExportedColumn column = result.take(index, false);
             return nb::make_tuple(
-                to_numpy(column.values, column.size, column.type),
-                column.mask ? to_numpy(column.mask, column.size, kBoolType) : nb::none());
+                to_numpy(column.values, result.rows, column.type),
+                column.mask ? to_numpy(column.mask, result.rows, kBoolType) : nb::none());
           },
           "column"_a);
 }

@@ -1,18 +1,16 @@
-// Where buffers' memory comes from. Freed blocks are kept for reuse, because touching fresh pages
-// costs more than most of the work that is then done on them.
+// Where buffers' memory comes from: a thread's own spare blocks, then the page pool or the heap.
 #pragma once
 
 #include <cstddef>
 
-namespace kote {
+#include "column/page_pool.h"
 
-struct Block {
-  void* data = nullptr;
-  size_t capacity = 0;
-};
+namespace kote {
 
 /// At least `bytes` bytes, aligned for any vector instruction. Throws OutOfMemory.
 Block allocate_block(size_t bytes);
 void free_block(Block block) noexcept;
+/// Frees the huge pages past the first `bytes`.
+void shrink_block(Block& block, size_t bytes) noexcept;
 
 }  // namespace kote

@@ -15,7 +15,7 @@ struct Allocation {
   ~Allocation() { free_block(block); }
 
   mutable Reservation reservation;
-  Block block;
+  mutable Block block;
 };
 
 }  // namespace
@@ -36,6 +36,16 @@ Buffer Buffer::copy_of(const void* data, size_t bytes) {
   Buffer buffer = allocate(bytes);
   if (bytes != 0) std::memcpy(buffer.data_, data, bytes);
   return buffer;
+}
+
+void Buffer::shrink(size_t bytes) {
+  const auto& allocation = *static_cast<const Allocation*>(owner_.get());
+  if (bytes < allocation.block.capacity / 2 && bytes < kHugePage) {
+    *this = copy_of(data_, bytes);
+    return;
+  }
+  shrink_block(allocation.block, bytes + kPadding);
+  allocation.reservation.shrink(bytes);
 }
 
 void Buffer::leave_budget() {

@@ -47,6 +47,9 @@ class Buffer {
   /// Stops counting an exclusive buffer against the budget, because a user now owns it.
   void leave_budget();
 
+  /// Gives up all but the first `bytes` of an exclusive buffer, which may move.
+  void shrink(size_t bytes);
+
  private:
   Buffer(void* data, Owner owner, bool is_allocated)
       : data_(data), owner_(std::move(owner)), is_allocated_(is_allocated) {}

@@ -9,8 +9,11 @@
 namespace kote {
 namespace {
 
-const Vector& stored_values(const Vector& vector) {
-  return vector.is_encoded() ? vector.entries() : vector;
+bool is_one_constant(std::span<const Vector> parts) {
+  return !parts.empty() && std::ranges::all_of(parts, [&first = parts.front()](const Vector& part) {
+    return part.is_constant() && (part.mask() == nullptr) == (first.mask() == nullptr) &&
+           std::memcmp(part.data<void>(), first.data<void>(), part.type().width()) == 0;
+  });
 }
 
 }  // namespace
@@ -18,7 +21,7 @@ const Vector& stored_values(const Vector& vector) {
 Owner share_text(std::span<const Vector> vectors) {
   std::vector<Owner> owners;
   for (const Vector& vector : vectors) {
-    const Owner& text = stored_values(vector).text();
+    const Owner& text = vector.stored().text();
     if (text && (owners.empty() || owners.back() != text)) owners.push_back(text);
   }
   if (owners.size() <= 1) return owners.empty() ? nullptr : owners.front();
@@ -31,7 +34,12 @@ Concatenation::Concatenation(Type type, std::vector<Vector> parts) : parts_(std:
   for (const Vector& part : parts_) {
     offsets_.push_back(size);
     size += part.size();
-    has_mask |= stored_values(part).mask() != nullptr;
+    has_mask |= part.stored().mask() != nullptr;
+  }
+  if (is_one_constant(parts_)) {
+    result_ = parts_.front().slice(0, size);
+    parts_.clear();
+    return;
   }
   if (type.is_string() && try_merge_dictionaries(size)) return;
   result_ = Vector::flat(type, size, Buffer::allocate(size * type.width()),

@@ -8,7 +8,7 @@
 namespace kote {
 
 /// Joins vectors end to end. Construction lays the result out; the parts are then copied in any
-/// order, from any threads. Strings stay encoded if every part is.
+/// order, from any threads. Strings stay encoded if every part is, and equal constants a constant.
 class Concatenation {
  public:
   Concatenation(Type type, std::vector<Vector> parts);

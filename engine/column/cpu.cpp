@@ -6,7 +6,7 @@
 
 namespace kote {
 
-CpuLevel best_cpu_level() {
+CpuLevel best_cpu_level() noexcept {
 #ifdef KOTE_X86
   __builtin_cpu_init();
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) {

@@ -14,7 +14,7 @@ namespace kote {
 
 enum class CpuLevel : uint8_t { kBaseline, kAvx2, kAvx512 };
 
-CpuLevel best_cpu_level();
+CpuLevel best_cpu_level() noexcept;
 CpuLevel cpu_level();
 /// Forces a level, which the processor must have.
 void set_cpu_level(CpuLevel level);

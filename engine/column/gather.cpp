@@ -108,7 +108,7 @@ void flatten_into(const Vector& vector, void* values, uint8_t* mask) {
   const size_t size = vector.size();
   if (size == 0) return;
   const size_t width = vector.type().width();
-  const Vector& source = vector.is_encoded() ? vector.entries() : vector;
+  const Vector& source = vector.stored();
   const auto copy = [&](const void* in, size_t bytes, void* out) {
     if (vector.is_encoded())
       return look_up_codes(in, source.size(), bytes, {vector.codes(), size}, out);
@@ -124,7 +124,7 @@ void flatten_into(const Vector& vector, void* values, uint8_t* mask) {
 namespace {
 
 Vector flat_copy(const Vector& vector, bool with_mask) {
-  const Vector& source = vector.is_encoded() ? vector.entries() : vector;
+  const Vector& source = vector.stored();
   Buffer values = Buffer::allocate(vector.size() * vector.type().width());
   Buffer mask = with_mask && source.mask() != nullptr ? Buffer::allocate(vector.size()) : Buffer();
   flatten_into(vector, values.as(), mask.as());

@@ -68,6 +68,10 @@ Reservation::~Reservation() {
   if (bytes_ != 0) in_use -= bytes_;
 }
 
+void Reservation::shrink(size_t bytes) {
+  if (bytes < bytes_) in_use -= std::exchange(bytes_, bytes) - bytes;
+}
+
 void allow_eviction(std::weak_ptr<Evictable> cache) {
   EvictionQueue& queue = eviction_queue();
   const std::scoped_lock lock(queue.mutex);

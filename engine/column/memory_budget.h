@@ -25,6 +25,9 @@ class Reservation {
   Reservation& operator=(const Reservation&) = delete;
   ~Reservation();
 
+  /// Returns whatever it holds beyond `bytes`.
+  void shrink(size_t bytes);
+
  private:
   size_t bytes_ = 0;
 };

@@ -53,6 +53,7 @@ class StringRef {
                        : std::bit_cast<const char*>(tail_);
   }
   std::string_view view() const { return {data(), size()}; }
+  void prefetch() const { __builtin_prefetch(data()); }
   uint64_t head() const { return head_; }
   uint64_t tail() const { return tail_; }
 

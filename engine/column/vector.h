@@ -77,6 +77,8 @@ class Vector {
   const uint32_t* codes() const { return values_.as<uint32_t>(); }
   const Vector& entries() const { return *static_cast<const Vector*>(referent_.get()); }
   Dictionary dictionary() const { return std::static_pointer_cast<const Vector>(referent_); }
+  /// Where the values and the mask are: in the dictionary, or else here.
+  const Vector& stored() const { return is_encoded() ? entries() : *this; }
   /// The same codes into other entries.
   Vector with_entries(Dictionary entries) const {
     return encoded(std::move(entries), size_, values_);

@@ -99,7 +99,7 @@ Vector Batch::compute(Slot slot) {
     const Step& root = steps_[step.root];
     // Wait until rows have cost half of what the entries would, since few may ever use them.
     if (source.is_encoded() && 2 * root.dictionary_rows >= root.dictionary->size()) {
-      const Dictionary& entries = compute_entries(slot, root.dictionary);
+      const Dictionary entries = compute_entries(slot, root.dictionary);
       return entries->is_constant() ? entries->slice(0, size_) : source.with_entries(entries);
     }
   }
@@ -109,7 +109,7 @@ Vector Batch::compute(Slot slot) {
   return evaluate(*step.expr, arguments);
 }
 
-const Dictionary& Batch::compute_entries(Slot slot, const Dictionary& dictionary) {
+Dictionary Batch::compute_entries(Slot slot, const Dictionary& dictionary) {
   Step& step = steps_[slot];
   if (step.root == slot) return dictionary;
   if (step.computed_for == dictionary) return step.entries;

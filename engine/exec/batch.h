@@ -61,7 +61,7 @@ class Batch {
   };
 
   Vector compute(Slot slot);
-  const Dictionary& compute_entries(Slot slot, const Dictionary& dictionary);
+  Dictionary compute_entries(Slot slot, const Dictionary& dictionary);
 
   Reader& reader_;
   bool computes_on_dictionaries_;

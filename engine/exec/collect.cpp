@@ -1,198 +1,227 @@
+// Rows are written straight to their final place as soon as all morsels before theirs have been
+// counted. Until then their lane keeps them, and goes on working.
 #include "exec/collect.h"
 
 #include <deque>
-#include <numeric>
 
 #include "column/concat.h"
 #include "column/gather.h"
-#include "column/memory_budget.h"
+#include "exec/kept_batches.h"
 
 namespace kote {
 namespace {
 
-/// The batches kept from one morsel.
-struct Kept {
-  std::deque<Columns> batches;
-  size_t num_rows = 0;
-  Reservation reservation;
-
-  void add(Lane& lane, std::span<const size_t> outputs) {
-    num_rows += lane.size();
-    if (outputs.empty()) return;
-    Columns& batch = batches.emplace_back(Columns{.num_rows = lane.size()});
-    for (const size_t output : outputs) batch.vectors.push_back(lane.retain(output));
-  }
-
-  /// A batch's buffers are too small to be counted one by one.
-  void reserve() {
-    size_t bytes = 0;
-    for (const Columns& batch : batches) {
-      for (const Vector& vector : batch.vectors) bytes += vector.row_bytes();
-    }
-    reservation = Reservation(bytes);
-  }
-};
-
-/// Joins the rows in `range` of the kept batches.
-std::vector<Vector> join_batches(std::span<Kept> morsels, RowRange range,
-                                 std::span<const Type> types, Run& run) {
-  std::vector<std::vector<Vector>> columns(types.size());
-  size_t row = 0;
-  for (Kept& morsel : morsels) {
-    for (const Columns& batch : std::exchange(morsel.batches, {})) {
-      const size_t begin = std::max(row, range.begin);
-      const size_t end = std::min(row + batch.num_rows, range.end);
-      for (size_t i = 0; begin < end && i < types.size(); ++i) {
-        columns[i].push_back(batch.vectors[i].slice(begin - row, end - begin));
-      }
-      row += batch.num_rows;
-    }
-  }
-  return concat_columns(types, std::move(columns), run);
-}
-
-/// A column whose length is known, written in place by every lane.
+/// A column written in place by every lane.
 class ColumnWriter {
  public:
-  ColumnWriter(Type type, size_t size) : column_(Vector::allocate(type, size)) {}
+  ColumnWriter(Type type, size_t capacity)
+      : type_(type), capacity_(capacity), values_(Buffer::allocate(capacity * type.width())) {}
 
-  void write(const Vector& values, size_t row) {
+  void write(const Vector& rows, size_t first_row) {
     uint8_t* mask = nullptr;
-    if ((values.is_encoded() ? values.entries() : values).mask() != nullptr) {
+    if (rows.stored().mask() != nullptr) {
       const std::scoped_lock lock(mutex_);
-      if (!mask_) mask_ = Buffer::zeroed(column_.size());
-      mask = mask_.as() + row;
+      if (!mask_) mask_ = Buffer::zeroed(capacity_);
+      mask = mask_.as() + first_row;
     }
-    flatten_into(values, column_.data<uint8_t>() + (row * column_.type().width()), mask);
+    flatten_into(rows, values_.as() + (first_row * type_.width()), mask);
   }
-  Vector finish() const { return column_.with_mask(mask_); }
+
+  Vector finish(size_t size) {
+    values_.shrink(size * type_.width());
+    if (mask_) mask_.shrink(size);
+    return Vector::flat(type_, size, std::move(values_), std::move(mask_));
+  }
 
  private:
-  Vector column_;
+  Type type_;
+  size_t capacity_;
+  Buffer values_;
   std::mutex mutex_;
   Buffer mask_;
 };
 
-}  // namespace
-
-std::vector<Type> types_of(std::span<const ExprPtr> exprs) {
-  std::vector<Type> types;
-  types.reserve(exprs.size());
-  for (const ExprPtr& expr : exprs) types.push_back(expr->type);
-  return types;
-}
-
-std::vector<Vector> concat_columns(std::span<const Type> types,
-                                   std::vector<std::vector<Vector>> columns, Run& run) {
-  std::vector<Vector> joined;
-  for (size_t i = 0; i < types.size(); ++i) {
-    size_t num_rows = 0;
-    for (const Vector& part : columns[i]) num_rows += part.size();
-    Concatenation whole(types[i], std::move(columns[i]));
-    // Consecutive parts go to one thread, so that threads seldom touch the same fresh page.
-    const size_t num_parts = whole.num_parts();
-    const size_t num_tasks = std::min(num_parts, 1 + (num_rows / (2 * run.settings().morsel_rows)));
-    run.parallel_for(num_tasks, [&](size_t task) {
-      const size_t end = (task + 1) * num_parts / num_tasks;
-      for (size_t part = task * num_parts / num_tasks; part < end; ++part) whole.copy_part(part);
-    });
-    joined.push_back(whole.finish());
+/// Where each morsel's rows start, as far as that is known yet.
+class Placement {
+ public:
+  explicit Placement(const Pipeline& pipeline)
+      : sizes_(pipeline.num_morsels()), starts_(sizes_.size() + 1) {
+    if (!pipeline.rows_before(sizes_.size())) return;
+    for (size_t morsel = 0; morsel < starts_.size(); ++morsel)
+      starts_[morsel] = *pipeline.rows_before(morsel);
+    last_placed_ = sizes_.size();
   }
-  return joined;
-}
 
-Columns collect(Pipeline& pipeline, Run& run) {
-  const std::vector<ExprPtr>& outputs = pipeline.outputs();
-  const std::optional<size_t> known_rows = pipeline.rows_before(pipeline.num_morsels());
-  if (known_rows && outputs.empty()) return {.num_rows = *known_rows};
+  /// One past the last morsel gives the total.
+  std::optional<size_t> start_of(size_t morsel) const {
+    return morsel <= last_placed_ ? std::optional(starts_[morsel]) : std::nullopt;
+  }
 
-  // An output that is asked for twice is collected once. Strings are joined afterwards even when
-  // their place is known, so that they can stay encoded.
-  std::unordered_map<const Expr*, size_t> first_use;
-  std::vector<size_t> joined_outputs;
-  std::vector<Type> joined_types;
-  std::deque<std::pair<size_t, ColumnWriter>> writers;
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    if (!first_use.try_emplace(outputs[i].get(), i).second) continue;
-    const Type& type = outputs[i]->type;
-    if (known_rows && !type.is_string()) {
-      writers.emplace_back(std::piecewise_construct, std::tuple(i), std::tuple(type, *known_rows));
-    } else {
-      joined_outputs.push_back(i);
-      joined_types.push_back(type);
+  void set_size(size_t morsel, size_t size) {
+    const std::scoped_lock lock(mutex_);
+    sizes_[morsel] = size;
+    for (size_t last = last_placed_; last < sizes_.size() && sizes_[last]; last_placed_ = ++last) {
+      starts_[last + 1] = starts_[last] + *sizes_[last];
     }
   }
 
-  std::vector<Kept> morsels(pipeline.num_morsels());
-  pipeline.run(Schedule::kForward, [&](Lane& lane) {
+ private:
+  std::mutex mutex_;
+  std::vector<std::optional<size_t>> sizes_;
+  std::vector<size_t> starts_;
+  std::atomic<size_t> last_placed_ = 0;
+};
+
+class Collector {
+ public:
+  Collector(Pipeline& pipeline, Run& run, const TextSink& take_text)
+      : pipeline_(pipeline),
+        run_(run),
+        take_text_(take_text),
+        placement_(pipeline),
+        morsels_(pipeline.num_morsels()) {
+    const std::vector<ExprPtr>& outputs = pipeline.outputs();
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      const bool is_text = outputs[i]->type.is_string();
+      const bool is_new = first_use_.try_emplace(outputs[i].get(), i).second;
+      if (!is_new && !(is_text && take_text)) continue;
+      (is_text ? texts_ : fixed_).push_back(i);
+      row_bytes_ += is_text ? sizeof(int64_t) : outputs[i]->type.width();
+    }
+    // Room for the most rows there can be costs only address space, and is given back at the end.
+    if (const std::optional<size_t> total = placement_.start_of(morsels_.size())) {
+      open_writers(*total);
+    } else if (pipeline.max_rows() < memory_limit() / (row_bytes_ + 1) &&
+               has_room_to_cache(pipeline.max_rows() * row_bytes_)) {
+      open_writers(pipeline.max_rows());
+    }
+  }
+
+  void drive(Lane& lane) {
+    std::deque<size_t> waiting;
     while (lane.next_morsel()) {
-      Kept kept;
-      const size_t first_row = pipeline.rows_before(lane.morsel()).value_or(0);
+      MorselRows& rows = morsels_[lane.morsel()];
       while (lane.next_batch()) {
-        for (auto& [output, writer] : writers)
-          writer.write(lane.output(output), first_row + kept.num_rows);
-        kept.add(lane, joined_outputs);
+        if (const std::optional<size_t> row = write_kept(lane.morsel())) {
+          for (size_t i = 0; i < fixed_.size(); ++i)
+            writers_[i].write(lane.output(fixed_[i]), *row);
+          rows.num_written += lane.size();
+        } else {
+          rows.fixed.add(lane, fixed_);
+        }
+        rows.texts.add(lane, texts_);
       }
-      kept.reserve();
-      morsels[lane.morsel()] = std::move(kept);
+      placement_.set_size(lane.morsel(), rows.texts.num_rows);
+      for (size_t i = 0; take_text_ && i < texts_.size(); ++i)
+        take_text_(texts_[i], lane.morsel(), take_parts(rows.texts, i));
+      rows.fixed.reserve();
+      rows.texts.reserve();
+      waiting.push_back(lane.morsel());
+      while (!waiting.empty() && write_kept(waiting.front())) waiting.pop_front();
     }
-  });
+  }
 
-  Columns rows{.vectors = std::vector<Vector>(outputs.size())};
-  for (const Kept& kept : morsels) rows.num_rows += kept.num_rows;
-  std::vector<Vector> joined = join_batches(morsels, {0, rows.num_rows}, joined_types, run);
-  for (size_t i = 0; i < joined.size(); ++i) rows.vectors[joined_outputs[i]] = std::move(joined[i]);
-  for (const auto& [output, writer] : writers) rows.vectors[output] = writer.finish();
-  for (size_t i = 0; i < outputs.size(); ++i)
-    rows.vectors[i] = rows.vectors[first_use[outputs[i].get()]];
-  return rows;
-}
+  Columns finish() {
+    const std::vector<ExprPtr>& outputs = pipeline_.outputs();
+    Columns rows{*placement_.start_of(morsels_.size()), std::vector<Vector>(outputs.size())};
+    if (!is_open_) open_writers(rows.num_rows);
+    const bool is_any_kept = std::ranges::any_of(
+        morsels_, [](const MorselRows& each) { return !each.fixed.batches.empty(); });
+    if (is_any_kept) run_.parallel_for(morsels_.size(), [&](size_t morsel) { write_kept(morsel); });
+    for (size_t i = 0; i < fixed_.size(); ++i)
+      rows.vectors[fixed_[i]] = writers_[i].finish(rows.num_rows);
+    // Strings are joined only now, so that they can stay encoded.
+    for (size_t i = 0; !take_text_ && i < texts_.size(); ++i) {
+      std::vector<Vector> parts;
+      for (MorselRows& morsel : morsels_) {
+        for (Vector& part : take_parts(morsel.texts, i)) parts.push_back(std::move(part));
+      }
+      rows.vectors[texts_[i]] =
+          concat_in_parallel(outputs[texts_[i]]->type, std::move(parts), run_);
+    }
+    for (size_t i = 0; i < outputs.size(); ++i)
+      rows.vectors[i] = rows.vectors[first_use_[outputs[i].get()]];
+    return rows;
+  }
 
-Columns collect_limited(Pipeline& pipeline, const Limit& limit, Run& run) {
-  const size_t wanted = limit.rows_spanned();
-  const size_t num_morsels = pipeline.num_morsels();
-  std::vector<size_t> outputs(pipeline.outputs().size());
-  std::iota(outputs.begin(), outputs.end(), 0);
-
-  // Morsels are counted from the end that the limit starts at. Once an unbroken run of finished
-  // ones holds enough rows, the rest are not needed.
-  std::vector<Kept> morsels(num_morsels);
-  std::vector<bool> is_finished(num_morsels);
-  size_t num_settled = 0;
-  std::atomic<size_t> settled_rows = 0;
-  std::mutex mutex;
-  const auto from_start = [&](size_t turn) {
-    return limit.from_end ? num_morsels - 1 - turn : turn;
+ private:
+  struct MorselRows {
+    size_t num_written = 0;
+    KeptBatches fixed;
+    KeptBatches texts;
   };
 
-  pipeline.run(limit.from_end ? Schedule::kBackward : Schedule::kForward, [&](Lane& lane) {
-    lane.before_each_batch([&] { return settled_rows < wanted; });
-    while (settled_rows < wanted && lane.next_morsel()) {
-      Kept kept;
-      while ((limit.from_end || kept.num_rows < wanted) && lane.next_batch()) {
-        kept.add(lane, outputs);
-        while (limit.from_end && !kept.batches.empty() &&
-               kept.num_rows - kept.batches.front().num_rows >= wanted) {
-          kept.num_rows -= kept.batches.front().num_rows;
-          kept.batches.pop_front();
-        }
-      }
-      kept.reserve();
-      const std::scoped_lock lock(mutex);
-      morsels[lane.morsel()] = std::move(kept);
-      is_finished[lane.morsel()] = true;
-      while (settled_rows < wanted && num_settled < num_morsels &&
-             is_finished[from_start(num_settled)]) {
-        settled_rows += morsels[from_start(num_settled++)].num_rows;
-      }
-    }
-  });
+  static std::vector<Vector> take_parts(KeptBatches& kept, size_t column) {
+    std::vector<Vector> parts;
+    parts.reserve(kept.batches.size());
+    for (Columns& batch : kept.batches) parts.push_back(std::exchange(batch.vectors[column], {}));
+    return parts;
+  }
 
-  const std::span all(morsels);
-  const RowRange range = limit.within(settled_rows);
-  return {range.size(),
-          join_batches(limit.from_end ? all.last(num_settled) : all.first(num_settled), range,
-                       types_of(pipeline.outputs()), run)};
+  void open_writers(size_t capacity) {
+    if (row_bytes_ != 0 && capacity > memory_limit() / row_bytes_) {
+      fail<OutOfMemory>("a result of ", capacity, " rows of ", row_bytes_,
+                        " bytes does not fit in kote's ", memory_limit(),
+                        " bytes; reduce it, or raise kote.options.memory_limit");
+    }
+    for (const size_t output : fixed_)
+      writers_.emplace_back(pipeline_.outputs()[output]->type, capacity);
+    is_open_ = true;
+  }
+
+  /// Writes what a morsel has kept, if its place is known, and returns the place of its next row.
+  std::optional<size_t> write_kept(size_t morsel) {
+    const std::optional<size_t> start = placement_.start_of(morsel);
+    if (!is_open_ || !start) return std::nullopt;
+    MorselRows& rows = morsels_[morsel];
+    for (; !rows.fixed.batches.empty(); rows.fixed.batches.pop_front()) {
+      const Columns& batch = rows.fixed.batches.front();
+      for (size_t i = 0; i < fixed_.size(); ++i)
+        writers_[i].write(batch.vectors[i], *start + rows.num_written);
+      rows.num_written += batch.num_rows;
+    }
+    rows.fixed.reservation = {};
+    return *start + rows.num_written;
+  }
+
+  Pipeline& pipeline_;
+  Run& run_;
+  const TextSink& take_text_;
+  /// An output that is asked for twice is collected once.
+  std::unordered_map<const Expr*, size_t> first_use_;
+  std::vector<size_t> fixed_;
+  std::vector<size_t> texts_;
+  size_t row_bytes_ = 0;
+
+  Placement placement_;
+  std::vector<MorselRows> morsels_;
+  bool is_open_ = false;
+  std::deque<ColumnWriter> writers_;
+};
+
+}  // namespace
+
+Vector concat_in_parallel(Type type, std::vector<Vector> parts, Run& run) {
+  size_t num_rows = 0;
+  for (const Vector& part : parts) num_rows += part.size();
+  Concatenation whole(type, std::move(parts));
+  // Consecutive parts go to one thread, so that threads seldom touch the same fresh page.
+  const size_t num_parts = whole.num_parts();
+  const size_t num_tasks = std::min(num_parts, 1 + (num_rows / (2 * run.settings().morsel_rows)));
+  run.parallel_for(num_tasks, [&](size_t task) {
+    const size_t end = (task + 1) * num_parts / num_tasks;
+    for (size_t part = task * num_parts / num_tasks; part < end; ++part) whole.copy_part(part);
+  });
+  return whole.finish();
+}
+
+Columns collect(Pipeline& pipeline, Run& run, const TextSink& take_text) {
+  pipeline.count_rows();
+  const std::optional<size_t> known_rows = pipeline.rows_before(pipeline.num_morsels());
+  if (known_rows && pipeline.outputs().empty()) return {.num_rows = *known_rows};
+  Collector collector(pipeline, run, take_text);
+  pipeline.run(Schedule::kForward, [&](Lane& lane) { collector.drive(lane); });
+  return collector.finish();
 }
 
 }  // namespace kote

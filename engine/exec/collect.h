@@ -5,16 +5,12 @@
 
 namespace kote {
 
-/// A pipeline's outputs as whole columns, in order.
-Columns collect(Pipeline& pipeline, Run& run);
+/// Takes one morsel's strings of one output, on any thread, while they are still in cache.
+using TextSink = std::function<void(size_t output, size_t morsel, std::span<const Vector> parts)>;
 
-/// The same for the rows that `limit` keeps. Reading stops once they are known.
-Columns collect_limited(Pipeline& pipeline, const Limit& limit, Run& run);
+/// A pipeline's outputs as whole columns, in order. With `take_text`, strings go there instead.
+Columns collect(Pipeline& pipeline, Run& run, const TextSink& take_text = {});
 
-/// Joins each column's parts, in parallel.
-std::vector<Vector> concat_columns(std::span<const Type> types,
-                                   std::vector<std::vector<Vector>> columns, Run& run);
-
-std::vector<Type> types_of(std::span<const ExprPtr> exprs);
+Vector concat_in_parallel(Type type, std::vector<Vector> parts, Run& run);
 
 }  // namespace kote

@@ -5,6 +5,7 @@
 #include "exec/aggregate/aggregate.h"
 #include "exec/collect.h"
 #include "exec/fetch.h"
+#include "exec/limit.h"
 #include "exec/sort/sort.h"
 #include "exec/sort/top_k.h"
 #include "exec/stopwatch.h"
@@ -29,14 +30,11 @@ class Executor {
  public:
   Executor(const Plan& plan, Run& run) : plan_(plan), run_(run) {}
 
-  Columns operator()(const Scan& /*scan*/) const { return stream(plan_, plan_.columns()); }
-  Columns operator()(const Filter& /*filter*/) const { return stream(plan_, plan_.columns()); }
+  /// For the operators that stream.
+  Columns operator()(const auto& /*op*/) const { return compute(plan_, plan_.columns(), run_); }
 
-  Columns operator()(const Project& project) const {
-    std::vector<ExprPtr> values;
-    values.reserve(project.definitions.size());
-    for (const Definition& definition : project.definitions) values.push_back(definition.value);
-    return values_of(plan_.input(), values);
+  Columns operator()(const Project& /*project*/) const {
+    return compute(plan_.input(), plan_.exprs(), run_);
   }
 
   Columns operator()(const Limit& limit) const {
@@ -45,7 +43,7 @@ class Executor {
   }
 
   Columns operator()(const Sort& sort) const {
-    return sort_rows(values_of(plan_.input(), keys_then_columns()), sort.keys, run_);
+    return sort_rows(compute(plan_.input(), keys_then_columns(), run_), sort.keys, run_);
   }
 
   Columns operator()(const TopK& top) const {
@@ -74,7 +72,7 @@ class Executor {
   }
 
   Columns operator()(const Cache& cache) const {
-    const Columns rows = values_of(plan_.input(), cache.kept);
+    const Columns rows = compute(plan_.input(), cache.kept, run_);
     cache.slot->keep(cache.kept, rows);
     return pick(plan_.columns(), cache.kept, rows);
   }
@@ -84,35 +82,6 @@ class Executor {
     std::vector<ExprPtr> values = plan_.exprs();
     values.insert(values.end(), plan_.columns().begin(), plan_.columns().end());
     return values;
-  }
-
-  Columns stream(const Plan& plan, std::vector<ExprPtr> values) const {
-    Pipeline pipeline(plan, std::move(values), run_);
-    return collect(pipeline, run_);
-  }
-
-  /// Columns that an operator has already computed whole are passed on without a copy.
-  Columns values_of(const Plan& plan, const std::vector<ExprPtr>& values) const {
-    if (plan.as<Scan>() != nullptr || plan.as<Filter>() != nullptr ||
-        plan.as<Project>() != nullptr) {
-      return stream(plan, values);
-    }
-    const Columns rows = execute(plan, run_);
-    std::vector<ExprPtr> computed = values;
-    std::erase_if(computed, [](const ExprPtr& value) { return value->is_column(); });
-    Columns results;
-    if (!computed.empty()) results = stream(scan(plan.columns(), rows), std::move(computed));
-    std::vector<ExprPtr> passed = values;
-    std::erase_if(passed, [](const ExprPtr& value) { return !value->is_column(); });
-    Columns picked = pick(passed, plan.columns(), rows);
-
-    Columns merged{.num_rows = rows.num_rows};
-    auto next_passed = picked.vectors.begin();
-    auto next_computed = results.vectors.begin();
-    for (const ExprPtr& value : values) {
-      merged.vectors.push_back(std::move(*(value->is_column() ? next_passed : next_computed)++));
-    }
-    return merged;
   }
 
   const Plan& plan_;
@@ -126,11 +95,34 @@ void mark_caches_used(const Plan& plan) {
 
 }  // namespace
 
+Columns compute(const Plan& plan, const std::vector<ExprPtr>& values, Run& run) {
+  if (streams(plan)) {
+    Pipeline pipeline(plan, values, run);
+    return collect(pipeline, run);
+  }
+  // Columns that an operator has already computed whole are passed on without a copy.
+  const Columns rows = execute(plan, run);
+  std::vector<ExprPtr> computed = values;
+  std::erase_if(computed, [](const ExprPtr& value) { return value->is_column(); });
+  Columns results;
+  if (!computed.empty()) results = compute(scan(plan.columns(), rows), computed, run);
+  std::vector<ExprPtr> passed = values;
+  std::erase_if(passed, [](const ExprPtr& value) { return !value->is_column(); });
+  Columns picked = pick(passed, plan.columns(), rows);
+
+  Columns merged{.num_rows = rows.num_rows};
+  auto next_passed = picked.vectors.begin();
+  auto next_computed = results.vectors.begin();
+  for (const ExprPtr& value : values) {
+    merged.vectors.push_back(std::move(*(value->is_column() ? next_passed : next_computed)++));
+  }
+  return merged;
+}
+
 Columns execute(const Plan& plan, Run& run) {
   const Stopwatch stopwatch(run, plan);
   Columns rows = std::visit(Executor(plan, run), plan.op());
-  const bool counts_own_rows = plan.as<Scan>() != nullptr || plan.as<Filter>() != nullptr;
-  if (!counts_own_rows) {
+  if (!streams(plan) || plan.as<Project>() != nullptr) {
     OperatorFigures figures{.rows = rows.num_rows};
     for (const Vector& vector : rows.vectors) figures.bytes += vector.row_bytes();
     run.add_figures(plan, figures);
@@ -138,10 +130,12 @@ Columns execute(const Plan& plan, Run& run) {
   return rows;
 }
 
-Columns run_query(const Plan& plan, Run& run) {
+Columns run_query(const Plan& plan, Run& run, const TextSink& take_text) {
   const Plan optimized = optimize(plan, run.settings().disabled);
   if (!plan.columns().empty()) mark_caches_used(plan);
-  return execute(optimized, run);
+  if (!streams(optimized.input())) return execute(optimized, run);
+  Pipeline pipeline(optimized.input(), optimized.exprs(), run);
+  return collect(pipeline, run, take_text);
 }
 
 std::string explain_query(const Plan& plan, Run& run) {

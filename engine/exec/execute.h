@@ -1,5 +1,6 @@
 #pragma once
 
+#include "exec/collect.h"
 #include "exec/run.h"
 #include "plan/memory_table.h"
 
@@ -8,8 +9,12 @@ namespace kote {
 /// All rows of `plan.columns()`, computed as the plan stands.
 Columns execute(const Plan& plan, Run& run);
 
-/// Optimises `plan`, which ends in a Project, and executes it.
-Columns run_query(const Plan& plan, Run& run);
+/// The same for expressions over `plan`.
+Columns compute(const Plan& plan, const std::vector<ExprPtr>& values, Run& run);
+
+/// Optimises `plan`, which ends in a Project, and executes it. Strings may go to `take_text`
+/// instead.
+Columns run_query(const Plan& plan, Run& run, const TextSink& take_text);
 
 /// The optimised plan as text. A measured run executes it, and adds each operator's figures.
 std::string explain_query(const Plan& plan, Run& run);

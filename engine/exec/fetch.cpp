@@ -43,7 +43,7 @@ std::vector<Vector> fetch_columns(const Plan& plan, const Vector& positions, Run
   }
 
   std::vector pieces(fetch.columns.size(), std::vector<Vector>(visits.size()));
-  table.verified([&] {
+  read_verified(table, [&] {
     run.parallel_for(pieces.size() * visits.size(), [&](size_t task) {
       const auto& [column, field] = fetch.columns[task / visits.size()];
       const auto& [part, part_rows] = visits[task % visits.size()];

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "exec/concat_source.h"
 #include "exec/execute.h"
+#include "exec/join/expand.h"
 #include "exec/scan.h"
 #include "exec/stopwatch.h"
 #include "plan/build.h"
@@ -15,37 +17,81 @@ constexpr size_t kMaxValuesPerBatch = size_t{1} << 22;
 
 }  // namespace
 
+bool streams(const Plan& plan) {
+  return std::visit(
+      []<class Op>(const Op&) {
+        return std::is_same_v<Op, Scan> || std::is_same_v<Op, Filter> ||
+               std::is_same_v<Op, Project> || std::is_same_v<Op, Join> ||
+               std::is_same_v<Op, Concat>;
+      },
+      plan.op());
+}
+
 Pipeline::Pipeline(const Plan& plan, std::vector<ExprPtr> outputs, Run& run)
     : run_(run), outputs_(std::move(outputs)) {
-  const Plan* node = &plan;
-  for (; node->as<Filter>() != nullptr || node->as<Project>() != nullptr; node = &node->input()) {
-    stages_.push_back({*node, {}});
-  }
-  std::ranges::reverse(stages_);
-  const bool is_scan = node->as<Scan>() != nullptr;
-  source_ = scan_source(is_scan ? *node : scan(node->columns(), execute(*node, run)), run);
-
-  Rewriter to_source = Rewriter::substituting({});
-  for (Stage& stage : stages_) {
-    const Operator op = rewrite_exprs(stage.node.op(), to_source);
-    if (const auto* filter = std::get_if<Filter>(&op)) {
-      stage.terms = filter->terms;
-    } else {
-      to_source = inline_definitions(std::get<Project>(op));
-    }
-  }
+  Rewriter to_source = rewriter();
+  attach(plan, to_source);
   for (ExprPtr& output : outputs_) output = to_source(output);
 }
 
+Rewriter Pipeline::rewriter() const {
+  return Rewriter([this](const ExprPtr& expr) {
+    const auto found = expr->is_column() ? definitions_.find(expr->column) : definitions_.end();
+    return found == definitions_.end() ? expr : found->second;
+  });
+}
+
+void Pipeline::attach(const Plan& plan, Rewriter& to_source) {
+  if (plan.as<Join>() != nullptr) return attach_join(plan, to_source);
+  if (plan.as<Filter>() == nullptr && plan.as<Project>() == nullptr) {
+    if (plan.as<Concat>() != nullptr) {
+      source_ = concat_source(plan, run_);
+    } else {
+      source_ = scan_source(streams(plan) ? plan : scan(plan.columns(), execute(plan, run_)), run_);
+    }
+    return;
+  }
+  attach(plan.input(), to_source);
+  Operator op = rewrite_exprs(plan.op(), to_source);
+  Stage& stage = stages_.emplace_back(Stage{plan, {}});
+  if (auto* filter = std::get_if<Filter>(&op)) {
+    stage.terms = std::move(filter->terms);
+  } else {
+    for (const auto& [column, value] : std::get<Project>(op).definitions)
+      definitions_[column->column] = value;
+  }
+}
+
+void Pipeline::attach_join(const Plan& plan, Rewriter& to_source) {
+  const Probe probe = prepare_join(plan, run_);
+  if (probe.matches) {
+    source_ = expand_source(probe, run_);
+  } else {
+    attach(probe.input, to_source);
+  }
+  Stage& stage = stages_.emplace_back(Stage{plan, {}});
+  if (probe.condition) stage.terms.push_back(to_source(probe.condition));
+  if (probe.hint)
+    hint_ = hint_ ? call("and", {hint_, to_source(probe.hint)}) : to_source(probe.hint);
+  for (const auto& [column, value] : probe.columns) definitions_[column->column] = to_source(value);
+}
+
+bool Pipeline::filters() const {
+  return std::ranges::any_of(stages_, [](const Stage& stage) { return !stage.terms.empty(); });
+}
+
 std::optional<size_t> Pipeline::rows_before(size_t morsel) const {
-  const auto filters = [](const Stage& stage) { return !stage.terms.empty(); };
-  return std::ranges::any_of(stages_, filters) ? std::nullopt : source_->rows_before(morsel);
+  return filters() ? std::nullopt : source_->rows_before(morsel);
+}
+
+void Pipeline::count_rows() {
+  if (!filters()) source_->count_rows();
 }
 
 void Pipeline::run(Schedule schedule, const std::function<void(Lane&)>& drive) {
   schedule_ = schedule;
   num_morsels_taken_ = 0;
-  source_->verified([&] {
+  read_verified(*source_, [&] {
     run_.parallel_for(num_lanes(), [&](size_t index) {
       Lane lane(*this, index);
       drive(lane);
@@ -56,6 +102,7 @@ void Pipeline::run(Schedule schedule, const std::function<void(Lane&)>& drive) {
 Lane::Lane(Pipeline& pipeline, size_t index)
     : pipeline_(pipeline),
       index_(index),
+      to_source_(pipeline.rewriter()),
       reader_(pipeline.source_->open(
           std::clamp<size_t>(kMaxValuesPerBatch / (pipeline.outputs_.size() + 1), 1,
                              pipeline.run_.settings().batch_rows))),
@@ -66,6 +113,19 @@ Lane::Lane(Pipeline& pipeline, size_t index)
   }
   for (const ExprPtr& output : pipeline.outputs_) outputs_.push_back(batch_.add(output));
   num_fixed_slots_ = batch_.num_slots();
+  if (pipeline.hint_) reader_->set_hint(pipeline.hint_);
+}
+
+size_t Lane::add_output(const ExprPtr& value) {
+  outputs_.push_back(batch_.add(to_source_(value)));
+  num_fixed_slots_ = batch_.num_slots();
+  return outputs_.size() - 1;
+}
+
+void Lane::start_morsel(size_t morsel) {
+  morsel_ = morsel;
+  reader_->start_morsel(morsel);
+  next_position_ = static_cast<int64_t>(morsel << kMorselShift);
 }
 
 bool Lane::next_morsel() {
@@ -75,11 +135,10 @@ bool Lane::next_morsel() {
                           ? index_ + (num_morsels_taken_++ * pipeline_.num_lanes())
                           : pipeline_.num_morsels_taken_++;
   if (turn >= count) return false;
-  morsel_ = turn;
-  if (schedule == Schedule::kBackward) morsel_ = count - 1 - turn;
-  if (schedule == Schedule::kEndsFirst) morsel_ = turn % 2 == 0 ? turn / 2 : count - 1 - (turn / 2);
-  reader_->start_morsel(morsel_);
-  next_position_ = static_cast<int64_t>(morsel_ << kMorselShift);
+  size_t morsel = turn;
+  if (schedule == Schedule::kBackward) morsel = count - 1 - turn;
+  if (schedule == Schedule::kEndsFirst) morsel = turn % 2 == 0 ? turn / 2 : count - 1 - (turn / 2);
+  start_morsel(morsel);
   return true;
 }
 

@@ -13,6 +13,9 @@
 
 namespace kote {
 
+/// Whether a node's rows stream, rather than being computed whole.
+bool streams(const Plan& plan);
+
 /// The order in which morsels are handed to lanes.
 enum class Schedule : uint8_t {
   kForward,
@@ -38,21 +41,36 @@ class Pipeline {
   /// How many rows come out before a morsel, if that is known without running.
   std::optional<size_t> rows_before(size_t morsel) const;
 
+  /// The same as a Source's.
+  size_t max_rows() const { return source_->max_rows(); }
+  void count_rows();
+  void verify() const { source_->verify(); }
+
   /// Calls `drive` once for each lane, in parallel.
   void run(Schedule schedule, const std::function<void(Lane&)>& drive);
 
  private:
   friend class Lane;
 
-  /// A Filter or a Project, with the filter's terms as expressions over the source.
+  /// A node that rows stream through, with the terms it filters by as expressions over the source.
   struct Stage {
     Plan node;
     std::vector<ExprPtr> terms;
   };
 
+  void attach(const Plan& plan, Rewriter& to_source);
+  void attach_join(const Plan& plan, Rewriter& to_source);
+  /// Turns expressions over the plan into expressions over the source.
+  Rewriter rewriter() const;
+  bool filters() const;
+
   Run& run_;
   std::unique_ptr<Source> source_;
   std::vector<Stage> stages_;
+  /// The columns that the stages add.
+  std::unordered_map<ColumnId, ExprPtr> definitions_;
+  /// Optional: true of every row that the stages keep.
+  ExprPtr hint_;
   std::vector<ExprPtr> outputs_;
   Schedule schedule_ = Schedule::kForward;
   std::atomic<size_t> num_morsels_taken_ = 0;
@@ -65,7 +83,12 @@ class Lane {
 
   size_t index() const { return index_; }
 
+  /// Adds an expression over the pipeline's plan, before any rows are read.
+  size_t add_output(const ExprPtr& value);
+
   bool next_morsel();
+  /// For a source that reads through this lane, and so chooses the morsels itself.
+  void start_morsel(size_t morsel);
   /// Rows of a lower morsel come earlier.
   size_t morsel() const { return morsel_; }
   /// Moves to the morsel's next batch that has any rows.
@@ -92,6 +115,7 @@ class Lane {
 
   Pipeline& pipeline_;
   size_t index_;
+  Rewriter to_source_;
   std::unique_ptr<Reader> reader_;
   Batch batch_;
   std::vector<std::vector<Batch::Slot>> stage_terms_;

@@ -36,9 +36,13 @@ class Source {
   virtual size_t num_morsels() const = 0;
   /// How many rows come before a morsel, if the source knows; `num_morsels()` gives the total.
   virtual std::optional<size_t> rows_before(size_t morsel) const = 0;
+  /// An upper bound, at most SIZE_MAX.
+  virtual size_t max_rows() const = 0;
+  /// Makes `rows_before` known, if that is cheap beside reading every column.
+  virtual void count_rows() {}
   virtual std::unique_ptr<Reader> open(size_t batch_rows) const = 0;
-  /// Runs `read`, which does all reading, and throws if the data changed before it was done.
-  virtual void verified(const std::function<void()>& read) const = 0;
+  /// Throws if the data is no longer what it was.
+  virtual void verify() const = 0;
 };
 
 }  // namespace kote

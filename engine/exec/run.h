@@ -26,7 +26,11 @@ struct Settings {
 /// The fast paths that Settings can turn off, besides the optimizer's rules.
 inline constexpr std::string_view kComputeOnDictionaries = "compute_on_dictionaries";
 inline constexpr std::string_view kFilterByThreshold = "filter_by_threshold";
-inline constexpr std::array kFastPaths{kComputeOnDictionaries, kFilterByThreshold};
+inline constexpr std::string_view kPartitionRows = "partition_rows";
+inline constexpr std::string_view kIndexKeysDirectly = "index_keys_directly";
+inline constexpr std::string_view kFilterByJoinKeys = "filter_by_join_keys";
+inline constexpr std::array kFastPaths{kComputeOnDictionaries, kFilterByThreshold, kPartitionRows,
+                                       kIndexKeysDirectly, kFilterByJoinKeys};
 
 struct OperatorFigures {
   size_t rows = 0;

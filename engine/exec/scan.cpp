@@ -53,8 +53,9 @@ class ScanSource final : public Source {
     if (!scan.hints.empty()) return std::nullopt;
     return (morsel < morsels.size() ? morsels[morsel].rows.begin : scan.rows.end) - scan.rows.begin;
   }
+  size_t max_rows() const override { return scan.rows.size(); }
   std::unique_ptr<Reader> open(size_t batch_rows) const override;
-  void verified(const std::function<void()>& read) const override { table.verified(read); }
+  void verify() const override { table.verify(); }
 
   std::vector<Pruner> make_pruners() const {
     std::vector<Pruner> pruners;

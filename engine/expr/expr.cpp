@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "column/cpu.h"
 #include "column/missing.h"
 #include "expr/kernels/families.h"
 
@@ -21,20 +22,24 @@ Vector look_up(const Array& array, const Vector& any_positions) {
   const size_t size = any_positions.size();
   if (array.size() == 0) return Vector::missing(array.type(), size);
   const Vector positions = flatten(any_positions);
-  const std::span rows(positions.data<const int64_t>(), size);
-  const auto is_outside = [&](int64_t row) { return static_cast<uint64_t>(row) >= array.size(); };
-  if (positions.mask() == nullptr && std::ranges::none_of(rows, is_outside))
-    return array.take(rows);
-
   const Buffer safe_rows = Buffer::of<int64_t>(size);
-  const Buffer is_missing = Buffer::allocate(size);
-  for (size_t i = 0; i < size; ++i) {
-    const bool skip =
-        is_outside(rows[i]) || (positions.mask() != nullptr && positions.mask()[i] != 0);
-    is_missing.as()[i] = skip ? 1 : 0;
-    safe_rows.as<int64_t>()[i] = skip ? 0 : rows[i];
-  }
-  return mark_missing(flatten(array.take({safe_rows.as<int64_t>(), size})), is_missing);
+  const Buffer is_outside = Buffer::allocate(size);
+  vectorized(
+      [](const int64_t* rows, size_t count, int64_t end, int64_t* __restrict safe,
+         uint8_t* __restrict outside) {
+        for (size_t i = 0; i < count; ++i) {
+          const bool is_inside = (rows[i] >= 0) & (rows[i] < end);
+          safe[i] = is_inside ? rows[i] : 0;
+          outside[i] = !is_inside;
+        }
+      },
+      positions.data<int64_t>(), size, static_cast<int64_t>(array.size()), safe_rows.as<int64_t>(),
+      is_outside.as());
+  Vector values = array.take({safe_rows.as<int64_t>(), size});
+  const Buffer is_missing = merge_masks(is_outside, positions.mask_buffer(), size);
+  return std::memchr(is_missing.as(), 1, size) != nullptr
+             ? mark_missing(flatten(values), is_missing)
+             : values;
 }
 
 }  // namespace

@@ -27,6 +27,18 @@ ColumnSet columns_of(std::span<const ExprPtr> exprs) {
   return columns;
 }
 
+std::vector<Type> types_of(std::span<const ExprPtr> exprs) {
+  std::vector<Type> types;
+  types.reserve(exprs.size());
+  for (const ExprPtr& expr : exprs) types.push_back(expr->type);
+  return types;
+}
+
+std::string short_name(const ExprPtr& value) {
+  if (!value->name.empty()) return value->name;
+  return value->calls("cast") ? short_name(value->arguments.front()) : "value";
+}
+
 std::vector<ExprPtr> split_conjunction(const ExprPtr& predicate) {
   std::vector<ExprPtr> terms;
   walk({&predicate, 1}, [&](const ExprPtr& expr) {
@@ -41,6 +53,12 @@ Rewriter Rewriter::substituting(std::unordered_map<ColumnId, ExprPtr> definition
     const auto found = expr->is_column() ? definitions.find(expr->column) : definitions.end();
     return found == definitions.end() ? expr : found->second;
   });
+}
+
+Rewriter Rewriter::replacing(std::unordered_map<ExprPtr, ExprPtr> replacements) {
+  Rewriter rewriter(std::identity{});
+  rewriter.done_ = std::move(replacements);
+  return rewriter;
 }
 
 ExprPtr Rewriter::operator()(const ExprPtr& expr) {

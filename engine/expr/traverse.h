@@ -15,6 +15,11 @@ using ColumnSet = std::set<ColumnId>;
 ColumnSet columns_of(std::span<const ExprPtr> exprs);
 inline ColumnSet columns_of(const ExprPtr& expr) { return columns_of({&expr, 1}); }
 
+std::vector<Type> types_of(std::span<const ExprPtr> exprs);
+
+/// What `explain` calls a column that holds `value`.
+std::string short_name(const ExprPtr& value);
+
 /// The terms of nested `and`s, from left to right.
 std::vector<ExprPtr> split_conjunction(const ExprPtr& predicate);
 
@@ -26,6 +31,9 @@ class Rewriter {
       : rewrite_(std::move(rewrite)) {}
   /// Replaces references to the given columns.
   static Rewriter substituting(std::unordered_map<ColumnId, ExprPtr> definitions);
+
+  /// Replaces the given subexpressions, known by identity.
+  static Rewriter replacing(std::unordered_map<ExprPtr, ExprPtr> replacements);
 
   ExprPtr operator()(const ExprPtr& expr);
 

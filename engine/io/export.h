@@ -4,28 +4,27 @@
 #include <vector>
 
 #include "exec/run.h"
-#include "plan/memory_table.h"
-
-struct ArrowArray;
-struct ArrowSchema;
+#include "io/packed_text.h"
 
 namespace kote {
 
 /// A column in memory that nothing else refers to, and that no longer counts against the budget.
 struct ExportedColumn {
   Type type;
-  size_t size = 0;
-  /// For strings, Arrow's int64 offsets into `text`.
+  /// Of any type but strings. The mask is empty if no value is masked.
   Buffer values = {};
-  /// Empty if no value is masked. For strings, Arrow's validity bitmap.
   Buffer mask = {};
-  Buffer text = {};
+  /// Of strings. None is empty.
+  std::vector<PackedText> chunks = {};
 };
 
-/// Copies only what is shared, such as with a cache, or is not yet in the outside layout.
-std::vector<ExportedColumn> export_columns(Columns columns, Run& run);
+struct ExportedRows {
+  size_t num_rows = 0;
+  std::vector<ExportedColumn> columns;
+};
 
-/// Describes a string column as an Arrow `large_string` array, which keeps its memory alive.
-void describe_strings(const ExportedColumn& column, ArrowSchema& schema, ArrowArray& array);
+/// Optimises and runs `plan`, which ends in a Project. Results are copied only where they are
+/// shared, such as with a cache.
+ExportedRows export_query(const Plan& plan, Run& run);
 
 }  // namespace kote

@@ -1,55 +1,37 @@
 #include "plan/build.h"
 
+#include <algorithm>
+
+#include "plan/aggregate_functions.h"
+
 namespace kote {
 namespace {
 
 ExprPtr new_row_number() { return new_column("#row", kInt64Type); }
 
-/// What `explain` calls a value.
-std::string short_name(const ExprPtr& value) {
-  if (!value->name.empty()) return value->name;
-  return value->calls("cast") ? short_name(value->arguments.front()) : "value";
-}
-
-std::optional<Type> result_type(const AggregateCall& call) {
-  const std::string& function = call.function;
-  if (function == "count_rows") return call.arguments.empty() ? kInt64Type : std::optional<Type>();
-  if (call.arguments.size() != 1) return std::nullopt;
-  const Type& type = call.arguments.front()->type;
-  if (function == "count") return kInt64Type;
-  if (type.kind == Kind::kFloat16) return std::nullopt;
-  if (function == "min" || function == "max") return type;
-  if (!type.is_number() && type.kind != Kind::kBool) return std::nullopt;
-  if (function == "var") return kDoubleType;
-  if (function != "sum") return std::nullopt;
-  if (type.is_float()) return kDoubleType;
-  return type.is_integer() && !type.is_signed_integer() ? Type{Kind::kUInt64} : kInt64Type;
-}
-
-ExprPtr as_double(const ExprPtr& value) {
-  return cast(value, kDoubleType.with(value->type.missing));
-}
-
 ExprPtr add_call(Aggregate& node, AggregateCall call) {
-  const std::optional<Type> type = result_type(call);
-  if (!type) fail("no aggregate ", call.function, " takes these arguments");
-  const std::string argument = call.arguments.empty() ? "" : short_name(call.arguments.front());
-  call.column = new_column(join_text(call.function, argument.empty() ? "" : "_", argument), *type);
-  for (ExprPtr& each : call.arguments) {
-    if (*type == kDoubleType && call.function != "min" && call.function != "max")
-      each = as_double(each);
-  }
-  return node.calls.emplace_back(std::move(call)).column;
+  return node.calls.emplace_back(bind_aggregate(std::move(call))).column;
 }
 
 /// A mean is a sum over a count, either of which another aggregate may share.
-ExprPtr add_mean(Aggregate& node, const std::vector<ExprPtr>& arguments) {
-  if (arguments.size() != 1) fail("mean takes one argument");
-  const ExprPtr& value = arguments.front();
+ExprPtr add_mean(Aggregate& node, const ExprPtr& value) {
   const bool could_wrap = value->type.is_integer() && value->type.width() == 8;
-  const ExprPtr sum = add_call(node, {{}, "sum", {could_wrap ? as_double(value) : value}});
+  const ExprPtr addend = could_wrap ? cast(value, kDoubleType.with(Missing::kMask)) : value;
+  const ExprPtr sum = add_call(node, {{}, "sum", {addend}});
   const ExprPtr count = add_call(node, {{}, "count", {value}});
   return call("div", {cast(sum, kDoubleType), cast(count, kDoubleType)});
+}
+
+/// The keys, then the count. Grouping by the value too, and then counting, is as parallel as any
+/// other aggregation however the values are spread over the groups.
+Plan count_distinct(const Plan& input, std::span<const ExprPtr> keys, const ExprPtr& value,
+                    bool keep_order) {
+  std::vector<ExprPtr> finer(keys.begin(), keys.end());
+  finer.push_back(value);
+  const Plan pairs = aggregate(input, finer, {}, keep_order && !keys.empty());
+  const std::span columns(pairs.columns());
+  return aggregate(pairs, columns.first(keys.size()), {{{}, "count", {columns.back()}}},
+                   keep_order);
 }
 
 }  // namespace
@@ -87,24 +69,88 @@ Plan project(const Plan& input, std::span<const ExprPtr> values,
 
 Plan aggregate(const Plan& input, std::span<const ExprPtr> keys, std::vector<AggregateCall> calls,
                bool keep_order) {
+  const auto only_argument = [](const AggregateCall& call) {
+    if (call.arguments.size() != 1) fail(call.function, " takes one argument");
+    return call.arguments.front();
+  };
+  if (calls.size() == 1 && calls.front().function == "count_distinct") {
+    return count_distinct(input, keys, only_argument(calls.front()), keep_order);
+  }
   Aggregate node{{}, {}, keep_order};
-  std::vector<ExprPtr> results;
-  std::vector<std::string> names(keys.size() + calls.size());
+  std::vector<ExprPtr> key_columns;
   for (const ExprPtr& key : keys) {
     if (key->type.kind == Kind::kFloat16) fail("cannot group by float16");
-    node.keys.push_back({new_column(short_name(key), key->type), key});
-    results.push_back(node.keys.back().column);
+    key_columns.push_back(new_column(short_name(key), key->type));
+    node.keys.push_back({key_columns.back(), key});
   }
-  for (AggregateCall& each : calls) {
+  std::vector<ExprPtr> results = key_columns;
+  std::vector<std::string> names(keys.size() + calls.size());
+  for (const AggregateCall& each : calls) {
     if (each.function == "mean") {
-      results.push_back(add_mean(node, each.arguments));
-      names[results.size() - 1] = "mean_" + short_name(each.arguments.front());
+      names[results.size()] = "mean_" + short_name(only_argument(each));
+      results.push_back(add_mean(node, only_argument(each)));
     } else {
-      results.push_back(add_call(node, std::move(each)));
+      results.push_back(each.function == "count_distinct" ? nullptr : add_call(node, each));
     }
   }
-  const Plan grouped = input.then(std::move(node));
+  Plan grouped = input.then(std::move(node));
+  for (size_t i = 0; i < calls.size(); ++i) {
+    if (calls[i].function != "count_distinct") continue;
+    const Plan counts = count_distinct(input, keys, only_argument(calls[i]), false);
+    const std::vector<ExprPtr>& columns = counts.columns();
+    grouped = join(grouped, counts, {&columns.back(), 1},
+                   {.kind = JoinKind::kFirst,
+                    .left_keys = key_columns,
+                    .right_keys = {columns.begin(), columns.end() - 1}});
+    results[keys.size() + i] = grouped.columns().back();
+  }
   return results == grouped.columns() ? grouped : project(grouped, results, names);
+}
+
+Plan join(const Plan& left, const Plan& right, std::span<const ExprPtr> right_values,
+          Join condition) {
+  const auto has_same_type = [](const ExprPtr& a, const ExprPtr& b) {
+    return a->type == b->type && a->type.kind != Kind::kFloat16;
+  };
+  if (!std::ranges::equal(condition.left_keys, condition.right_keys, has_same_type)) {
+    fail("a join needs keys of the same types on both sides");
+  }
+  if (condition.as_of &&
+      (condition.left_keys.empty() || condition.left_keys.back()->type.is_string())) {
+    fail("the last key of an as-of join must be a number or a time");
+  }
+  std::vector<ExprPtr> values(right_values.begin(), right_values.end());
+  values.insert(values.end(), condition.right_keys.begin(), condition.right_keys.end());
+  const Plan renamed = project(right, values, {});
+  const std::vector<ExprPtr>& columns = renamed.columns();
+  condition.right_keys.assign(columns.begin() + std::ssize(right_values), columns.end());
+  if (!condition.only_filters())
+    condition.right_columns.assign(columns.begin(), columns.begin() + std::ssize(right_values));
+  if (condition.residual) {
+    if (condition.residual->type != kBoolType) fail("a join's residual must be a condition");
+    std::unordered_map<ExprPtr, ExprPtr> renaming;
+    for (size_t i = 0; i < right_values.size(); ++i) renaming[right_values[i]] = columns[i];
+    condition.residual = Rewriter::replacing(std::move(renaming))(condition.residual);
+  }
+  return Plan(std::move(condition), {left, renamed});
+}
+
+Plan concat(std::span<const Plan> inputs, std::span<const std::vector<ExprPtr>> values) {
+  if (inputs.empty() || inputs.size() != values.size())
+    fail("concat needs values for each of its plans");
+  Concat node;
+  for (const ExprPtr& value : values.front())
+    node.columns.push_back(new_column(short_name(value), value->type));
+  std::vector<Plan> aligned;
+  for (size_t n = 0; n < inputs.size(); ++n) {
+    if (types_of(values[n]) != types_of(node.columns))
+      fail("concat needs the same types from each plan");
+    Project project;
+    for (size_t i = 0; i < values[n].size(); ++i)
+      project.definitions.push_back({node.columns[i], values[n][i]});
+    aligned.push_back(inputs[n].then(std::move(project)));
+  }
+  return Plan(std::move(node), std::move(aligned));
 }
 
 }  // namespace kote

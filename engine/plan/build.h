@@ -16,8 +16,18 @@ Plan scan(std::span<const ExprPtr> columns, Columns rows);
 Plan project(const Plan& input, std::span<const ExprPtr> values,
              std::span<const std::string> names);
 
-/// The keys, then the results of `calls`, whose `column` is ignored.
+/// The keys, then the results of `calls`, whose `column` is ignored. Besides the functions in
+/// aggregate_functions.cpp, a call may name `mean` or `count_distinct`.
 Plan aggregate(const Plan& input, std::span<const ExprPtr> keys, std::vector<AggregateCall> calls,
                bool keep_order);
+
+/// The columns of `left`, then, unless the join only filters, a new one for each of `right_values`.
+/// `condition` is written over the two plans as they are, which may share columns; its residual
+/// over `left` and `right_values`.
+Plan join(const Plan& left, const Plan& right, std::span<const ExprPtr> right_values,
+          Join condition);
+
+/// The rows of each plan in turn. Column i holds `values[n][i]` for the rows of plan n.
+Plan concat(std::span<const Plan> inputs, std::span<const std::vector<ExprPtr>> values);
 
 }  // namespace kote

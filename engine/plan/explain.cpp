@@ -1,5 +1,7 @@
 #include "plan/explain.h"
 
+#include <array>
+
 #include "expr/print.h"
 
 namespace kote {
@@ -63,6 +65,19 @@ class OperatorPrinter {
     return join_text("Fetch ", fetch.table->describe(), " [", names(fetch.columns), ']');
   }
   std::string operator()(const Cache& /*cache*/) const { return "Cache"; }
+  std::string operator()(const Concat& /*concat*/) const { return "Concat"; }
+  std::string operator()(const Join& join) const {
+    constexpr std::array kKinds{"inner", "left", "full", "first", "semi", "anti"};
+    std::string text =
+        join_text("Join ", join.as_of ? "as of" : kKinds.at(static_cast<size_t>(join.kind)));
+    for (size_t i = 0; i < join.left_keys.size(); ++i) {
+      const bool is_nearest = join.as_of && i + 1 == join.left_keys.size();
+      text += join_text(i == 0 ? " on " : ", ", printer_.print(join.left_keys[i]),
+                        is_nearest ? " ~ " : " = ");
+      text += printer_.print(join.right_keys[i]);
+    }
+    return join.residual ? text + " where " + printer_.print(join.residual) : text;
+  }
 
  private:
   static std::string names(const std::vector<TableColumn>& columns) {

@@ -39,7 +39,6 @@ struct SortKey {
 struct AggregateCall {
   ExprPtr column;
   std::string function;
-  /// Rows where any of these is missing are skipped.
   std::vector<ExprPtr> arguments;
   double parameter = 0;
 };
@@ -147,7 +146,55 @@ struct Cache {
   void for_each_expr(auto /*visit*/) {}
 };
 
-using Operator =
-    std::variant<Scan, Filter, Project, Limit, Sort, TopK, Aggregate, NumberRows, Fetch, Cache>;
+enum class JoinKind : uint8_t {
+  kInner,
+  kLeft,
+  /// A left join, then the right rows that matched nothing.
+  kFull,
+  /// Every left row once, with one of its matches if it has any: the first, or as `as_of` says.
+  kFirst,
+  kSemi,
+  kAnti,
+};
+
+/// Matches a last key that is nearest rather than equal. The right rows are sorted by that key.
+struct AsOf {
+  enum class Direction : uint8_t { kBackward, kForward, kNearest };
+
+  Direction direction = Direction::kBackward;
+  bool allows_equal = true;
+};
+
+/// Rows come in left order, and a left row's matches in right order. With no keys all rows match.
+/// The inputs have no column in common.
+struct Join {
+  JoinKind kind = JoinKind::kInner;
+  std::vector<ExprPtr> left_keys = {};
+  std::vector<ExprPtr> right_keys = {};
+  /// Optional: a pair matches only if this is true too.
+  ExprPtr residual = {};
+  /// As in pandas. In SQL a missing key matches nothing.
+  bool matches_missing = true;
+  std::optional<AsOf> as_of = {};
+  /// Those passed on, after all of the left's.
+  std::vector<ExprPtr> right_columns = {};
+
+  bool only_filters() const { return kind == JoinKind::kSemi || kind == JoinKind::kAnti; }
+  void for_each_expr(auto visit) {
+    for (ExprPtr& key : left_keys) visit(key);
+    for (ExprPtr& key : right_keys) visit(key);
+    if (residual) visit(residual);
+  }
+};
+
+/// The rows of each input in turn. Every input has all of `columns`.
+struct Concat {
+  std::vector<ExprPtr> columns;
+
+  void for_each_expr(auto /*visit*/) {}
+};
+
+using Operator = std::variant<Scan, Filter, Project, Limit, Sort, TopK, Aggregate, NumberRows,
+                              Fetch, Cache, Join, Concat>;
 
 }  // namespace kote

@@ -19,6 +19,16 @@ std::optional<size_t> row_count_for(const Operator& op, const std::vector<Plan>&
           },
           [&](const TopK& top) { return before ? std::min(*before, top.count) : Count(); },
           [&](const Aggregate& aggregate) { return aggregate.keys.empty() ? 1 : zero_stays_zero; },
+          [&](const Join& join) {
+            if (join.kind == JoinKind::kFirst) return before;
+            return join.kind == JoinKind::kFull ? Count() : zero_stays_zero;
+          },
+          [&](const Concat&) {
+            Count total = 0;
+            for (const Plan& input : inputs)
+              total = total && input.row_count() ? *total + *input.row_count() : Count();
+            return total;
+          },
           [&](const auto&) { return before; },
       },
       op);
@@ -51,6 +61,12 @@ Plan::ColumnList Plan::columns_for(const Operator& op, const std::vector<Plan>& 
                    add(fetch.columns);
                  },
                  [&](const Cache& cache) { columns = cache.kept; },
+                 [&](const Join& join) {
+                   columns = inputs.front().columns();
+                   columns.insert(columns.end(), join.right_columns.begin(),
+                                  join.right_columns.end());
+                 },
+                 [&](const Concat& concat) { columns = concat.columns; },
                  [&](const auto&) { passes_through = true; },
              },
              op);
@@ -60,11 +76,15 @@ Plan::ColumnList Plan::columns_for(const Operator& op, const std::vector<Plan>& 
 
 Plan::Plan(Operator op, std::vector<Plan> inputs) {
   size_t depth = 1;
-  for (const Plan& input : inputs) depth = std::max(depth, input.depth() + 1);
+  size_t size = 1;
+  for (const Plan& input : inputs) {
+    depth = std::max(depth, input.depth() + 1);
+    size += input.size();
+  }
   ColumnList columns = columns_for(op, inputs);
   const std::optional<size_t> row_count = row_count_for(op, inputs);
   node_ = std::make_shared<const Node>(
-      Node{std::move(op), std::move(inputs), std::move(columns), row_count, depth});
+      Node{std::move(op), std::move(inputs), std::move(columns), row_count, depth, size});
 }
 
 std::vector<ExprPtr> Plan::exprs() const {
@@ -99,7 +119,10 @@ Plan Plan::keeping(const ColumnSet& needed) const {
   const auto drop_unneeded = [&](auto& items) {
     std::erase_if(items, [&](const auto& item) { return !needed.contains(item.column->column); });
   };
+  const auto is_unneeded = [&](const ExprPtr& column) { return !needed.contains(column->column); };
   std::visit(Overloaded{
+                 [&](Join& join) { std::erase_if(join.right_columns, is_unneeded); },
+                 [&](Concat& concat) { std::erase_if(concat.columns, is_unneeded); },
                  [&](Scan& scan) { drop_unneeded(scan.columns); },
                  [&](Project& project) { drop_unneeded(project.definitions); },
                  [&](Aggregate& aggregate) { drop_unneeded(aggregate.calls); },
@@ -108,7 +131,7 @@ Plan Plan::keeping(const ColumnSet& needed) const {
              },
              node.op);
   std::vector<ExprPtr> kept = columns();
-  std::erase_if(kept, [&](const ExprPtr& column) { return !needed.contains(column->column); });
+  std::erase_if(kept, is_unneeded);
   node.columns = std::make_shared<const std::vector<ExprPtr>>(std::move(kept));
   return Plan(std::make_shared<const Node>(std::move(node)));
 }

@@ -15,6 +15,8 @@ namespace kote {
 
 /// How deep a plan or an expression may be, so that walking it cannot overflow a stack.
 inline constexpr size_t kMaxDepth = 2000;
+/// How large a plan may be, so that walking it is quick.
+inline constexpr size_t kMaxPlanSize = 1'000'000;
 
 class Plan {
  public:
@@ -33,6 +35,8 @@ class Plan {
   /// Known only where no data need be read.
   std::optional<size_t> row_count() const { return node_->row_count; }
   size_t depth() const { return node_->depth; }
+  /// The number of nodes, counting one that is used twice as two, as every pass over the plan does.
+  size_t size() const { return node_->size; }
   const void* identity() const { return node_.get(); }
 
   /// The expressions that this node evaluates over its inputs.
@@ -52,6 +56,7 @@ class Plan {
     ColumnList columns;
     std::optional<size_t> row_count;
     size_t depth;
+    size_t size;
   };
 
   explicit Plan(std::shared_ptr<const Node> node) : node_(std::move(node)) {}

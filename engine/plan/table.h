@@ -60,19 +60,19 @@ class Table {
   virtual void verify() const {}
 
   size_t num_rows() const { return parts().empty() ? 0 : parts().back().end; }
-
-  /// Runs `read`, making sure that it saw one version of the data.
-  void verified(const std::function<void()>& read) const {
-    verify();
-    try {
-      read();
-    } catch (const SourceError&) {
-      verify();  // What looks damaged may have been rewritten, which is the better message.
-      throw;
-    }
-    verify();
-  }
 };
+
+/// Runs `read`, making sure that it saw one version of `data`, which has a `verify`.
+void read_verified(const auto& data, const auto& read) {
+  data.verify();
+  try {
+    read();
+  } catch (const SourceError&) {
+    data.verify();  // What looks damaged may have been rewritten, which is the better message.
+    throw;
+  }
+  data.verify();
+}
 
 using TablePtr = std::shared_ptr<const Table>;
 

@@ -169,8 +169,15 @@ class Plan:
     def scan(table: Table) -> Plan:
         """The table's columns, then the int64 row number."""
 
+    @staticmethod
+    def concat(parts: Sequence[tuple[Plan, Sequence[Expr]]]) -> Plan:
+        """The rows of each plan in turn, with a new column for each position in their values."""
+
     @property
     def columns(self) -> list[Expr]: ...
+    @property
+    def size(self) -> int:
+        """How many nodes a run must optimise. A plan that is used twice counts twice."""
     @property
     def row_count(self) -> int | None:
         """The number of rows, if it is known without running anything."""
@@ -191,6 +198,32 @@ class Plan:
     def number_rows(self) -> tuple[Plan, Expr]:
         """Add each row's position, from 0. It costs nothing in a run that does not use it."""
 
+    def join(
+        self,
+        right: Plan,
+        kind: Literal["inner", "left", "full", "first", "semi", "anti"],
+        left_keys: Sequence[Expr],
+        right_keys: Sequence[Expr],
+        right_values: Sequence[Expr],
+        *,
+        residual: Expr | None = None,
+        matches_missing: bool = True,
+        as_of: tuple[Literal["backward", "forward", "nearest"], bool] | None = None,
+    ) -> tuple[Plan, list[Expr]]:
+        """The joined plan, which passes this plan's columns on, and a column for each right value.
+
+        Rows come in left order, a row's matches in right order, and for "full" the unmatched right
+        rows last. Keys have equal types; with none, all rows match. Where a side has no row its
+        columns are missing, though expressions over left columns are still computed from them.
+
+        "first" keeps every left row once, with its first match if it has any. It costs nothing in a
+        run that uses none of its columns. "semi" and "anti" only filter, and give no columns.
+
+        A pair matches only if `residual` is true: an expression over this plan and over the very
+        objects in `right_values`. `as_of`, for "first", is a direction and whether equal values
+        match: the last key is then the nearest one, and the right rows must be sorted by it.
+        """
+
     def aggregate(
         self,
         keys: Sequence[Expr],
@@ -210,6 +243,15 @@ class Plan:
         mean(x)       Booleans and numbers: float64 with a sentinel.
         var(x)        The same; the parameter is ddof. NaN unless there are more values than that.
         min(x) max(x) Any type, and of that type. Missing over no values.
+        prod(x)       As sum, but 1 over no values.
+        cov(x, y) corr(x, y)          As var, over the rows that have both.
+        count_distinct(x)             int64.
+        quantile_low(x) quantile_high(x)      The sorted values at the floor and the ceiling of
+                      parameter * (count - 1), in the type that sum gives. Missing over no values.
+        first(x) last(x)              Any type. Missing over no values.
+        first_row(x) last_row(x)      The same without skipping missing values.
+        arg_min(key, x) arg_max(key, x)       x in the first row with the extreme key, a number or
+                      a time. Only a missing key is skipped.
         """
 
     def cache(self) -> Plan:
@@ -243,8 +285,8 @@ class Result:
     def take_numpy(self, column: int) -> tuple[NDArray[Any], NDArray[np.bool_] | None]:
         """Writable values (times as integers), and a mask if any value is masked."""
 
-    def take_strings(self, column: int) -> object:
-        """A `large_string` column, for `pyarrow.array`."""
+    def take_strings(self, column: int) -> list[object]:
+        """The chunks of a `large_string` column, each for `pyarrow.array`. None is empty."""
 
 def run(plan: Plan, values: Sequence[Expr], settings: Settings) -> Result:
     """Optimise and run, without the GIL. With no `values` this only counts the rows."""
@@ -263,6 +305,7 @@ def set_memory_limit(size: int) -> None:
     """Past it, caches are dropped, and then a run raises `MemoryError`."""
 
 def memory_in_use() -> int: ...
+
 @final
 class Reservation:
     """A share of the memory budget, for bytes that Python holds. Returned when this is freed."""

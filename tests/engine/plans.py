@@ -58,7 +58,8 @@ def run(plan, values, settings=SETTINGS["default"]):
     columns = []
     for position, value in enumerate(values):
         if value.type.kind == "string":
-            columns.append(pa.array(result.take_strings(position)).to_pylist())
+            chunks = [pa.array(chunk) for chunk in result.take_strings(position)]
+            columns.append(pa.chunked_array(chunks, pa.large_string()).to_pylist())
         else:
             data, mask = result.take_numpy(position)
             columns.append(pa.array(data, mask=mask).to_pylist())

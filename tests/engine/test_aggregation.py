@@ -53,16 +53,66 @@ def as_lists(frame):
 def test_groups_in_order_of_appearance(frame, scan, settings, keys):
     plan, columns = scan(frame)
     calls = {"sum": "value", "count": "value", "mean": "value", "min": "value", "max": "text"}
+    calls |= {"first": "text", "last": "value", "count_distinct": "masked"}
     grouped = plan.aggregate(
         [columns[key] for key in keys],
         [(function, [columns[name]], 0) for function, name in calls.items()],
         keep_order=True,
     )
     want = frame.groupby(keys, sort=False, dropna=False, as_index=False).agg(
-        **{function: (name, function) for function, name in calls.items()}
+        **{call: (name, call.replace("count_distinct", "nunique")) for call, name in calls.items()}
     )
     got = pandas.DataFrame(dict(enumerate(run(grouped, grouped.columns, settings))), dtype=object)
     assert as_lists(got) == as_lists(want)
+
+
+@pytest.mark.parametrize("key", ["few", "falling"])
+def test_order_statistics_and_extreme_rows(frame, settings, key):
+    plan, columns = scan_memory(frame)
+    value, row = columns["value"], columns["row"]
+    shares = [0, 0.3, 0.5, 0.51, 1]
+    calls = [(f"quantile_{side}", [value], share) for share in shares for side in ("low", "high")]
+    calls += [("arg_min", [value, row], 0), ("arg_max", [value, row], 0), ("last_row", [value], 0)]
+    grouped = plan.aggregate([columns[key]], calls, keep_order=True)
+
+    def expected(values):
+        present = values.dropna().astype("int64")
+        last = None if pandas.isna(values.iloc[-1]) else values.iloc[-1]
+        if present.empty:
+            return (*[None] * 12, last)
+        ranked = np.sort(present)
+        places = [
+            rounded(q * (len(ranked) - 1)) for q in shares for rounded in (math.floor, math.ceil)
+        ]
+        return (*ranked[places], present.idxmin(), present.idxmax(), last)
+
+    groups = frame.groupby(key, sort=False).value
+    got = list(zip(*run(grouped, grouped.columns[1:], settings), strict=True))
+    assert got[::20] == [expected(values) for _, values in list(groups)[::20]]
+
+
+def test_covariance_and_correlation(frame, settings):
+    plan, columns = scan_memory(frame)
+    pair = [columns["value"], columns["masked"]]
+    grouped = plan.aggregate(
+        [columns["few"]], [("cov", pair, 1), ("corr", pair, 0)], keep_order=True
+    )
+    groups = [
+        rows.dropna().astype(float)
+        for _, rows in frame.groupby("few", sort=False)[["value", "masked"]]
+    ]
+    _, covariances, correlations = run(grouped, grouped.columns, settings)
+    assert covariances == pytest.approx([g.value.cov(g.masked) for g in groups], rel=1e-10)
+    assert correlations == pytest.approx([g.value.corr(g.masked) for g in groups], rel=1e-10)
+
+
+def test_keys_whose_hashes_collide_stay_apart():
+    keys = np.random.default_rng(7).integers(0, 2**62, 400_000)
+    plan, columns = scan_memory(pandas.DataFrame({"key": np.concatenate([keys, keys[::2]])}))
+    grouped = plan.aggregate([columns["key"]], [("count_rows", [], 0)], keep_order=True)
+    result = engine.run(grouped, grouped.columns, engine.Settings(threads=2, morsel_rows=1000))
+    np.testing.assert_array_equal(result.take_numpy(0)[0], keys)
+    np.testing.assert_array_equal(result.take_numpy(1)[0], np.tile([2, 1], len(keys) // 2))
 
 
 def test_reductions_of_no_rows(settings):

@@ -1,21 +1,31 @@
 #include "exec/aggregate/accumulator.h"
 
+#include "plan/aggregate_functions.h"
+
 namespace kote {
 
-std::unique_ptr<Accumulator> make_accumulator(const AggregateCall& call) {
+void Accumulator::add_to_first(size_t num_rows, Arguments arguments) {
+  add({Buffer::zeroed(num_rows * sizeof(uint32_t)).as<uint32_t>(), num_rows}, arguments);
+}
+
+bool share_state(const AggregateCall& a, const AggregateCall& b) {
+  return a.function.starts_with("quantile") && b.function.starts_with("quantile");
+}
+
+std::unique_ptr<Accumulator> make_accumulator(Calls calls) {
+  const AggregateCall& call = *calls.front();
   const std::string& function = call.function;
-  if (!reads_values(call)) return make_count();
+  const AggregateFunction& traits = aggregate_function(function);
+  if (!traits.reads_values) return make_count();
+  if (traits.depends_on_order) return make_pick(call);
   const Type& argument = call.arguments.front()->type;
   if (function == "sum") return make_sum(argument, call.column->type);
+  if (function == "prod") return make_product(call.column->type);
   if (function == "min" || function == "max") return make_extreme(argument, function == "max");
   if (function == "var") return make_variance(call.parameter);
+  if (function == "cov" || function == "corr") return make_covariance(call);
+  if (function.starts_with("quantile")) return make_quantiles(calls);
   fail("no accumulator for ", function);
 }
-
-bool reads_values(const AggregateCall& call) {
-  return call.function != "count" && call.function != "count_rows";
-}
-
-bool rounds(const AggregateCall& call) { return call.column->type.is_float(); }
 
 }  // namespace kote

@@ -1,112 +1,157 @@
-// Each lane aggregates into a table of its own. Small tables are then merged into the first;
-// large ones are split by hash, and each partition is merged on its own thread.
+// Each lane aggregates its own rows. Few groups are then merged into the first lane's; many are
+// split by hash, and each partition is finished on its own thread, in cache.
 #include "exec/aggregate/aggregate.h"
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 
+#include "column/concat.h"
 #include "column/gather.h"
-#include "exec/aggregate/group_table.h"
+#include "exec/aggregate/partial.h"
 #include "exec/collect.h"
 #include "exec/sort/sort.h"
+#include "plan/aggregate_functions.h"
 
 namespace kote {
 namespace {
 
-using Tables = std::vector<std::unique_ptr<GroupTable>>;
+using Partials = std::vector<std::unique_ptr<PartialAggregate>>;
+using Pieces = std::span<const PartitionedColumns* const>;
 
-constexpr size_t kMaxPartitions = 1024;
-
-std::vector<Vector> merge_into_first(const Tables& tables) {
-  for (const auto& table : std::span(tables).subspan(1)) {
-    std::vector<uint32_t> groups(table->size());
-    std::iota(groups.begin(), groups.end(), 0);
-    tables.front()->merge(*table, groups, table->keys());
+Vector partition_column(Pieces pieces, size_t column, size_t partition) {
+  std::vector<Vector> slices;
+  slices.reserve(pieces.size());
+  for (const PartitionedColumns* piece : pieces) {
+    const RowRange rows = piece->order.range_of(partition);
+    slices.push_back(piece->columns[column].slice(rows.begin, rows.size()));
   }
-  return tables.front()->finish();
+  return concat(pieces.front()->columns[column].type(), std::move(slices));
 }
 
-/// A table's groups, ordered by partition.
-struct PartitionedGroups {
-  std::vector<Vector> keys;
-  Buffer groups;
-  std::vector<size_t> starts;
-
-  PartitionedGroups() = default;
-  PartitionedGroups(const GroupTable& table, size_t num_partitions)
-      : keys(table.keys()), groups(Buffer::of<uint32_t>(table.size())), starts(num_partitions + 1) {
-    const Buffer hashes = hash_keys(keys);
-    const auto partition_of = [&](size_t group) {
-      return (hashes.as<uint64_t>()[group] >> 32) * num_partitions >> 32;
-    };
-    for (size_t group = 0; group < table.size(); ++group) ++starts[partition_of(group) + 1];
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    std::vector<size_t> places = starts;
-    for (uint32_t group = 0; group < table.size(); ++group) {
-      groups.as<uint32_t>()[places[partition_of(group)]++] = group;
-    }
+/// Numbers the groups of a partition's rows, and narrows `keys` to one row a group.
+Vector number_groups(std::vector<Vector>& keys, Pieces pieces, size_t partition) {
+  const size_t size = keys.front().size();
+  if (size >= kNoId / 2) fail<OutOfMemory>("too many rows of an aggregation have the same keys");
+  const Buffer slots = Buffer::of<HashedRow>(RowTable::capacity_for(size));
+  const Buffer rows_buffer = Buffer::of<uint32_t>(size);
+  const Buffer hashes = Buffer::of<uint32_t>(size);
+  const std::span rows(rows_buffer.as<uint32_t>(), size);
+  std::iota(rows.begin(), rows.end(), 0);
+  auto* next_hash = hashes.as<uint32_t>();
+  for (const PartitionedColumns* piece : pieces) {
+    const RowRange range = piece->order.range_of(partition);
+    next_hash = std::copy_n(piece->order.hashes().data() + range.begin, range.size(), next_hash);
   }
+  Vector numbers = Vector::allocate(Type{Kind::kUInt32}, size);
+  auto* groups = numbers.data<uint32_t>();
+  RowTable(slots.as<HashedRow>(), size).insert(keys, rows, hashes.as<uint32_t>(), groups);
 
-  std::span<const uint32_t> in(size_t partition) const {
-    return {groups.as<uint32_t>() + starts[partition], starts[partition + 1] - starts[partition]};
+  // A row's first row is never after it, and so already has its number.
+  uint32_t num_groups = 0;
+  for (uint32_t row = 0; row < size; ++row) {
+    const uint32_t first = std::exchange(groups[row], num_groups);
+    groups[row] = groups[first];
+    rows[num_groups] = row;
+    num_groups += first == row ? 1 : 0;
   }
-};
+  if (num_groups != size) {
+    for (Vector& key : keys) key = gather(key, rows.first(num_groups));
+  }
+  return numbers;
+}
 
-std::vector<Vector> merge_by_partition(const Tables& tables, size_t num_partitions,
-                                       const AggregateLayout& layout, Run& run) {
-  std::vector<PartitionedGroups> partitioned(tables.size());
-  run.parallel_for(tables.size(), [&](size_t lane) {
-    partitioned[lane] = {*tables[lane], num_partitions};
-    tables[lane]->drop_keys();
-  });
-  std::vector<std::vector<Vector>> results(num_partitions);
-  run.parallel_for(num_partitions, [&](size_t partition) {
-    GroupTable merged(layout);
-    for (size_t lane = 0; lane < tables.size(); ++lane) {
-      const std::span<const uint32_t> groups = partitioned[lane].in(partition);
-      std::vector<Vector> keys;
-      for (const Vector& key : partitioned[lane].keys) keys.push_back(gather(key, groups));
-      merged.merge(*tables[lane], groups, keys);
+/// `pieces` are the keys of each lane's groups, then all rows that were set aside.
+std::vector<Vector> finish_partition(const Partials& partials, Pieces pieces, size_t partition,
+                                     const AggregateLayout& layout, Run& run) {
+  std::vector<Vector> columns;
+  while (columns.size() < layout.key_types.size())
+    columns.push_back(flatten(partition_column(pieces, columns.size(), partition)));
+  const Vector groups = number_groups(columns, pieces, partition);
+  AggregateStates states(layout);
+  states.grow_to(columns.front().size());
+
+  size_t row = 0;
+  for (size_t lane = 0; lane < partials.size(); ++lane) {
+    const RowRange range = pieces[lane]->order.range_of(partition);
+    states.merge(partials[lane]->states(),
+                 pieces[lane]->order.rows().subspan(range.begin, range.size()),
+                 groups.data<uint32_t>() + row);
+    row += range.size();
+  }
+  const Pieces set_aside = pieces.subspan(partials.size());
+  Vector latest;
+  const auto column = [&](size_t index) -> const Vector& {
+    return latest = partition_column(set_aside, index, partition);
+  };
+  const size_t num_rows = groups.size() - row;
+  states.add({num_rows, column, [&] { return column(layout.inputs.size()); }},
+             groups.slice(row, num_rows), true);
+
+  for (Vector& result : states.finish(run)) columns.push_back(std::move(result));
+  return columns;
+}
+
+std::vector<Vector> merge_by_partition(Partials& partials, const AggregateLayout& layout,
+                                       Run& run) {
+  std::vector<std::vector<Vector>> results(partials.front()->num_partitions());
+  {
+    std::vector<std::optional<PartitionedColumns>> keys(partials.size());
+    run.parallel_for(partials.size(),
+                     [&](size_t lane) { keys[lane] = partials[lane]->take_keys(); });
+    std::vector<const PartitionedColumns*> pieces;
+    pieces.reserve(keys.size());
+    for (const auto& lane_keys : keys) pieces.push_back(&*lane_keys);
+    for (const auto& partial : partials) {
+      for (const PartitionedColumns& rows : partial->set_aside()) pieces.push_back(&rows);
     }
-    results[partition] = merged.finish();
-  });
+    run.parallel_for(results.size(), [&](size_t partition) {
+      results[partition] = finish_partition(partials, pieces, partition, layout, run);
+    });
+  }
+  partials.clear();
 
-  std::vector<Type> types;
-  std::vector<std::vector<Vector>> columns(results.front().size());
+  std::vector<Vector> columns(results.front().size());
   for (size_t column = 0; column < columns.size(); ++column) {
-    types.push_back(results.front()[column].type());
-    for (std::vector<Vector>& result : results)
-      columns[column].push_back(std::move(result[column]));
+    const Type type = results.front()[column].type();
+    std::vector<Vector> parts;
+    parts.reserve(results.size());
+    for (std::vector<Vector>& result : results) parts.push_back(std::move(result[column]));
+    columns[column] = concat_in_parallel(type, std::move(parts), run);
   }
-  return concat_columns(types, std::move(columns), run);
+  return columns;
+}
+
+std::vector<Vector> merge(Partials partials, const AggregateLayout& layout, Run& run) {
+  const auto has_set_aside = [](const auto& partial) { return !partial->set_aside().empty(); };
+  const auto others = std::span(partials).subspan(1);
+  size_t groups_to_merge = 0;
+  for (const auto& other : others) groups_to_merge += other->num_groups();
+  const bool is_large = !layout.key_types.empty() && groups_to_merge > run.settings().morsel_rows;
+  if (is_large || std::ranges::any_of(partials, has_set_aside))
+    return merge_by_partition(partials, layout, run);
+  for (const auto& other : others) partials.front()->merge(*other);
+  return partials.front()->finish(run);
 }
 
 }  // namespace
 
 Columns aggregate_rows(const Plan& input, const Aggregate& aggregate, Run& run) {
   const AggregateLayout layout(aggregate);
-  Pipeline pipeline(input, layout.outputs, run);
-  Tables tables(std::max<size_t>(pipeline.num_lanes(), 1));
+  Pipeline pipeline(input, layout.inputs, run);
+  Partials partials(std::max<size_t>(pipeline.num_lanes(), 1));
   const bool must_repeat = std::ranges::any_of(aggregate.calls, rounds);
   pipeline.run(must_repeat ? Schedule::kFixed : Schedule::kForward, [&](Lane& lane) {
-    auto table = std::make_unique<GroupTable>(layout);
+    auto partial = std::make_unique<PartialAggregate>(layout, run.settings());
     while (lane.next_morsel()) {
-      while (lane.next_batch()) table->add(lane);
+      while (lane.next_batch()) partial->add(lane);
     }
-    tables[lane.index()] = std::move(table);
+    partial->seal();
+    partials[lane.index()] = std::move(partial);
   });
-  if (!tables.front()) tables.front() = std::make_unique<GroupTable>(layout);
+  if (!partials.front())
+    partials.front() = std::make_unique<PartialAggregate>(layout, run.settings());
 
-  size_t groups_to_merge = 0;
-  for (const auto& table : std::span(tables).subspan(1)) groups_to_merge += table->size();
-  const size_t morsel_rows = run.settings().morsel_rows;
-  const bool is_large = !aggregate.keys.empty() && groups_to_merge > morsel_rows;
-  const size_t num_partitions = std::min(kMaxPartitions, 8 * groups_to_merge / morsel_rows);
-  std::vector<Vector> columns =
-      is_large ? merge_by_partition(tables, num_partitions, layout, run) : merge_into_first(tables);
-  tables.clear();
-
+  std::vector<Vector> columns = merge(std::move(partials), layout, run);
   Columns rows{aggregate.keys.empty() ? 1 : columns.front().size(), std::move(columns)};
   if (!layout.tracks_order) return rows;
   std::ranges::rotate(rows.vectors, rows.vectors.end() - 1);

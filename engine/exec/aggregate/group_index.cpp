@@ -5,7 +5,6 @@
 
 #include "column/cpu.h"
 #include "column/gather.h"
-#include "column/hash.h"
 
 namespace kote {
 
@@ -66,30 +65,6 @@ std::vector<Vector> GroupIndex::keys() const {
   }
   keys.front() = gather(columns_.front().values(), earlier);
   return keys;
-}
-
-Buffer hash_keys(std::span<const Vector> keys) {
-  const size_t size = keys.front().size();
-  Buffer buffer = Buffer::zeroed(size * sizeof(uint64_t));
-  auto* hashes = buffer.as<uint64_t>();
-  for (const Vector& key : keys) {
-    const uint8_t* mask = key.mask();
-    visit_type(key.type(), [&]<class T>(T) {
-      const T* values = key.data<T>();
-      for (size_t row = 0; row < size; ++row) {
-        uint64_t word = 0;
-        if constexpr (std::is_same_v<T, StringRef>) {
-          word = hash_of(values[row]);
-        } else {
-          word = key_word(values[row]);
-        }
-        if (mask != nullptr && mask[row] != 0) word = 0;
-        // Unlike the tables' own hash, so that a partition's keys spread over all of its slots.
-        hashes[row] = fold_multiply(hashes[row] + word + kHashFactor, kHashSalt) * kHashFactor;
-      }
-    });
-  }
-  return buffer;
 }
 
 }  // namespace kote

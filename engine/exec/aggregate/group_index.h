@@ -35,7 +35,4 @@ class GroupIndex {
   std::vector<PairIndex> pairs_;
 };
 
-/// A hash of each row of flat `keys`, equal for rows of one group.
-Buffer hash_keys(std::span<const Vector> keys);
-
 }  // namespace kote

@@ -4,29 +4,15 @@
 
 #include "column/cpu.h"
 #include "column/missing.h"
+#include "column/order_word.h"
 
 namespace kote {
 namespace {
 
-constexpr uint64_t kTopBit = uint64_t{1} << 63;
 constexpr size_t kTextBytesPerWord = 7;
 /// A text word ends in one more than the number of bytes it holds, or in this if more follow.
 constexpr uint8_t kTextContinues = kTextBytesPerWord + 2;
 constexpr size_t kPrefetchDistance = 16;
-
-/// The zeros tie, and NaN is the greatest float.
-template <class T>
-uint64_t order_word(T value) {
-  if constexpr (std::is_floating_point_v<T>) {
-    using Bits = std::conditional_t<sizeof(T) == 8, int64_t, int32_t>;
-    const auto bits = std::bit_cast<Bits>(value != value ? sentinel<T>() : value + T{0});
-    return order_word(bits < 0 ? bits ^ std::numeric_limits<Bits>::max() : bits);
-  } else if constexpr (std::is_signed_v<T>) {
-    return static_cast<uint64_t>(int64_t{value}) ^ kTopBit;
-  } else {
-    return value;
-  }
-}
 
 uint64_t text_word(const StringRef& text, size_t offset) {
   const size_t remaining = text.size() - offset;

@@ -82,7 +82,8 @@ class Leaders {
 
   void trim() {
     std::vector<Vector> all;
-    for (size_t i = 0; i < types_.size(); ++i) all.push_back(concat(types_[i], columns_[i]));
+    for (size_t i = 0; i < types_.size(); ++i)
+      all.push_back(flatten(concat(types_[i], columns_[i])));
     const Vector order = rank([&](size_t key) { return all[key]; }, all.back());
     const size_t count = std::min(num_rows_, top_.count);
     for (Vector& column : all) {

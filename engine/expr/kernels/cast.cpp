@@ -36,7 +36,7 @@ uint16_t to_half(double value) {
 template <class To, class From>
 To convert_value(From value) {
   if constexpr (std::floating_point<From> && std::integral<To>) {
-    constexpr From kLimit = From{2} * static_cast<From>((std::numeric_limits<To>::max() / 2) + 1);
+    constexpr From kLimit = From{2} * (uint64_t{1} << (std::numeric_limits<To>::digits - 1));
     const From whole = std::trunc(value);
     const bool fits = whole >= static_cast<From>(std::numeric_limits<To>::min()) && whole < kLimit;
     return static_cast<To>(fits ? whole : 0);

@@ -7,9 +7,9 @@
 namespace kote {
 
 std::optional<Plan> defer_projections(const Plan& plan) {
-  if (plan.inputs().size() != 1 || plan.as<Cache>() != nullptr || plan.as<Fetch>() != nullptr) {
-    return std::nullopt;
-  }
+  const bool names_columns =
+      plan.as<Cache>() != nullptr || plan.as<Fetch>() != nullptr || plan.as<Concat>() != nullptr;
+  if (plan.inputs().size() != 1 || names_columns) return std::nullopt;
   const auto* project = plan.input().as<Project>();
   if (project == nullptr) return std::nullopt;
 

@@ -1,4 +1,4 @@
-// Moves a limit into a scan's row range, into another limit, or below the numbering of rows.
+// Moves a limit into a scan's row range, into another limit, or below what only adds columns.
 #include "plan/rules/rules.h"
 
 namespace kote {
@@ -20,6 +20,9 @@ std::optional<Plan> push_limits(const Plan& plan) {
   }
   if (const auto* number = input.as<NumberRows>()) {
     return input.input().then(*limit).then(NumberRows{number->column, number->first + rows.begin});
+  }
+  if (const auto* join = input.as<Join>(); join != nullptr && join->kind == JoinKind::kFirst) {
+    return input.with_inputs({input.input().then(*limit), input.inputs().back()});
   }
   if (const auto* inner = input.as<Limit>(); inner != nullptr && !inner->from_end) {
     if (rows.begin > kAllRows - inner->offset) return std::nullopt;

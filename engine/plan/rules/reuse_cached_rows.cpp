@@ -1,7 +1,8 @@
 // Decides each Cache's part in this run: read from it, fill it, or leave it out.
 //
-// A cache stops filters and limits from moving below it. That is a loss only over a sort, which
-// they make cheaper, so there it is left out: always for a top-k, and otherwise the first time.
+// A cache stops filters and limits from moving below it, and rows from streaming. That is a loss
+// over a sort or a join, so there it is left out: always for a short limit, otherwise the first
+// time.
 #include "plan/build.h"
 #include "plan/rules/rules.h"
 
@@ -24,8 +25,12 @@ Fate fate_below(const Plan& plan, Fate fate) {
   return passes_limits && fate == Fate::kLimited ? fate : Fate::kReduced;
 }
 
-bool is_sorted(const Plan& plan) {
-  return plan.as<Project>() != nullptr ? is_sorted(plan.input()) : plan.as<Sort>() != nullptr;
+bool gains_from_pushdown(const Plan& plan) {
+  if (plan.as<Project>() != nullptr || plan.as<Filter>() != nullptr)
+    return gains_from_pushdown(plan.input());
+  if (const auto* join = plan.as<Join>())
+    return join->kind != JoinKind::kFirst || gains_from_pushdown(plan.input());
+  return plan.as<Sort>() != nullptr;
 }
 
 Plan resolve(const Plan& plan, const ColumnSet& needed, Fate fate) {
@@ -46,9 +51,9 @@ Plan resolve(const Plan& plan, const ColumnSet& needed, Fate fate) {
   // A caller that takes every column keeps them itself.
   const bool is_taken_whole = fate == Fate::kReturned && wanted.size() == cache->kept.size();
   const bool is_first_use = !cache->slot->was_used();
-  const bool saves_sorting =
+  const bool is_worth_skipping =
       wanted.empty() || fate == Fate::kLimited || (fate == Fate::kReduced && is_first_use);
-  if ((is_taken_whole && is_first_use) || (saves_sorting && is_sorted(plan.input()))) {
+  if (is_taken_whole || (is_worth_skipping && gains_from_pushdown(plan.input()))) {
     return resolve(plan.input(), needed, fate);
   }
   const Cache filling{cache->slot, cache->slot->is_filled() ? cache->kept : wanted};

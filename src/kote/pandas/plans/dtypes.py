@@ -20,6 +20,9 @@ INT64 = Type("int64")
 FLOAT64 = Type("float64", sentinel=True)
 STRING = Type("string")
 
+# Shorter chunks of text would slow every later call by more than joining them costs.
+_SMALL_CHUNK_ROWS = 4096
+
 
 class Storage(enum.IntEnum):
     """A family of dtypes that share a layout and a rule for missing values."""
@@ -111,13 +114,20 @@ def engine_array(
     return Array.from_numpy(views[0], type_, mask=mask, name=name, owner=owner), views
 
 
+def _take_strings(result: Result, column: int) -> Any:
+    chunks = [pa.array(chunk) for chunk in result.take_strings(column)]
+    if len(chunks) > 1 and result.rows < len(chunks) * _SMALL_CHUNK_ROWS:
+        chunks = [pa.concat_arrays(chunks)]
+    return pa.chunked_array(chunks or [[]], pa.large_string())
+
+
 def take_result(result: Result, column: int, dtype: Dtype, carried: Values = None) -> Values:
     """Wrap a computed column as the array that pandas keeps for `dtype`, without a copy."""
     storage = storage_of(dtype)
     if storage is Storage.STRING:
-        return pandas.arrays.ArrowStringArray(pa.array(result.take_strings(column)), dtype=dtype)
+        return pandas.arrays.ArrowStringArray(_take_strings(result, column), dtype=dtype)
     if storage is Storage.ARROW and engine_type(dtype) == STRING:
-        strings = pa.array(result.take_strings(column))
+        strings = _take_strings(result, column)
         return pandas.arrays.ArrowExtensionArray(_as_strings(strings, dtype.pyarrow_dtype))
     data, mask = result.take_numpy(column)
     match storage:
@@ -140,7 +150,9 @@ def take_result(result: Result, column: int, dtype: Dtype, carried: Values = Non
 def _as_strings(large: Any, arrow_type: Any) -> Any:
     """Cast `large_string`, in pieces if there is more text than 32-bit offsets can reach."""
     if large.type == arrow_type or large.nbytes < 2**31 or len(large) < 2:
-        return pa.chunked_array([large.cast(arrow_type)])
+        return large.cast(arrow_type)
     halves = large[: len(large) // 2], large[len(large) // 2 :]
-    pieces = (_as_strings(pa.concat_arrays([half]), arrow_type) for half in halves)
+    pieces = (
+        _as_strings(pa.chunked_array([pa.concat_arrays(h.chunks)]), arrow_type) for h in halves
+    )
     return pa.chunked_array([chunk for piece in pieces for chunk in piece.chunks])

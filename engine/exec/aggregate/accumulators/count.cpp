@@ -1,4 +1,4 @@
-#include "exec/aggregate/state_accumulator.h"
+#include "exec/aggregate/accumulators/state_accumulator.h"
 
 namespace kote {
 namespace {
@@ -17,8 +17,8 @@ class Count final : public StateAccumulator<Tally> {
   void add_to_first(size_t num_rows, Arguments /*arguments*/) override {
     states()->count += static_cast<int64_t>(num_rows);
   }
-  Vector finish() override {
-    return finish_each<int64_t>(kInt64Type, [](const Tally& tally) { return tally.count; });
+  std::vector<Vector> finish(Run& /*run*/) override {
+    return {finish_each<int64_t>(kInt64Type, [](const Tally& tally) { return tally.count; })};
   }
 };
 

@@ -1,35 +1,9 @@
-#include "exec/aggregate/compensated_sum.h"
-#include "exec/aggregate/state_accumulator.h"
+#include "exec/aggregate/accumulators/compensated_sum.h"
+#include "exec/aggregate/accumulators/moments.h"
+#include "exec/aggregate/accumulators/state_accumulator.h"
 
 namespace kote {
 namespace {
-
-/// Welford's running moments, measured from the first value so that a large offset that all
-/// values share costs no precision.
-struct Moments {
-  double origin;
-  double count;
-  double mean;
-  double squares;
-
-  void add(double value) {
-    if (count == 0) origin = value;
-    const double distance = (value - origin) - mean;
-    count += 1;
-    mean += distance / count;
-    squares += distance * ((value - origin) - mean);
-  }
-
-  void merge(const Moments& other) {
-    if (other.count == 0) return;
-    if (count == 0) return void(*this = other);
-    const double distance = (other.origin - origin) + (other.mean - mean);
-    const double share = other.count / (count + other.count);
-    squares += other.squares + (distance * distance * count * share);
-    mean += distance * share;
-    count += other.count;
-  }
-};
 
 class Variance final : public StateAccumulator<Moments> {
  public:
@@ -54,11 +28,11 @@ class Variance final : public StateAccumulator<Moments> {
     states()->merge({origin, count, mean, squares.value()});
   }
 
-  Vector finish() override {
-    return finish_each<double>(kDoubleType, [&](const Moments& moments) {
+  std::vector<Vector> finish(Run& /*run*/) override {
+    return {finish_each<double>(kDoubleType, [&](const Moments& moments) {
       const bool is_defined = moments.count > 0 && moments.count > ddof_;
       return is_defined ? moments.squares / (moments.count - ddof_) : sentinel<double>();
-    });
+    })};
   }
 
  private:

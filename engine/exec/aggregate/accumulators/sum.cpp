@@ -1,7 +1,7 @@
 #include <functional>
 
-#include "exec/aggregate/compensated_sum.h"
-#include "exec/aggregate/state_accumulator.h"
+#include "exec/aggregate/accumulators/compensated_sum.h"
+#include "exec/aggregate/accumulators/state_accumulator.h"
 
 namespace kote {
 namespace {
@@ -33,8 +33,8 @@ class IntegerSum final : public StateAccumulator<WrappingSum> {
         },
         arguments[0].data<T>(), num_rows));
   }
-  Vector finish() override {
-    return finish_each<uint64_t>(result_, [](const WrappingSum& state) { return state.sum; });
+  std::vector<Vector> finish(Run& /*run*/) override {
+    return {finish_each<uint64_t>(result_, [](const WrappingSum& state) { return state.sum; })};
   }
 
  private:
@@ -81,8 +81,8 @@ class FloatSum final : public StateAccumulator<CompensatedSum> {
   void add_to_first(size_t num_rows, Arguments arguments) override {
     states()->add_all(arguments[0].data<double>(), num_rows, std::identity());
   }
-  Vector finish() override {
-    return finish_each<double>(kDoubleType, std::mem_fn(&CompensatedSum::value));
+  std::vector<Vector> finish(Run& /*run*/) override {
+    return {finish_each<double>(kDoubleType, std::mem_fn(&CompensatedSum::value))};
   }
 };
 

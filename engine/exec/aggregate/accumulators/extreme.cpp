@@ -6,7 +6,7 @@
 #include "column/cpu.h"
 #include "column/missing.h"
 #include "column/text_arena.h"
-#include "exec/aggregate/state_accumulator.h"
+#include "exec/aggregate/accumulators/state_accumulator.h"
 
 namespace kote {
 namespace {
@@ -26,7 +26,7 @@ struct Record {
   bool is_set;
 
   void add(T challenger) {
-    value = !is_set | beats<is_max>(challenger, value) ? challenger : value;
+    value = (!is_set | beats<is_max>(challenger, value)) ? challenger : value;
     is_set = true;
   }
   void merge(const Record& other) {
@@ -65,12 +65,12 @@ class Extreme final : public StateAccumulator<Record<T, is_max>> {
     for (size_t i = whole; i < num_rows; ++i) this->states()->add(values[i]);
   }
 
-  Vector finish() override {
+  std::vector<Vector> finish(Run& /*run*/) override {
     const Vector values =
         this->template finish_each<T>(type_, [](auto& record) { return record.value; });
     const Vector is_unset =
         this->template finish_each<uint8_t>(kBoolType, [](auto& record) { return !record.is_set; });
-    return mark_missing(values, is_unset.values_buffer());
+    return {mark_missing(values, is_unset.values_buffer())};
   }
 
  private:
@@ -98,7 +98,7 @@ class TextExtreme final : public Accumulator {
         offer(to[i], *record);
     }
   }
-  Vector finish() override {
+  std::vector<Vector> finish(Run& /*run*/) override {
     TextArena arena;
     Buffer values = Buffer::of<StringRef>(records_.size());
     Buffer mask = Buffer::allocate(records_.size());
@@ -107,7 +107,8 @@ class TextExtreme final : public Accumulator {
       values.as<StringRef>()[group] = record ? arena.keep(StringRef(*record)) : StringRef{};
       mask.as()[group] = record ? 0 : 1;
     }
-    return Vector::flat(type_, records_.size(), std::move(values), std::move(mask), arena.owner());
+    return {
+        Vector::flat(type_, records_.size(), std::move(values), std::move(mask), arena.owner())};
   }
 
  private:

@@ -1,0 +1,173 @@
+// Keeps every value, as a word of the same order, and selects within each group at the end.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "column/growing_array.h"
+#include "column/missing.h"
+#include "column/order_word.h"
+#include "exec/aggregate/accumulator.h"
+
+namespace kote {
+namespace {
+
+/// Words laid out by group.
+struct GroupedWords {
+  Buffer words;
+  Buffer starts;
+
+  std::span<uint64_t> of(size_t group) const {
+    const auto* offsets = starts.as<size_t>();
+    return {words.as<uint64_t>() + offsets[group], offsets[group + 1] - offsets[group]};
+  }
+};
+
+/// Puts the word of sorted position `rank` there. Unlike std::nth_element, it partitions without
+/// a branch on the data.
+void select_rank(std::span<uint64_t> words, size_t rank) {
+  for (int patience = 64; words.size() > 16 && patience > 0; --patience) {
+    std::array samples{words[words.size() / 4], words[words.size() / 2],
+                       words[words.size() / 4 * 3]};
+    std::ranges::sort(samples);
+    const auto move_to_front = [&](std::span<uint64_t> range, auto belongs) {
+      size_t count = 0;
+      for (uint64_t& word : range) {
+        const bool moves = belongs(word, samples[1]);
+        std::swap(word, range[count]);
+        count += moves ? 1 : 0;
+      }
+      return count;
+    };
+    size_t split = move_to_front(words, std::less());
+    if (rank < split) {
+      words = words.first(split);
+      continue;
+    }
+    if (split == 0 || samples[1] == samples[2]) {
+      split += move_to_front(words.subspan(split), std::equal_to());
+      if (rank < split) return;
+    }
+    words = words.subspan(split);
+    rank -= split;
+  }
+  std::ranges::nth_element(words, words.begin() + static_cast<ptrdiff_t>(rank));
+}
+
+class Quantiles final : public Accumulator {
+ public:
+  explicit Quantiles(Calls calls) : calls_(calls) {}
+
+  void grow_to(size_t num_groups) override { counts_.grow_to(num_groups, 0); }
+
+  void add(std::span<const uint32_t> groups, Arguments arguments) override {
+    for (const uint32_t group : groups) ++counts_[group];
+    const bool is_uncounted = groups.size() * sizeof(uint64_t) < Buffer::kCountedSize;
+    batches_.push_back(
+        {Buffer::copy_of(groups.data(), groups.size_bytes()), order_words(arguments[0]),
+         groups.size(),
+         Reservation(is_uncounted ? groups.size() * (sizeof(uint32_t) + sizeof(uint64_t)) : 0)});
+  }
+
+  void seal() override {
+    const size_t num_groups = counts_.size();
+    const size_t total = std::reduce(counts_.data(), counts_.data() + num_groups);
+    GroupedWords all{Buffer::of<uint64_t>(total),
+                     Buffer::zeroed((num_groups + 1) * sizeof(size_t))};
+    // Each group's end is the place of its next word, until it has them all.
+    size_t* ends = all.starts.as<size_t>() + 1;
+    std::exclusive_scan(counts_.data(), counts_.data() + num_groups, ends, size_t{0});
+    auto* words = all.words.as<uint64_t>();
+    for (const auto& [group, span] : std::exchange(runs_, {})) {
+      ends[group] = std::ranges::copy(span, words + ends[group]).out - words;
+    }
+    for (const Batch& batch : std::exchange(batches_, {})) {
+      for (size_t i = 0; i < batch.size; ++i)
+        words[ends[batch.groups.as<uint32_t>()[i]]++] = batch.words.as<uint64_t>()[i];
+    }
+    sealed_ = all;
+    for (uint32_t group = 0; group < num_groups; ++group) runs_.emplace_back(group, all.of(group));
+    owners_ = {all.words.owner()};
+  }
+
+  void merge(const Accumulator& other, std::span<const uint32_t> from,
+             const uint32_t* to) override {
+    const GroupedWords& theirs = static_cast<const Quantiles&>(other).sealed_;
+    owners_.push_back(theirs.words.owner());
+    for (size_t i = 0; i < from.size(); ++i) {
+      counts_[to[i]] += runs_.emplace_back(to[i], theirs.of(from[i])).second.size();
+    }
+  }
+
+  std::vector<Vector> finish(Run& run) override {
+    seal();
+    const size_t num_groups = counts_.size();
+    std::vector<Buffer> results;
+    while (results.size() < calls_.size())
+      results.push_back(Buffer::zeroed(num_groups * sizeof(uint64_t)));
+    const Buffer is_empty = Buffer::allocate(num_groups);
+    const size_t num_tasks = std::min(
+        num_groups, 1 + (sealed_.starts.as<size_t>()[num_groups] / run.settings().morsel_rows));
+    run.parallel_for(num_tasks, [&](size_t task) {
+      std::vector<std::pair<size_t, size_t>> ranks;
+      for (size_t group = task * num_groups / num_tasks;
+           group < (task + 1) * num_groups / num_tasks; ++group) {
+        is_empty.as()[group] = counts_[group] == 0 ? 1 : 0;
+        if (counts_[group] != 0) select_all(group, results, ranks);
+      }
+    });
+    std::vector<Vector> columns;
+    columns.reserve(results.size());
+    for (const Buffer& words : results) {
+      columns.push_back(mark_missing(
+          from_order_words(words, num_groups, calls_.front()->column->type), is_empty));
+    }
+    return columns;
+  }
+
+ private:
+  struct Batch {
+    Buffer groups;
+    Buffer words;
+    size_t size;
+    Reservation reservation;
+  };
+
+  /// `ranks` is scratch space, for pairs of a rank and a call.
+  void select_all(size_t group, std::span<const Buffer> results,
+                  std::vector<std::pair<size_t, size_t>>& ranks) const {
+    const std::span<uint64_t> words = sealed_.of(group);
+    ranks.clear();
+    for (const AggregateCall* call : calls_) {
+      const double position = call->parameter * static_cast<double>(words.size() - 1);
+      ranks.emplace_back(
+          call->function == "quantile_low" ? std::floor(position) : std::ceil(position),
+          ranks.size());
+    }
+    std::ranges::sort(ranks);
+    size_t num_placed = 0;  // No word from here on is less than one before.
+    for (const auto& [rank, call] : ranks) {
+      const std::span rest = words.subspan(num_placed);
+      if (rank == num_placed) std::iter_swap(rest.begin(), std::ranges::min_element(rest));
+      if (rank > num_placed) select_rank(rest, rank - num_placed);
+      num_placed = rank + 1;
+      results[call].as<uint64_t>()[group] = words[rank];
+    }
+  }
+
+  Calls calls_;
+  GrowingArray<size_t> counts_;
+  /// The words are in batches as they came, and in runs of one group that `owners_` keep alive.
+  std::vector<Batch> batches_;
+  std::vector<std::pair<uint32_t, std::span<const uint64_t>>> runs_;
+  std::vector<Owner> owners_;
+  GroupedWords sealed_;
+};
+
+}  // namespace
+
+std::unique_ptr<Accumulator> make_quantiles(Calls calls) {
+  return std::make_unique<Quantiles>(calls);
+}
+
+}  // namespace kote

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "exec/aggregate/group_index.h"
+#include "exec/aggregate/states.h"
+#include "exec/pipeline.h"
+#include "exec/row_table.h"
+
+namespace kote {
+
+/// Columns whose rows are ordered by the partition of their keys.
+struct PartitionedColumns {
+  /// The keys come first. Each is flat or constant.
+  std::vector<Vector> columns;
+  PartitionedRows order;
+  Reservation reservation;
+
+  PartitionedColumns(std::vector<Vector> unordered, size_t num_keys, size_t num_partitions);
+};
+
+/// One lane's share of an aggregation. It aggregates for as long as that pays. Once most rows start
+/// a group of their own, it only sets rows aside by partition, to be aggregated in cache later.
+class PartialAggregate {
+ public:
+  PartialAggregate(const AggregateLayout& layout, const Settings& settings);
+
+  void add(Lane& lane);
+  /// No more rows will come.
+  void seal();
+
+  size_t num_groups() const { return index_ ? index_->size() : 1; }
+  const AggregateStates& states() const { return states_; }
+  /// The layout's inputs, then positions if it needs them.
+  const std::vector<PartitionedColumns>& set_aside() const { return set_aside_; }
+  size_t num_partitions() const { return num_partitions_; }
+
+  /// The keys of its groups, partitioned. Only the states can be used afterwards.
+  PartitionedColumns take_keys();
+  /// Adds another's groups, neither having set rows aside.
+  void merge(const PartialAggregate& other);
+  /// The keys, then what the states give.
+  std::vector<Vector> finish(Run& run);
+
+ private:
+  std::optional<Vector> find_groups(std::span<const Vector> keys);
+  void partition_pending();
+
+  const AggregateLayout& layout_;
+  const Settings& settings_;
+  size_t num_partitions_;
+  std::optional<GroupIndex> index_;
+  AggregateStates states_;
+
+  /// Since the last look at whether aggregating pays.
+  size_t recent_rows_ = 0;
+  size_t recent_groups_ = 0;
+  bool sets_aside_ = false;
+  std::vector<std::vector<Vector>> pending_;
+  size_t num_pending_ = 0;
+  std::vector<PartitionedColumns> set_aside_;
+};
+
+}  // namespace kote
