@@ -75,6 +75,7 @@ class Contest:
         if shape.name not in self._references:
             self._references[shape.name] = measure(job)
         reference = self._references[shape.name]
+        is_ordered = {q.name: q.is_ordered for q in load_suite(self._suite).questions}
         by_engine = {}
         for engine in engines:
             if engine == "pandas":
@@ -82,7 +83,7 @@ class Contest:
                 continue
             measured = measure(dataclasses.replace(job, engine=engine, threads=threads))
             outcomes = {
-                name: _judge(outcome, reference.outcomes[name], is_drop_in=engine == "kote")
+                name: _judge(outcome, reference.outcomes[name], engine == "kote", is_ordered[name])
                 for name, outcome in measured.outcomes.items()
             }
             by_engine[engine] = Measurement(outcomes, measured.peak_bytes)
@@ -91,12 +92,14 @@ class Contest:
         return Standing(self._questions, by_engine)
 
 
-def _judge(outcome: Outcome, reference: Outcome, *, is_drop_in: bool) -> Outcome:
+def _judge(outcome: Outcome, reference: Outcome, is_drop_in: bool, is_ordered: bool) -> Outcome:
     if outcome.failure:
         return outcome
     if reference.failure:
         return Outcome(failure=f"pandas has no answer to check against: {reference.failure}")
-    failure = difference(outcome.answer, reference.answer, is_drop_in=is_drop_in)
+    failure = difference(
+        outcome.answer, reference.answer, is_drop_in=is_drop_in, is_ordered=is_ordered
+    )
     return Outcome(outcome.seconds) if failure is None else Outcome(failure=failure)
 
 

@@ -9,17 +9,21 @@ from pandas.testing import assert_frame_equal, assert_index_equal, assert_series
 _FLOAT_TOLERANCE = 1e-9
 
 
-def difference(answer: Any, expected: Any, *, is_drop_in: bool) -> str | None:
+def difference(
+    answer: Any, expected: Any, *, is_drop_in: bool, is_ordered: bool = True
+) -> str | None:
     """What is wrong with `answer`, if anything.
 
-    A drop-in must match types, dtypes and labels too. A SQL engine must match values and order.
+    A drop-in must match types, dtypes and labels too. A SQL engine must match values, and their
+    order if `is_ordered`.
     """
     try:
         if is_drop_in:
             assert type(answer) is type(expected), f"{type(answer)} is not {type(expected)}"
             _assert_same(_as_frame(answer), _as_frame(expected))
         else:
-            _assert_same_values(answer.to_pandas(), _as_rows(expected))
+            rows = answer.to_pandas(), _as_rows(expected)
+            _assert_same_values(*(rows if is_ordered else map(_sorted, rows)))
     except AssertionError as error:
         return f"wrong answer: {' '.join(str(error).split())}"
     return None
@@ -33,6 +37,11 @@ def _as_frame(answer: Any) -> pandas.DataFrame:
 def _as_rows(answer: Any) -> pandas.DataFrame:
     frame = _as_frame(answer)
     return frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
+
+
+def _sorted(rows: pandas.DataFrame) -> pandas.DataFrame:
+    """By the first two columns, which tell the rows of an unordered answer apart."""
+    return rows.sort_values(list(rows.columns[:2]), ignore_index=True)
 
 
 def _assert_same(answer: pandas.DataFrame, expected: pandas.DataFrame) -> None:

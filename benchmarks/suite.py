@@ -18,7 +18,7 @@ Tables = Callable[[str], Any]
 
 @dataclass(frozen=True)
 class Question:
-    """One question in both languages. The SQL orders its rows as pandas does.
+    """One question in both languages. If `is_ordered`, the SQL orders its rows as pandas does.
 
     `pandas` takes the tables and the module under test. Named index levels of its answer are the
     first columns of the SQL's.
@@ -27,6 +27,7 @@ class Question:
     name: str
     pandas: Callable[[Tables, Any], Any]
     sql: str
+    is_ordered: bool = True
 
 
 @dataclass(frozen=True)

@@ -57,18 +57,22 @@ def measure(job: Job) -> Measurement:
         if status := subprocess.run([sys.executable, "-c", program, exchange], cwd=root).returncode:
             died = Outcome(failure=f"the process ended with status {status}")
             return Measurement(dict.fromkeys(job.questions, died), None)
-        measurement: Measurement = pickle.loads(exchange.read_bytes())
-        return measurement
+        with exchange.open("rb") as stream:
+            outcomes = dict(pickle.load(stream) for _ in job.questions)
+            return Measurement(outcomes, pickle.load(stream))
 
 
 def serve(exchange: str) -> None:
-    """The child's side of `measure`: replace the job in the file with its measurement."""
+    """The child's side of `measure`: replace the job in the file with outcomes, then the peak."""
     job: Job = pickle.loads(Path(exchange).read_bytes())
     questions = [q for q in load_suite(job.suite).questions if q.name in job.questions]
     warm_up = connect(job.engine, job.warm_up_folder, job.in_memory, job.threads)
     ask = connect(job.engine, job.folder, job.in_memory, job.threads)
-    outcomes = {question.name: _time(question, ask, warm_up) for question in questions}
-    Path(exchange).write_bytes(pickle.dumps(Measurement(outcomes, _peak_bytes())))
+    # Written as they come, so that earlier answers do not count as the engine's memory.
+    with Path(exchange).open("wb") as stream:
+        for question in questions:
+            pickle.dump((question.name, _time(question, ask, warm_up)), stream)
+        pickle.dump(_peak_bytes(), stream)
 
 
 def _time(question: Question, ask: Ask, warm_up: Ask) -> Outcome:

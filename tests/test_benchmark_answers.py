@@ -35,3 +35,12 @@ def test_drop_in_must_match_in_everything(answer):
 )
 def test_sql_must_match_in_values_and_order(columns):
     assert difference(pa.table(columns), TOTALS, is_drop_in=False).startswith("wrong answer")
+
+
+def test_unordered_sql_must_match_in_values():
+    def judge(totals):
+        answer = pa.table({"k": ["b", "a"], "n": totals})
+        return difference(answer, TOTALS, is_drop_in=False, is_ordered=False)
+
+    assert judge([5, 10**12]) is None
+    assert judge([10**12, 5]).startswith("wrong answer")
