@@ -1,5 +1,6 @@
 #include "bindings.h"
 #include "column/error.h"
+#include "functions.h"
 
 namespace kote::python {
 
@@ -39,4 +40,5 @@ NB_MODULE(_engine, module) {
   bind_plans(module);
   bind_files(module);
   bind_runs(module);
+  bind_functions(module);
 }

@@ -5,6 +5,8 @@
 #include "column/gather.h"
 #include "column/missing.h"
 #include "expr/kernels/families.h"
+#include "expr/kernels/number_text.h"
+#include "expr/time/time.h"
 
 namespace kote {
 
@@ -38,6 +40,9 @@ const FunctionRegistry& FunctionRegistry::builtin() {
     register_comparisons(*all);
     register_conditionals(*all);
     register_logic(*all);
+    register_number_text(*all);
+    register_time_arithmetic(*all);
+    register_time_fields(*all);
     return all;
   }();
   return *registry;

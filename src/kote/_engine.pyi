@@ -118,6 +118,19 @@ def call(function: str, *arguments: Expr) -> Expr:
     is_missing(x)         Masked or sentinel. Never missing itself.
     coalesce(x, y)        `y` where `x` is missing.
     if_else(c, x, y)      `x` where `c` is true; `y` where it is false or missing.
+    format_integer(x)     An int64 as decimal text.
+    parse_integer(x) parse_float(x)     int64 or float64, masked unless all the text is a finite
+                          number in ASCII, with no spaces and no leading plus.
+
+    Fields of times take the ticks as they are, whatever the zone, and are masked for NaT:
+
+    year quarter month day day_of_week day_of_year days_in_month days_in_year iso_year iso_week
+                          int32, of timestamps and dates. Monday is 0.
+    month_number          The same in int64: months since January 1970.
+    hour minute second second_of_day microsecond nanosecond     int32, of timestamps and durations.
+    whole_days            The same in int64, rounded down.
+    time_add time_sub     A time and a duration of one unit, both with sentinels; `time_sub` also
+                          takes two timestamps. NaT on overflow.
     """
 
 def cast(value: Expr, type: Type) -> Expr:
@@ -135,6 +148,34 @@ def lookup(values: Array, positions: Expr) -> Expr:
 
     With the row number of a scan as `positions`, this reads `values` in place.
     """
+
+def round_time(value: Expr, step: int, rounding: Literal["floor", "ceil", "round"]) -> Expr:
+    """To a multiple of `step` ticks, halves to an even one. Needs a sentinel: NaT on overflow."""
+
+def rescale_time(value: Expr, unit: Unit) -> Expr:
+    """The same times in another unit, rounded down. Needs a sentinel: NaT on overflow."""
+
+@final
+class Function:
+    """A function that is made from parameters, once for any number of expressions."""
+
+    @staticmethod
+    def shifting_time(changes: Sequence[int], shifts: Sequence[int | None]) -> Function:
+        """Adds `shifts[n]` ticks to a time that has reached `n` of the ascending `changes`.
+
+        The time needs a sentinel: the result is NaT for a shift of `None`, and on overflow.
+        """
+
+    @staticmethod
+    def numpy_loop(
+        name: str, call_info: object, type: Type, strides: Sequence[int]
+    ) -> Function | None:
+        """A ufunc's inner loop over operands and a result of `type`, if it needs no Python.
+
+        `call_info` is NumPy's capsule for these `strides`. An operand of stride 0 is a literal.
+        """
+
+    def apply(self, arguments: Sequence[Expr]) -> Expr: ...
 
 @final
 class Table:
@@ -290,6 +331,9 @@ class Result:
 
 def run(plan: Plan, values: Sequence[Expr], settings: Settings) -> Result:
     """Optimise and run, without the GIL. With no `values` this only counts the rows."""
+
+def is_ruled_out(plan: Plan, condition: Expr) -> bool:
+    """Whether statistics show that `condition` is true of no row. No row is read."""
 
 def explain(
     plan: Plan, values: Sequence[Expr], names: Sequence[str], settings: Settings, analyze: bool
