@@ -28,7 +28,7 @@ from pandas.core.dtypes import dtypes
 from pandas.core.generic import NDFrame
 from pandas.core.groupby.groupby import BaseGroupBy
 from pandas.core.indexes.accessors import ArrowTemporalProperties, Properties
-from pandas.core.indexes.base import ensure_index
+from pandas.core.indexes.base import ensure_index, ensure_index_from_sequences
 from pandas.core.internals.blocks import ensure_block_shape, maybe_coerce_values, new_block
 from pandas.core.internals.managers import BlockManager, SingleBlockManager
 from pandas.core.ops.common import _maybe_match_name
@@ -64,6 +64,8 @@ COMPANION_CLASSES: tuple[type, ...] = (
     JsonReader,
 )
 """Bases of the objects that stand between a frame and a result, as `df.groupby(...)` does."""
+
+SINCE_3_1 = tuple(map(int, pandas.__version__.split(".")[:2])) >= (3, 1)
 
 MANAGER = "_mgr"
 """The attribute through which pandas reaches an object's data."""
@@ -251,11 +253,16 @@ def column_values_from(value: Any, length: int) -> Values:
     return maybe_coerce_values(values)
 
 
-def joined_values(first: Values, second: Values) -> Values:
-    """Two arrays of one dtype, end to end."""
+def joined_values(first: Values, *others: Values) -> Values:
+    """Arrays of one dtype, end to end."""
     if isinstance(first, np.ndarray):
-        return np.concatenate([first, second])
-    return type(first)._concat_same_type([first, second])
+        return np.concatenate([first, *others])
+    return type(first)._concat_same_type([first, *others])
+
+
+def index_from_arrays(arrays: Sequence[Values], names: Sequence[Hashable]) -> Any:
+    """The index that `set_index` makes of these columns."""
+    return ensure_index_from_sequences(list(arrays), list(names))
 
 
 def values_of(obj: Any) -> Values:

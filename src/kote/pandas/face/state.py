@@ -26,6 +26,8 @@ STANDS_FOR = "_kote_stands_for"
 # because the optimizer's time grows faster than their depth.
 _MAX_EXPRESSION_DEPTH = 200
 _MAX_PLAN_DEPTH = 64
+# A plan that joins or concatenates a frame with itself doubles in size at each step.
+_MAX_PLAN_SIZE = 1024
 
 own_classes: dict[type, Any] = {}
 """kote's class for `pandas.DataFrame` and for `pandas.Series`."""
@@ -138,4 +140,6 @@ def to_pandas(plan: ObjectPlan) -> Any:
 
 
 def _is_deep(plan: ObjectPlan) -> bool:
-    return plan.depth > _MAX_EXPRESSION_DEPTH or plan.rows.plan.depth > _MAX_PLAN_DEPTH
+    rows = plan.rows.plan
+    is_large = rows.depth > _MAX_PLAN_DEPTH or rows.size > _MAX_PLAN_SIZE
+    return is_large or plan.depth > _MAX_EXPRESSION_DEPTH

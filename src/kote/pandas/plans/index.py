@@ -74,6 +74,10 @@ class LazyIndex(abc.ABC):
         """Whether this is a MultiIndex."""
         return len(self.names) > 1
 
+    def is_only_values(self) -> bool:
+        """Whether this is surely a flat Index that is not a range and has no `freq`."""
+        return False
+
     def pending(self) -> Sequence[Column]:
         """The columns that `finish` needs: none if the labels are known."""
         return self.parts if self._built is None else ()
@@ -172,6 +176,9 @@ class KeyIndex(LazyIndex):
     def levels(self) -> Sequence[Column]:
         return self.parts
 
+    def is_only_values(self) -> bool:
+        return self._builder is None
+
     def may_hold_text(self) -> bool:
         return len(self.parts) > 1 or self.parts[0].dtype.kind in "OU"
 
@@ -239,6 +246,9 @@ class PositionIndex(LazyIndex):
 
     def has_levels(self) -> bool:
         return isinstance(self._source, pandas.MultiIndex)
+
+    def is_only_values(self) -> bool:
+        return not (self.has_levels() or _is_regular(self._source))
 
     def _build_sample(self, arrays: Sequence[Values]) -> Any:
         return self._source.take(arrays[0])
