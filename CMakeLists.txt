@@ -24,7 +24,8 @@ find_package(nanobind CONFIG REQUIRED)
 
 # The pyarrow wheel names its libraries with their version only, so find_library cannot see them.
 ask_python(pyarrow_dir "import pyarrow; print(pyarrow.__path__[0])")
-file(GLOB arrow_libraries "${pyarrow_dir}/libarrow.*" "${pyarrow_dir}/libparquet.*")
+file(GLOB arrow_libraries "${pyarrow_dir}/libarrow.*" "${pyarrow_dir}/libarrow_compute.*"
+     "${pyarrow_dir}/libparquet.*")
 
 # Fused multiply-adds would make results depend on the processor, and differ from NumPy's.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)

@@ -47,5 +47,6 @@ void bind_exprs(nb::module_& module);
 void bind_plans(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_runs(nb::module_& module);
+void bind_text(nb::module_& module);
 
 }  // namespace kote::python

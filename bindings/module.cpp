@@ -40,5 +40,6 @@ NB_MODULE(_engine, module) {
   bind_plans(module);
   bind_files(module);
   bind_runs(module);
+  bind_text(module);
   bind_functions(module);
 }

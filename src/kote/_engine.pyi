@@ -178,6 +178,68 @@ class Function:
     def apply(self, arguments: Sequence[Expr]) -> Expr: ...
 
 @final
+class Splitting:
+    """How to cut text into pieces, as `str.split` and `str.rsplit` do.
+
+    With `by_runs`, any run of the separator's characters separates, and no piece is empty.
+    """
+
+    def __init__(
+        self, separator: str, *, by_runs: bool, max_splits: int | None, from_right: bool
+    ) -> None: ...
+
+ArrowKernel: TypeAlias = tuple[str, str, bytes]
+"""A kernel's name, the class name of its options or else "", and their `serialize()`."""
+
+@final
+class TextFunction:
+    """A function of text, prepared from constants. Missing text gives a missing result.
+
+    Positions and lengths count code points, and a negative position counts from the end.
+    """
+
+    def __call__(self, *arguments: Expr) -> Expr: ...
+    @staticmethod
+    def length() -> TextFunction: ...
+    @staticmethod
+    def contains(needle: str, /) -> TextFunction: ...
+    @staticmethod
+    def starts_with(prefix: str, /) -> TextFunction: ...
+    @staticmethod
+    def ends_with(suffix: str, /) -> TextFunction: ...
+    @staticmethod
+    def find(needle: str, /) -> TextFunction:
+        """The position of the first match, or -1."""
+
+    @staticmethod
+    def slice(start: int, stop: int | None) -> TextFunction: ...
+    @staticmethod
+    def trim(characters: str, left: bool, right: bool) -> TextFunction: ...
+    @staticmethod
+    def replace(needle: str, replacement: str, limit: int | None) -> TextFunction:
+        """`needle` must not be empty."""
+
+    @staticmethod
+    def concatenate() -> TextFunction:
+        """Takes any number of arguments."""
+
+    @staticmethod
+    def count_pieces(splitting: Splitting, /) -> TextFunction: ...
+    @staticmethod
+    def piece(splitting: Splitting, index: int, /) -> TextFunction:
+        """Missing where there is no such piece."""
+
+    @staticmethod
+    def from_arrow(name: str, kernel: ArrowKernel, on_ascii: ArrowKernel | None) -> TextFunction:
+        """One of Arrow's kernels from a string to a boolean, an int64 or a string.
+
+        `extract_regex_span` gives the text of its first group, missing where that has no match.
+        `on_ascii` runs instead on batches that are all ASCII, and must give the same answers.
+        Options that Arrow rejects, such as a bad pattern, raise `ValueError` here. Text that is
+        not UTF-8 may raise `SourceError` in a run. `name` serves only `explain`.
+        """
+
+@final
 class Table:
     """Rows that a plan can scan."""
 
