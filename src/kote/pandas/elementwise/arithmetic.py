@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from kote._engine import Expr, call, cast, literal
-from kote.pandas.elementwise import numbers, scalars
+from kote.pandas.elementwise import numbers, scalars, text
 from kote.pandas.elementwise.numbers import Operand, describe
 from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
 from kote.pandas.plans import Column, Decline, Rows
@@ -17,6 +17,8 @@ _FUNCTIONS = {"add": "add", "sub": "sub", "mul": "mul", "truediv": "div"}
 
 def calculate(name: str, left: Operand, right: Operand, rows: Rows | None) -> Column:
     """`rows` is needed where the dtype depends on the data. Without it those cases decline."""
+    if name == "add" and (text.holds_text(left) or text.holds_text(right)):
+        return text.concatenated(left, right)
     left, right = _weakened(left), _weakened(right)
     storage = numbers.result_storage(left, right)
     common = numbers.common_dtype(left, right)
