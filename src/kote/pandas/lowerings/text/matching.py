@@ -1,0 +1,162 @@
+"""Tests for a literal or a pattern, and `count`, `find` and `extract`."""
+
+import functools
+import re
+import sys
+import warnings
+from collections.abc import Callable, Iterable
+from types import FrameType
+from typing import Any, Literal
+
+import pandas
+import pyarrow.compute as pc
+
+from kote._engine import Expr, TextFunction, call
+from kote.pandas.internals import NO_DEFAULT
+from kote.pandas.lowerings.text.accessor import text_method
+from kote.pandas.lowerings.text.arguments import (
+    boolean_argument,
+    integer_argument,
+    is_literal,
+    text_argument,
+)
+from kote.pandas.lowerings.text.arrow_kernels import arrow_function
+from kote.pandas.lowerings.text.patterns import Task, as_pandas_would, as_python_would
+from kote.pandas.lowerings.text.texts import Texts
+from kote.pandas.lowerings.text.translation import parse
+from kote.pandas.plans import Column, Decline, FramePlan, Labels, ObjectPlan, SeriesPlan
+
+# Each literal takes a pass over a batch. Past this many, one pass of RE2 is faster.
+_MAX_LITERALS = 8
+_MAX_AFFIXES = 64
+
+
+@text_method("contains")
+def contains(
+    texts: Texts,
+    pat: object,
+    case: object = True,
+    flags: object = 0,
+    na: object = NO_DEFAULT,
+    regex: object = True,
+) -> Column:
+    pattern = text_argument(pat)
+    is_exact = boolean_argument(case) and not integer_argument(flags)
+    if not boolean_argument(regex):
+        return texts.booleans(_contains_literal(texts, pattern, case, flags), na)
+    literals = pattern.split("|")
+    if is_exact and len(literals) <= _MAX_LITERALS and all(map(is_literal, literals)):
+        return texts.booleans(_any_of(TextFunction.contains, literals, texts), na)
+    tree = parse(pattern)
+    column = texts.booleans(_test("search", texts, pattern, case, flags), na)
+    if tree is not None and tree.state.groups > 1:
+        _warn_of_groups()
+    return column
+
+
+def _contains_literal(texts: Texts, needle: str, case: object, flags: object) -> Expr:
+    if integer_argument(flags) or needle.endswith(r"\Z"):
+        raise Decline("pandas treats the literal partly as a pattern")
+    if case:
+        return TextFunction.contains(needle)(texts.expr)
+    options = pc.MatchSubstringOptions(needle, ignore_case=True)
+    return arrow_function("match_substring", options, shown=repr(needle))(texts.expr)
+
+
+@text_method("match")
+def match(texts: Texts, pat: object, case: object = True, *, na: object = NO_DEFAULT) -> Column:
+    pattern = text_argument(pat)
+    if case is True and is_literal(pattern):
+        return texts.booleans(TextFunction.starts_with(pattern)(texts.expr), na)
+    return texts.booleans(_test("match", texts, pattern, case, 0), na)
+
+
+@text_method("fullmatch")
+def fullmatch(
+    texts: Texts, pat: object, case: object = True, flags: object = 0, na: object = NO_DEFAULT
+) -> Column:
+    return texts.booleans(_test("fullmatch", texts, text_argument(pat), case, flags), na)
+
+
+def _test(
+    action: Literal["search", "match", "fullmatch"],
+    texts: Texts,
+    pattern: str,
+    case: object,
+    flags: object,
+) -> Expr:
+    given = integer_argument(flags)
+    task = Task(action, pattern, given | (0 if boolean_argument(case) else int(re.IGNORECASE)))
+    return (as_python_would if given else as_pandas_would)(texts, task)
+
+
+@text_method("startswith")
+def starts_with(texts: Texts, pat: object, na: object = NO_DEFAULT) -> Column:
+    return texts.booleans(_any_of(TextFunction.starts_with, _affixes(pat), texts), na)
+
+
+@text_method("endswith")
+def ends_with(texts: Texts, pat: object, na: object = NO_DEFAULT) -> Column:
+    return texts.booleans(_any_of(TextFunction.ends_with, _affixes(pat), texts), na)
+
+
+def _affixes(pat: object) -> list[str]:
+    affixes = pat if type(pat) is tuple else (pat,)
+    if not 0 < len(affixes) <= _MAX_AFFIXES:
+        raise Decline("the tuple is empty or very long")
+    return [text_argument(affix) for affix in affixes]
+
+
+def _any_of(test: Callable[[str], TextFunction], literals: Iterable[str], texts: Texts) -> Expr:
+    tests = (test(literal)(texts.expr) for literal in literals)
+    return functools.reduce(functools.partial(call, "or"), tests)
+
+
+@text_method("count")
+def count(texts: Texts, pat: object, flags: object = 0) -> Column:
+    task = Task("count", text_argument(pat), integer_argument(flags))
+    return texts.integers((as_python_would if task.flags else as_pandas_would)(texts, task))
+
+
+@text_method("find")
+def find(texts: Texts, sub: object, start: object = 0, end: object = None) -> Column:
+    if texts.is_arrow or integer_argument(start) != 0 or end is not None:
+        raise Decline("the search has a range, or the text has an Arrow dtype")
+    return texts.integers(TextFunction.find(text_argument(sub))(texts.expr))
+
+
+@text_method("extract", by_category=False)
+def extract(texts: Texts, pat: object, flags: object = 0, expand: object = True) -> ObjectPlan:
+    pattern, given = text_argument(pat), integer_argument(flags)
+    tree = parse(pattern, given)
+    if tree is None or tree.state.groups == 1:
+        raise Decline("the pattern is not valid, or has no groups")
+    groups = range(1, tree.state.groups)
+    names = {number: name for name, number in tree.state.groupdict.items()}
+    tasks = (Task("extract", pattern, given, group=group) for group in groups)
+    columns = [texts.strings(as_python_would(texts, task)) for task in tasks]
+    series = texts.series
+    if not boolean_argument(expand) and len(groups) == 1:
+        return SeriesPlan(series.index, columns[0], names.get(1, series.name))
+    if texts.rows.is_empty():
+        raise Decline("pandas drops the index of an empty result")
+    labels = [names.get(n, n - 1) for n in groups] if names else range(len(groups))
+    return FramePlan(series.index, columns, Labels.of(pandas.Index(labels)))
+
+
+def _warn_of_groups() -> None:
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame is not None and frame.f_globals.get("__name__", "").startswith("kote."):
+        frame, level = frame.f_back, level + 1
+    for warning in _warnings_of_groups():
+        warnings.warn(str(warning.message), warning.category, stacklevel=level)
+
+
+@functools.cache
+def _warnings_of_groups() -> list[Any]:
+    """In pandas' own words, because users filter them by those."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        pandas.Series([""]).str.contains("()")
+    return caught
