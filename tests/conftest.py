@@ -9,6 +9,7 @@ import pytest
 
 import kote
 import kote.pandas
+from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.state import from_plan, plan_of
 
 
@@ -71,7 +72,7 @@ def _assert_same(got, want, rtol=0.0):
 
 def _lazy(obj):
     """A lazy kote object over the memory of a pandas frame or Series."""
-    lazy = from_plan(plan_of(obj))
+    lazy = from_plan(plan_of(adopt(obj)))
     lazy.attrs = obj.attrs
     return lazy
 

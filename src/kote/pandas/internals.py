@@ -221,6 +221,32 @@ def sharers_of(block: Block) -> list[Any]:
     return [sharer for ref in block.refs.referenced_blocks if (sharer := ref()) is not None]
 
 
+def share_array(series: Any, frame: Any) -> None:
+    """Compute `frame`, and let a write through the array of `series`, its column, reach it.
+
+    Views of NumPy memory do that anyway. An array over Arrow memory replaces its contents instead.
+    """
+    own, blocks = series._mgr.blocks[0], frame._mgr.blocks
+    if isinstance(own.values, pandas.arrays.ArrowExtensionArray):
+        for block in blocks:
+            if block.refs is own.refs and len(block.values) == len(own.values):
+                block.values = own.values
+
+
+def references_of(index: Any) -> Any:
+    """What stands for a flat Index where a block's references and `values` are wanted."""
+    return _IndexAsBlock(index)
+
+
+class _IndexAsBlock:
+    def __init__(self, index: Any) -> None:
+        self._index, self.refs = index, index._references
+
+    @property
+    def values(self) -> Values:
+        return self._index._data
+
+
 def values_of_sharer(sharer: Any) -> Values:
     return sharer._data if isinstance(sharer, pandas.Index) else sharer.values
 
@@ -278,6 +304,8 @@ def buffers_of(values: Values) -> tuple[NDArray[Any], ...]:
         return values._data, values._mask
     if isinstance(values, NDArrayBackedExtensionArray):
         return (values._ndarray,)
+    if isinstance(values, pandas.arrays.IntervalArray):
+        return (*buffers_of(values._left), *buffers_of(values._right))
     return ()
 
 

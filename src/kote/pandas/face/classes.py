@@ -11,7 +11,7 @@ from typing import Any
 import pandas
 
 from kote.pandas import internals
-from kote.pandas.face import guards, inherited
+from kote.pandas.face import guards, hand_outs, inherited
 from kote.pandas.face.dispatch import wrap_method
 from kote.pandas.face.fallback import running
 from kote.pandas.face.indexers import indexer_class
@@ -231,14 +231,15 @@ def _wrapped_member(base: Any, name: str) -> Any:
         return property(lambda self: indexer(name, self), doc=member.__doc__)
     if name in ("str", "dt", "cat", "list", "struct", "sparse"):
         return _Accessor(owner, name, member)
+    hands_out = base is pandas.Series and name in hand_outs.SERIES_MEMBERS
     if isinstance(member, property) and member.fget is not None:
         getter = wrap_method(call, member.fget, row_work)
-        if base is pandas.Series and name in ("array", "values"):
-            getter = guards.handing_out_writable(getter, always=name == "array")
-        return member.getter(getter)
+        return member.getter(hand_outs.guarded_member(getter) if hands_out else getter)
     if not isinstance(member, FunctionType):
         return None
     method = wrap_method(call, member, row_work)
+    if hands_out:
+        return hand_outs.guarded_member(method)
     if name == "__getitem__":
         return guards.direct_for_labels(method, member)
     if name == "__setitem__":

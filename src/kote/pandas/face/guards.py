@@ -9,8 +9,7 @@ import numpy as np
 
 from kote.pandas import internals
 from kote.pandas.face.dispatch import adopt
-from kote.pandas.face.fallback import running
-from kote.pandas.face.state import PARENT, is_own, is_plain
+from kote.pandas.face.state import is_own, is_plain
 from kote.pandas.internals import CHECKS_CHAINED_ASSIGNMENT, MANAGER, part_of_pandas
 from kote.pandas.plans.stored import detach_readers
 
@@ -97,7 +96,9 @@ def keeping_operand_order(inner: Method, forward: str) -> Method:
     @part_of_pandas
     def reflected(self: Any, other: Any) -> Any:
         if is_plain(other) and isinstance(self, type(other)):
-            return getattr(adopt(other), forward)(self)
+            result = getattr(adopt(other), forward)(self)
+            detach_readers(other)
+            return result
         return inner(self, other)
 
     return reflected
@@ -127,25 +128,3 @@ def shared_by(frame_method: Method, series_method: Method) -> Method:
         return (frame_method if self.ndim == 2 else series_method)(self, *args, **kwargs)
 
     return method
-
-
-def handing_out_writable(inner: Method, always: bool) -> Method:
-    """A getter that returns an array which writes to the object's memory.
-
-    Without `always`, it does so only for extension dtypes other than times.
-    """
-
-    @functools.wraps(inner)
-    @part_of_pandas
-    def getter(self: Any) -> Any:
-        values = inner(self)
-        # pandas takes these arrays only to read them.
-        if not running.in_pandas and (always or isinstance(values, internals.ExtensionArray)):
-            # In pandas the write would reach the frame that the column came from.
-            parent = self.__dict__.pop(PARENT, lambda: None)()
-            if parent is not None and internals.buffers_of(values):
-                internals.row_count(parent)
-            detach_readers(self)
-        return values
-
-    return getter

@@ -12,7 +12,7 @@ from typing import Any
 
 import pandas
 
-from kote.pandas.face import companions, guards, inherited
+from kote.pandas.face import companions, guards, hand_outs, inherited
 from kote.pandas.face.classes import DataFrame, Series
 from kote.pandas.face.dispatch import adopter_finders, wrap_function
 
@@ -32,6 +32,8 @@ def public_names() -> dict[str, Any]:
             )
             if name in ("isna", "isnull", "notna", "notnull"):
                 names[name] = guards.direct_for_scalars(names[name], original)
+            if name == "array":
+                names[name] = hand_outs.guarded_constructor(names[name])
             # Pickle finds a function by its module and name.
             names[name].__module__, names[name].__qualname__ = "kote.pandas", name
     return names

@@ -12,6 +12,7 @@ from kote.pandas import internals
 from kote.pandas.internals import MANAGER
 from kote.pandas.plans import Decline, FramePlan, Labels, ObjectPlan, SeriesPlan
 from kote.pandas.plans.rows import Locks
+from kote.pandas.plans.stored import distrust
 
 PLAN = "_kote_plan"
 # The index and columns objects that the user has been given, and may rename in place.
@@ -87,6 +88,8 @@ def plan_of(obj: Any) -> Any:
     if plan is None:
         if not (is_own(obj) or is_plain(obj)):
             raise Decline(f"{type(obj).__name__} is a subclass")
+        if is_plain(obj):
+            distrust(obj)
         return (SeriesPlan if obj.ndim == 1 else FramePlan).in_memory(obj)
     if (index := state.get(INDEX)) is not None:
         followed = plan.index.following(index)

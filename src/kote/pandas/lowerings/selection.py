@@ -39,6 +39,14 @@ def _named_columns(frame: FramePlan, key: object) -> FramePlan | SeriesPlan | No
     return None if positions is None else frame.select(positions)
 
 
+def _part_of(frame: Any, plan: FramePlan | SeriesPlan, *, is_whole: bool = True) -> Any:
+    """Columns of `frame`. A whole one knows where it came from, for writes through its array."""
+    result = from_plan(plan)
+    if result.ndim == 1 and is_whole:
+        result.__dict__[PARENT] = weakref.ref(frame)
+    return result
+
+
 @lowers("DataFrame.__getitem__", takes_object=True)
 def frame_item(obj: Any, key: Any) -> Any:
     is_label = type(key) in (str, tuple) or pandas.api.types.is_scalar(key)
@@ -46,10 +54,7 @@ def frame_item(obj: Any, key: Any) -> Any:
         if is_label and not is_lazy(obj):
             return NO_ROW_WORK
         frame = plan_of(obj)
-        result = from_plan(_named_columns(frame, key) or rearranged(frame, lambda df: df[key]))
-        if result.ndim == 1:
-            result.__dict__[PARENT] = weakref.ref(obj)
-        return result
+        return _part_of(obj, _named_columns(frame, key) or rearranged(frame, lambda df: df[key]))
     if is_mask(key):
         frame = plan_of(obj)
         return frame.filter(mask_of(frame, key))
@@ -94,7 +99,8 @@ def by_label(obj: Any, key: Any) -> Any:
         plan = plan.filter(mask_of(plan, rows))
     if _is_everything(columns):
         return plan
-    return _named_columns(plan, columns) or rearranged(plan, lambda df: df.loc[:, columns])
+    plan = _named_columns(plan, columns) or rearranged(plan, lambda df: df.loc[:, columns])
+    return _part_of(obj, plan, is_whole=not is_mask(rows))
 
 
 @lowers("DataFrame.iloc[]", "Series.iloc[]", takes_object=True)
@@ -108,4 +114,7 @@ def by_position(obj: Any, key: Any) -> Any:
     if not (is_position_slice(columns) or type(columns) in (int, list)):
         return Decline("the columns are not positions")
     plan = sliced(plan_of(obj), rows)
-    return plan if _is_everything(columns) else rearranged(plan, lambda df: df.iloc[:, columns])
+    if _is_everything(columns):
+        return plan
+    plan = rearranged(plan, lambda df: df.iloc[:, columns])
+    return _part_of(obj, plan, is_whole=_is_everything(rows))

@@ -15,7 +15,7 @@ from kote.pandas.internals import Values
 from kote.pandas.plans.column import Column, compute
 from kote.pandas.plans.dtypes import INT64, Storage, engine_array, storage_of
 from kote.pandas.plans.rows import Rows, run_plan
-from kote.pandas.plans.stored import Stored
+from kote.pandas.plans.stored import Stored, secured_index
 
 Step: TypeAlias = slice | Callable[[Any, NDArray[np.int64]], Any]
 """How pandas takes the new rows' labels: a slice, or a function of an index and positions.
@@ -219,6 +219,8 @@ class PositionIndex(LazyIndex):
         index = super().after(rows, step)
         if _is_regular(self._source):
             index._previous = self, step
+        elif not isinstance(step, slice):
+            index._source = secured_index(self._source)
         return index
 
     def is_surely(self, other: LazyIndex) -> bool:
@@ -237,7 +239,7 @@ class PositionIndex(LazyIndex):
                 position = _engine.call("add", position, _engine.literal(source.start, INT64))
             return [Column(position, _INT64)]
         # A level whose name is an integer would be taken for the level of that number.
-        source = source.set_names([None] * source.nlevels)
+        source = secured_index(source).set_names([None] * source.nlevels)
         levels = (source.get_level_values(level) for level in range(source.nlevels))
         return [_looked_up(level, position) for level in levels]
 

@@ -1,8 +1,8 @@
 """pandas memory that plans read, kept as it was when they were recorded.
 
-A copy-on-write reference is enough against pandas' own writes. Two other ways remain, and both
-end in a private copy: memory that someone else already holds (as after `copy=False`), and a
-writable array that is handed out later.
+A copy-on-write reference is enough against pandas' own writes. Three other ways remain, and each
+ends in a private copy: memory that someone else already holds (as after `copy=False`), a writable
+array that is handed out later, and a plain pandas object, whose hand-outs cannot be seen.
 """
 
 import sys
@@ -12,6 +12,7 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
+import pandas
 from numpy.typing import NDArray
 
 from kote import _engine
@@ -65,10 +66,16 @@ class Stored:
 class _Unchecked(threading.local):
     def __init__(self) -> None:
         self.stored: list[weakref.ref[Stored]] = []
+        self.plain_objects: list[weakref.ref[Any]] = []
 
 
 _by_block: weakref.WeakValueDictionary[int, Stored] = weakref.WeakValueDictionary()
 _unchecked = _Unchecked()
+
+
+def distrust(obj: Any) -> None:
+    """Have `secure_shared` copy what is read of a plain pandas object, if that outlives the call."""
+    _unchecked.plain_objects.append(weakref.ref(obj))
 
 
 def secure_shared() -> None:
@@ -76,7 +83,10 @@ def secure_shared() -> None:
 
     This waits for the end of the call so that one which is answered at once copies nothing.
     """
-    pending = _unchecked.stored
+    plain_objects, pending = _unchecked.plain_objects, _unchecked.stored
+    while plain_objects:
+        if (obj := plain_objects.pop()()) is not None:
+            detach_readers(obj)
     while pending:
         stored = pending.pop()()
         if stored is not None and _is_exposed(stored.block):
@@ -86,7 +96,7 @@ def secure_shared() -> None:
 def detach_readers(obj: Any) -> None:
     """Call before handing out a writable array over the memory of a Series."""
     for block, _ in internals.blocks_of(obj):
-        if internals.buffers_of(block.values):
+        if _is_mutable(block):
             for sharer in internals.sharers_of(block):
                 if (stored := _by_block.get(id(sharer))) is not None:
                     stored.detach()
@@ -97,13 +107,25 @@ def is_exposed(obj: Any) -> bool:
     return any(_is_exposed(block) for block, _ in internals.blocks_of(obj))
 
 
+def secured_index(index: Any) -> Any:
+    """The Index, or a copy if it lies over an array that the user holds, as `index=array` makes it."""
+    if isinstance(index, pandas.RangeIndex | pandas.MultiIndex):
+        return index
+    return index.copy(deep=True) if _is_exposed(internals.references_of(index)) else index
+
+
+def _is_mutable(block: Block) -> bool:
+    """An array over Arrow memory is changed by giving it other memory, which no plan sees."""
+    return not isinstance(block.values, pandas.arrays.ArrowExtensionArray)
+
+
 def _is_exposed(block: Block) -> bool:
     """Whether anything but pandas' blocks and our own plans can reach this block's memory.
 
     Every view refers to the array that owns the memory, so an outsider shows as a reference that
     the known holders do not account for. A mistake in that direction only costs a copy.
     """
-    if not internals.buffers_of(block.values):
+    if not _is_mutable(block):
         return False
     holders, expected = _known_holders(block)
     # The three are the dictionary, the loop variable and the argument.
