@@ -27,6 +27,7 @@ from pandas.core.construction import sanitize_array
 from pandas.core.dtypes import dtypes
 from pandas.core.generic import NDFrame
 from pandas.core.groupby.groupby import BaseGroupBy
+from pandas.core.indexes import accessors
 from pandas.core.indexes.accessors import ArrowTemporalProperties, Properties
 from pandas.core.indexes.base import ensure_index, ensure_index_from_sequences
 from pandas.core.internals.blocks import ensure_block_shape, maybe_coerce_values, new_block
@@ -51,6 +52,8 @@ PandasData: Any = NDFrame
 ExtensionArray: Any = pandas.api.extensions.ExtensionArray
 LocIndexer: Any = indexing._LocIndexer
 ILocIndexer: Any = indexing._iLocIndexer
+DatetimeProperties: Any = accessors.DatetimeProperties
+TimedeltaProperties: Any = accessors.TimedeltaProperties
 COMPANION_CLASSES: tuple[type, ...] = (
     BaseGroupBy,
     BaseWindow,

@@ -34,7 +34,7 @@ def filled(column: Column, value: Operand) -> Column:
     """`value` where the column is missing."""
     if not can_be_missing(column):
         return column
-    replacement = _held(column, value)
+    replacement = held(column, value)
     if replacement is None:
         raise Decline(f"{column.dtype} may not hold {describe(value)}")
     if column.storage is Storage.CATEGORY:
@@ -44,10 +44,10 @@ def filled(column: Column, value: Operand) -> Column:
 
 def kept_where(keep: Expr, column: Column, other: Operand, rows: Rows) -> Column:
     """The column where `keep` is true, and `other` elsewhere."""
-    if _stands_for_missing(column, other):
+    if stands_for_missing(column, other):
         replacement, other = scalars.missing_literal(column), float("nan")
     else:
-        replacement = _held(column, other)
+        replacement = held(column, other)
     if replacement is not None:
         return column.with_expr(call("if_else", keep, column.expr, replacement))
     own = scalars.number_dtype(column)
@@ -60,7 +60,7 @@ def kept_where(keep: Expr, column: Column, other: Operand, rows: Rows) -> Column
     raise Decline(f"{column.dtype} may not hold {describe(other)}")
 
 
-def _stands_for_missing(column: Column, value: Operand) -> bool:
+def stands_for_missing(column: Column, value: Operand) -> bool:
     if value is NO_DEFAULT:
         return True
     if value is pandas.NaT:
@@ -75,7 +75,7 @@ def _is_numpy(column: Column, kinds: str) -> bool:
     return column.storage is Storage.NUMPY and column.dtype.kind in kinds
 
 
-def _held(column: Column, value: Operand) -> Expr | None:
+def held(column: Column, value: Operand) -> Expr | None:
     """`value` in the column's type, if pandas keeps the column's dtype whatever the data."""
     if not isinstance(value, Column):
         return scalars.held_literal(column, value)

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import pandas
 
 from kote.pandas import internals
-from kote.pandas.face import inherited
+from kote.pandas.face import in_place, inherited
 from kote.pandas.face.fallback import InPandas, running
 from kote.pandas.face.registry import Call, call_named
 from kote.pandas.face.state import from_plan, is_lazy, is_own, is_plain, own_classes, plan_of
@@ -84,7 +84,12 @@ def attempt(call: Call, obj: Any, args: tuple[Any, ...], kwargs: dict[str, Any])
         if isinstance(argument, PandasData) and argument.attrs and not _same(argument.attrs, attrs):
             return Decline("an argument has other attrs")
     try:
-        outcome = lower(call, (obj if call.takes_object else plan_of(obj), *args), kwargs)
+        operands = (obj if call.takes_object else plan_of(obj), *args)
+        if "inplace" in kwargs and in_place.is_flagged(call.name, kwargs):
+            lowering = functools.partial(lower, call, operands)
+            outcome = in_place.apply(call.name, obj, args, kwargs, lowering)
+        else:
+            outcome = lower(call, operands, kwargs)
     except Decline as decline:
         return Decline(decline.reason)
     finally:

@@ -8,7 +8,6 @@ import pandas
 from kote.pandas import internals
 from kote.pandas.elementwise.scalars import constant_column
 from kote.pandas.face.dispatch import NO_ROW_WORK
-from kote.pandas.face.indexers import picks_one_row
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import become, is_lazy, plan_of
 from kote.pandas.lowerings.operands import copied_column
@@ -81,11 +80,6 @@ def set_column(obj: Any, key: Any, value: Any) -> Decline | None:
     else:
         become(obj, frame, frame.replace(position, column))
     return None
-
-
-@lowers("Series.__setitem__", takes_object=True)
-def set_values(obj: Any, key: object, value: object) -> Decline:
-    return NO_ROW_WORK if picks_one_row(key) else Decline("kote does not write into a Series")
 
 
 @lowers("DataFrame.insert", takes_object=True)

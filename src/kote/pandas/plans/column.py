@@ -3,11 +3,13 @@
 import weakref
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from kote import _engine
-from kote._engine import Expr, Reservation
+from kote._engine import Expr, Reservation, Result
 from kote.pandas import internals
 from kote.pandas.internals import Values
-from kote.pandas.plans.dtypes import Dtype, Storage, storage_of, take_result
+from kote.pandas.plans.dtypes import FLOAT64, Dtype, Storage, storage_of, take_result
 from kote.pandas.plans.rows import Rows
 from kote.pandas.plans.stored import Stored
 
@@ -39,6 +41,17 @@ class Column:
         column = Column(None, dtype)
         column._resolve = resolve
         return column
+
+    @staticmethod
+    def float_if_missing(value: Expr, dtype: Dtype, rows: Rows, is_missing: Expr) -> "Column":
+        """Integers of a NumPy `dtype`, or float64 if `value` is masked in any of `rows`.
+
+        `is_missing` says the same in a form that statistics may rule out. Otherwise computing
+        the column on `rows` settles its dtype, and any earlier use runs a probe.
+        """
+        if _engine.is_ruled_out(rows.plan, is_missing):
+            return Column(value, dtype)
+        return Column.deferred(_FloatIfMissing(value, dtype, rows, is_missing))
 
     @staticmethod
     def in_memory(stored: Stored, slot: int, rows: Rows, name: object = "") -> "Column":
@@ -105,8 +118,12 @@ class Column:
             self._carried, self._dtype, self._expr = column._carried, column._dtype, column._expr
             self._resolve = None
 
+    def _open_on(self, rows: Rows) -> "_FloatIfMissing | None":
+        resolve = self._resolve
+        return resolve if type(resolve) is _FloatIfMissing and resolve.rows is rows else None
+
     def _at_hand(self, rows: Rows) -> Slot | None:
-        if self._home is None:
+        if self._home is None and self._open_on(rows) is None:
             self._settle()
         if self._home is rows:
             return self._slot
@@ -125,12 +142,33 @@ class _CopyOf:
         return self.original.with_expr(self.original.expr)
 
 
+class _FloatIfMissing:
+    def __init__(self, value: Expr, dtype: Dtype, rows: Rows, is_missing: Expr) -> None:
+        self.value, self.dtype, self.rows, self.is_missing = value, dtype, rows, is_missing
+        self.lacks_any: bool | None = None
+
+    def __call__(self) -> Column:
+        if self.lacks_any is None:
+            self.lacks_any = self.rows.any(self.is_missing)
+        if self.lacks_any:
+            return Column(_engine.cast(self.value, FLOAT64), np.dtype(np.float64))
+        return Column(self.value, self.dtype)
+
+    def take(self, result: Result, column: int) -> Values:
+        data, mask = result.take_numpy(column)
+        self.lacks_any = mask is not None
+        return data if mask is None else np.where(mask, np.float64("nan"), data)
+
+
 def compute(rows: Rows, columns: Sequence[Column]) -> list[Values]:
     """The columns' values, from one run. The arrays are the caller's own."""
-    result = rows.run([column.expr for column in columns])
+    pairs = [(column, column._open_on(rows)) for column in columns]
+    result = rows.run([column.expr if open_ is None else open_.value for column, open_ in pairs])
     return [
         take_result(result, n, column.dtype, _carried_values(column))
-        for n, column in enumerate(columns)
+        if open_ is None
+        else open_.take(result, n)
+        for n, (column, open_) in enumerate(pairs)
     ]
 
 

@@ -10,7 +10,7 @@ from kote.pandas.internals import Manager
 from kote.pandas.plans.column import Column, compute_slots
 from kote.pandas.plans.index import LazyIndex, PositionIndex, Step, by_take
 from kote.pandas.plans.labels import Labels
-from kote.pandas.plans.rows import Rows
+from kote.pandas.plans.rows import Origin, Rows
 from kote.pandas.plans.stored import Stored
 
 
@@ -52,9 +52,9 @@ class ObjectPlan(abc.ABC):
         return self.with_index(self.index.after(Rows(plan), step))
 
     def filter(self, condition: Expr, step: Step = by_take) -> Self:
-        return self.with_index(
-            self.index.after_filter(Rows(self.rows.plan.filter(condition)), step)
-        )
+        rows = Rows(self.rows.plan.filter(condition))
+        rows.origin = Origin(self.index, condition, rows.plan)
+        return self.with_index(self.index.after_filter(rows, step))
 
     def limit(self, count: int | None, offset: int = 0) -> Self:
         stop = None if count is None else offset + count

@@ -78,6 +78,9 @@ class LazyIndex(abc.ABC):
         """Whether this is surely a flat Index that is not a range and has no `freq`."""
         return False
 
+    def is_unique(self) -> bool:
+        return bool(self.get().is_unique)
+
     def pending(self) -> Sequence[Column]:
         """The columns that `finish` needs: none if the labels are known."""
         return self.parts if self._built is None else ()
@@ -251,6 +254,9 @@ class PositionIndex(LazyIndex):
 
     def is_only_values(self) -> bool:
         return not (self.has_levels() or _is_regular(self._source))
+
+    def is_unique(self) -> bool:
+        return bool(self._source.is_unique) or super().is_unique()
 
     def _build_sample(self, arrays: Sequence[Values]) -> Any:
         return self._source.take(arrays[0])

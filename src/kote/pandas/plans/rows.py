@@ -5,7 +5,7 @@ import threading
 import time
 import weakref
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from kote import _engine, profiling
 from kote._engine import Expr, Plan, Result, Table
@@ -21,6 +21,15 @@ class Locks:
 os.register_at_fork(after_in_child=lambda: setattr(Locks, "state", threading.RLock()))
 
 
+class Origin(NamedTuple):
+    """How a mask made some rows."""
+
+    index: Any
+    """The `LazyIndex` of the rows that it chose from."""
+    condition: Expr
+    filtered: Plan
+
+
 class Rows:
     """Rows in a defined order. Columns over the same `Rows` line up by position.
 
@@ -28,12 +37,13 @@ class Rows:
     the expressions that will be used on it.
     """
 
-    __slots__ = ("__weakref__", "_position", "known_length", "plan", "remembered")
+    __slots__ = ("__weakref__", "_position", "known_length", "origin", "plan", "remembered")
 
     def __init__(self, plan: Plan, position: Expr | None = None) -> None:
         self.plan = plan
         self.known_length = plan.row_count
         self.remembered: weakref.WeakKeyDictionary[Any, Any] | None = None
+        self.origin: Origin | None = None
         self._position = position
 
     @staticmethod
@@ -73,7 +83,9 @@ class Rows:
         return result
 
     def any(self, condition: Expr) -> bool:
-        """Whether `condition` is true of some row. This runs a plan, which stops at the first."""
+        """Whether `condition` is true of some row. Unless statistics say no, a plan looks for one."""
+        if _engine.is_ruled_out(self.plan, condition):
+            return False
         return run_plan(self.plan.filter(condition).limit(1), ()).rows > 0
 
 

@@ -1,0 +1,139 @@
+"""Assigning to the rows of a mask: `df.loc[mask, labels] = ...` and `s[mask] = ...`."""
+
+from typing import Any
+
+import pandas
+
+from kote._engine import Expr, call, cast
+from kote.pandas import internals
+from kote.pandas.elementwise import scalars, writing
+from kote.pandas.elementwise.numbers import Operand
+from kote.pandas.elementwise.scalars import FALSE
+from kote.pandas.elementwise.times.ticks import require_within
+from kote.pandas.face.dispatch import NO_ROW_WORK
+from kote.pandas.face.in_place import require_private_memory
+from kote.pandas.face.indexers import picks_one_row
+from kote.pandas.face.registry import lowers
+from kote.pandas.face.state import become, plan_of
+from kote.pandas.lowerings.operands import is_mask, mask_of, scalar_operand
+from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, SeriesPlan
+from kote.pandas.plans.alignment import aligned_column
+from kote.pandas.plans.dtypes import FLOAT64, Storage
+
+_NO_MASK = "the rows are not chosen by a mask"
+
+
+@lowers("DataFrame.loc[]=", takes_object=True)
+def set_cells(obj: Any, key: Any, value: object) -> None:
+    if type(key) is not tuple or len(key) != 2:
+        raise Decline("the key is not rows and columns")
+    mask, labels = internals.apply_if_callable(key[0], obj), key[1]
+    if mask is not key[0]:
+        # A function must run once, so it runs here, and the call starts again with its result.
+        obj.loc[mask, labels] = value
+        return
+    old, chosen = _plan_and_mask(obj, mask)
+    if not old.labels.is_flat:
+        raise Decline("the columns have levels")
+    operand, new = _operand(old, chosen, value), old
+    if type(labels) is list:
+        if isinstance(operand, Column) or not all(_is_one_column(old, label) for label in labels):
+            raise Decline("several columns are set to a Series, or are new")
+        # pandas would set the earlier columns before it refused one.
+        for label in labels:
+            new = _with_cells(new, chosen, label, operand)
+    elif _is_one_column(old, labels):
+        new = _with_cells(old, chosen, labels, operand)
+    else:
+        new = _with_new_column(old, chosen, labels, operand)
+    become(obj, old, new)
+
+
+def _is_one_column(frame: FramePlan, label: object) -> bool:
+    return type(label) in (str, int) and frame.labels.find(label) is not None
+
+
+def _with_cells(frame: FramePlan, chosen: Expr, label: object, value: Operand) -> FramePlan:
+    position = frame.labels.find(label)
+    assert position is not None
+    column = writing.written(frame.columns[position], chosen, value, frame.rows)
+    return _noting_depth(frame.replace(position, column), column)
+
+
+def _with_new_column(frame: FramePlan, chosen: Expr, label: object, value: Operand) -> FramePlan:
+    if type(label) is not str or not frame.labels.is_text or label in frame.labels:
+        raise Decline("the label is not a new name among names")
+    if frame.rows.is_empty():
+        raise Decline("the frame has no rows")
+    values = value if isinstance(value, Column) else scalars.constant_column(value)
+    column = writing.new_column(chosen, values)
+    if column.dtype != values.dtype and isinstance(value, int) and abs(value) > 2**53:
+        raise Decline("the integer may not fit a float")
+    return _noting_depth(frame.insert(len(frame.columns), label, column), column)
+
+
+def _noting_depth(frame: FramePlan, column: Column) -> FramePlan:
+    """A loop of assignments deepens one expression, with no other step to notice."""
+    frame.depth = max(frame.depth, column.depth)
+    return frame
+
+
+@lowers("Series.loc[]=", takes_object=True)
+def set_by_label(obj: Any, key: object, value: object) -> None:
+    series, chosen = _plan_and_mask(obj, key)
+    operand = _operand(series, chosen, value)
+    column = writing.written(series.column, chosen, operand, series.rows)
+    become(obj, series, series.with_column(column))
+
+
+@lowers("Series.__setitem__", takes_object=True)
+def set_values(obj: Any, key: object, value: object) -> Decline | None:
+    if picks_one_row(key):
+        return NO_ROW_WORK
+    series, chosen = _plan_and_mask(obj, key)
+    operand = _operand(series, chosen, value)
+    if isinstance(operand, Column) and operand.storage is Storage.NUMPY:
+        # pandas first spreads a shorter Series over all the rows, with NaN in between.
+        if operand.dtype.kind in "biu" and plan_of(value).rows is not series.rows:
+            if operand.dtype.kind == "b":
+                raise Decline("the booleans would become objects")
+            require_within(cast(operand.expr, FLOAT64), 2.0**53 - 1, plan_of(value).rows)
+    column = writing.written(series.column, chosen, operand, series.rows)
+    become(obj, series, series.with_column(column))
+    return None
+
+
+def _plan_and_mask(obj: Any, key: object) -> tuple[Any, Expr]:
+    if not is_mask(key):
+        raise Decline(_NO_MASK)
+    require_private_memory(obj)
+    plan = plan_of(obj)
+    return plan, mask_of(plan, key)
+
+
+def _operand(plan: ObjectPlan, chosen: Expr, value: object) -> Operand:
+    if not isinstance(value, pandas.Series):
+        return scalar_operand(value)
+    if plan.index.has_levels() or not plan.index.is_unique():
+        raise Decline("pandas aligns a Series by labels that have levels, or repeat")
+    series = plan_of(value)
+    return _unfiltered(plan, chosen, series) or aligned_column(plan, series)
+
+
+def _unfiltered(plan: ObjectPlan, chosen: Expr, series: SeriesPlan) -> Column | None:
+    """The column of a Series that a mask took from `plan`, as in `df.loc[mask, "a"] *= 2`.
+
+    Its expression holds on all the rows of `plan`, unless it needs more than the filter gives.
+    """
+    origin = series.rows.origin
+    if origin is None or origin.index.rows is not plan.rows:
+        return None
+    column = series.column.with_expr(series.column.expr)
+    has_same_labels = series.index.parts is origin.index.parts and plan.index.is_surely(origin.index)
+    if not has_same_labels or series.rows.plan is not origin.filtered:
+        return None
+    if origin.condition is not chosen:
+        is_left_out = call("not", call("coalesce", origin.condition, FALSE))
+        if plan.rows.any(call("and", chosen, is_left_out)):
+            raise Decline("the Series lacks some of the rows")
+    return column
