@@ -1,0 +1,112 @@
+"""The merges that pandas refuses, or answers by a rule of their own. Each check may decline."""
+
+from kote._engine import call
+from kote.pandas import internals
+from kote.pandas.lowerings.joining.gaps import must_widen
+from kote.pandas.lowerings.joining.keys import Key, has_duplicates
+from kote.pandas.lowerings.joining.pairs import How, Side, unmatched_probe
+from kote.pandas.lowerings.joining.request import Request
+from kote.pandas.lowerings.sorting.order import can_be_missing, comparable, with_missing
+from kote.pandas.plans import Decline
+from kote.pandas.plans.dtypes import Storage
+from kote.pandas.plans.rows import run_plan
+
+# For each value of `validate`, whether the left keys and the right keys must be unique.
+_UNIQUE_SIDES = {
+    name: (left == "1", right == "1")
+    for left, left_word in (("1", "one"), ("m", "many"))
+    for right, right_word in (("1", "one"), ("m", "many"))
+    for name in (f"{left}:{right}", f"{left_word}_to_{right_word}")
+}
+
+
+def require_valid(request: Request, validate: object) -> None:
+    if not isinstance(validate, str) or validate not in _UNIQUE_SIDES:
+        raise Decline("validate is unknown")
+    sides = (request.left.rows, request.left_keys), (request.right.rows, request.right_keys)
+    for (rows, keys), is_unique in zip(sides, _UNIQUE_SIDES[validate], strict=True):
+        if is_unique and has_duplicates(rows, [comparable(key.column, rows) for key in keys]):
+            raise Decline("keys repeat where validate forbids it")
+
+
+def require_left_order(left: Side, right: Side) -> None:
+    """pandas 3.0 shuffles an inner join that, by chance, has just as many rows as its left side."""
+    if internals.SINCE_3_1 or not has_duplicates(right.rows, right.keys):
+        return
+    pairs, _ = left.rows.plan.join(right.rows.plan, "inner", left.keys, right.keys, ())
+    if unmatched_probe(left, right)() and run_plan(pairs, ()).rows == left.rows.length():
+        raise Decline("pandas 3.0 gives these rows in an order of its own")
+
+
+def require_plain_categories(request: Request, left: Key, right: Key, sort: bool) -> None:
+    """For a categorical key that meets another dtype, and that pandas then matches by value.
+
+    A column of the key's name is converted: a categorical to plain values, any other to objects.
+    """
+    dtypes = [
+        key.column.dtype.categories.dtype
+        if key.column.storage is Storage.CATEGORY
+        else key.column.dtype
+        for key in (left, right)
+    ]
+    if sort or dtypes[0] != dtypes[1] or not (dtypes[0] == "str" or dtypes[0].kind in "iu"):
+        raise Decline("no exact rule for these categorical keys")
+    if (left.label != right.label and not request.right_index) or left.position is None:
+        raise Decline("categorical keys of different dtypes are not one named column")
+    if left.column.storage is not Storage.CATEGORY or (
+        request.right_index and (left.label in request.right.labels)
+    ):
+        raise Decline("pandas converts the key to objects")
+    for frame, key in ((request.left, left), (request.right, right)):
+        if frame.rows.is_empty():
+            raise Decline("pandas converts no keys when a side is empty")
+        if must_widen(dtypes[0]) and frame.rows.any(call("is_missing", with_missing(key.column))):
+            raise Decline("integer categories have a missing value")
+
+
+def require_exact_index(request: Request, how: How, sort: bool) -> None:
+    """For a merge on the whole index of one side, or of both."""
+    if request.left_index and request.right_index:
+        _require_alike_indexes(request, how, sort)
+        return
+    sides = (request.left, request.left_keys), (request.right, request.right_keys)
+    (named, named_keys), (indexed, levels) = sides if request.right_index else sides[::-1]
+    if any(key.position is None for key in named_keys):
+        raise Decline("a level is matched with an index")
+    if how != ("left" if request.right_index else "right"):
+        if how != "inner" and not named.index.is_only_values():
+            raise Decline("pandas may turn a range of labels into plain ones")
+        if named.rows.is_empty():
+            raise Decline("an empty side takes the other side's index")
+    if indexed.index.has_levels():
+        for key in levels:
+            is_missing = call("is_missing", with_missing(key.column))
+            if can_be_missing(key.column) and indexed.rows.any(is_missing):
+                raise Decline("a level of the index has a missing label")
+
+
+def _require_alike_indexes(request: Request, how: How, sort: bool) -> None:
+    left, right = request.left.index, request.right.index
+    pairs = list(zip(request.left_keys, request.right_keys, strict=True))
+    if any(ours.column.dtype != theirs.column.dtype for ours, theirs in pairs):
+        raise Decline("the indexes have different dtypes")
+    if (left.has_levels() or right.has_levels()) and (
+        left.names != right.names or left.has_levels() != right.has_levels()
+    ):
+        raise Decline("the indexes have different levels")
+    key = pairs[0][0].column
+    if (
+        how == "right"
+        and key.dtype.kind == "i"
+        and not (left.has_levels() or left.is_only_values())
+    ):
+        raise Decline("pandas may make a range of the joined labels")
+    if how in ("left", "right") and not sort:
+        return
+    if left.has_levels() or key.storage is Storage.CATEGORY or key.dtype.kind in "mM":
+        raise Decline("pandas works out the levels, order or freq of such an index in its own way")
+    if how in ("inner", "outer"):
+        if not (left.is_only_values() and right.is_only_values()):
+            raise Decline("pandas may make a range of the joined labels")
+        if left.names != right.names and (left.rows.is_empty() or right.rows.is_empty()):
+            raise Decline("an empty side may give the index its name")

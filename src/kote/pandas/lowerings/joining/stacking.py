@@ -1,0 +1,61 @@
+"""Columns end to end, in the dtype that pandas gives them."""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+import pandas
+
+from kote._engine import Expr, Plan, literal
+from kote.pandas import internals
+from kote.pandas.lowerings.joining.conversion import common_dtype, converted
+from kote.pandas.lowerings.joining.gaps import keeps_dtype_in_gaps, widened
+from kote.pandas.plans import Column, Decline, Rows
+from kote.pandas.plans.column import compute
+from kote.pandas.plans.dtypes import Dtype, Storage, engine_type, storage_of
+
+Pieces = Sequence[Column | None]
+"""A column's part in each source, or `None` where the source lacks it."""
+
+
+def stacked(sources: Sequence[Rows], columns: Sequence[Pieces]) -> tuple[Rows, list[Column]]:
+    dtypes = [common_dtype([piece for piece in pieces if piece is not None]) for pieces in columns]
+    in_engine = [n for n, dtype in enumerate(dtypes) if storage_of(dtype) is not Storage.CARRIED]
+    values = [
+        [_values(columns[n][part], dtypes[n], source) for n in in_engine]
+        for part, source in enumerate(sources)
+    ]
+    plan = Plan.concat([(source.plan, own) for source, own in zip(sources, values, strict=True)])
+    rows, outputs = Rows(plan), dict(zip(in_engine, plan.columns, strict=True))
+    results = []
+    for n, (pieces, dtype) in enumerate(zip(columns, dtypes, strict=True)):
+        if n not in outputs:
+            results.append(_carried(sources, pieces, dtype, rows))
+        else:
+            column = Column(outputs[n], dtype)
+            results.append(widened(column) if None in pieces else column)
+    return rows, results
+
+
+def _values(piece: Column | None, dtype: Dtype, source: Rows) -> Expr:
+    return literal(None, engine_type(dtype)) if piece is None else converted(piece, dtype, source)
+
+
+def _carried(sources: Sequence[Rows], pieces: Pieces, dtype: Dtype, rows: Rows) -> Column:
+    """Values that the engine lacks are gathered into one array when they are first needed."""
+    if isinstance(dtype, pandas.SparseDtype) or (None in pieces and not keeps_dtype_in_gaps(dtype)):
+        raise Decline(f"no exact rule for joining pieces of {dtype}")
+    _ = rows.position
+    return Column.deferred(functools.partial(_gathered, sources, pieces, rows), dtype)
+
+
+def _gathered(sources: Sequence[Rows], pieces: Pieces, rows: Rows) -> Column:
+    arrays = [
+        None if piece is None else compute(source, [piece])[0]
+        for source, piece in zip(sources, pieces, strict=True)
+    ]
+    nothing = next(array for array in arrays if array is not None)[:0]
+    for n, source in enumerate(sources):
+        if arrays[n] is None:
+            arrays[n] = internals.take_values(nothing, np.full(source.length(), -1), fill=True)
+    return Column.from_values(internals.joined_values(*arrays), rows)
