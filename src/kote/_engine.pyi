@@ -357,6 +357,47 @@ class Plan:
                       a time. Only a missing key is skipped.
         """
 
+    def window(
+        self,
+        keys: Sequence[Expr],
+        calls: Sequence[tuple[str, Sequence[Expr], float]],
+        *,
+        descending: bool = False,
+        missing_first: bool = False,
+        first: tuple[Literal["rows", "range"], int] | None = None,
+        last: tuple[Literal["rows", "range"], int] | None = None,
+        min_count: int = 0,
+        owner: object = None,
+    ) -> tuple[Plan, list[Expr]]:
+        """This plan's rows and columns, and a value for each call, from the rows of equal keys.
+
+        It costs nothing in a run that uses none of the values. A result is kept within the budget,
+        unless the run returns it as it is. `owner` lives as long as some expression uses a value.
+
+        A call is (function, arguments, parameter). Any of `aggregate`'s takes the whole partition.
+
+        row_number()      int64 from 0; from the last row if `descending`.
+        running_sum(x) running_prod(x) running_min(x) running_max(x)
+                          Floats, or 64 bits that wrap. In row order and x's own type. A missing
+                          value stays missing and is skipped. With a parameter of 1, the later of
+                          two equal floats is the extreme.
+        running_kahan_sum(x)      The same, with Kahan's compensation.
+        shift(x, edge)    x from `parameter` rows earlier, or else the literal `edge`.
+        fill(x)           A missing x becomes the latest present one, or the next if `descending`,
+                          unless that is more than `parameter` rows away.
+        rank_first(x) rank_min(x) rank_max(x) rank_average(x) rank_dense(x)
+                          float64 from 1, in the order of `descending` and `missing_first`.
+                          Missing values tie with each other.
+        moving_sum(x) moving_mean(x) moving_min(x) moving_max(x) moving_median(x) moving_var(x)
+                          Of float64 with a sentinel, over the frame from `first` to `last`; NaN
+                          with fewer than `min_count` values. The parameter is ddof. A bound is an
+                          offset from the current row, and None is the partition's end. A "range"
+                          is measured on a second argument, an int64 that never decreases.
+        """
+
+    def without_window(self, column: Expr) -> Plan:
+        """Drop the window that added `column`, none of whose values anything may use."""
+
     def cache(self) -> Plan:
         """Keep the rows once they are computed, while this plan lives and the budget allows.
 

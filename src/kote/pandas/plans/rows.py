@@ -5,7 +5,7 @@ import threading
 import time
 import weakref
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict, Unpack
 
 from kote import _engine, profiling
 from kote._engine import Expr, Plan, Result, Table
@@ -21,6 +21,23 @@ class Locks:
 os.register_at_fork(after_in_child=lambda: setattr(Locks, "state", threading.RLock()))
 
 
+FrameBound: TypeAlias = tuple[Literal["rows", "range"], int] | None
+
+
+class WindowOptions(TypedDict, total=False):
+    """The keywords of `Plan.window`."""
+
+    descending: bool
+    missing_first: bool
+    first: FrameBound
+    last: FrameBound
+    min_count: int
+
+
+class _InUse:
+    """Lives for as long as some expression refers to a window."""
+
+
 class Origin(NamedTuple):
     """How a mask made some rows."""
 
@@ -33,8 +50,8 @@ class Origin(NamedTuple):
 class Rows:
     """Rows in a defined order. Columns over the same `Rows` line up by position.
 
-    `plan` may gain a row number (see `position`), so read it when it is needed, and after making
-    the expressions that will be used on it.
+    `plan` may gain columns (see `position` and `window`), so read it when it is needed, and after
+    making the expressions that will be used on it.
     """
 
     __slots__ = ("__weakref__", "_position", "known_length", "origin", "plan", "remembered")
@@ -68,6 +85,24 @@ class Rows:
                     self.plan, self._position = self.plan.number_rows()
         return self._position
 
+    def window(
+        self,
+        keys: Sequence[Expr],
+        calls: Sequence[tuple[str, Sequence[Expr], float]],
+        **options: Unpack[WindowOptions],
+    ) -> list[Expr]:
+        """A value for each of `calls`, as `Plan.window` gives them.
+
+        Rows are shared, so a window leaves the plan once nothing uses its values. Otherwise it
+        would keep its inputs and results alive for as long as any object has these rows.
+        """
+        in_use = _InUse()
+        with Locks.state:
+            plan, values = self.plan.window(keys, calls, owner=in_use, **options)
+            self.plan = plan
+        weakref.finalize(in_use, _drop_window, weakref.ref(self), plan.columns[-1]).atexit = False
+        return values
+
     def length(self) -> int:
         """The number of rows, counted once if it is not known."""
         return self.run(()).rows if self.known_length is None else self.known_length
@@ -90,6 +125,12 @@ class Rows:
 
 
 _in_memory: weakref.WeakValueDictionary[int, Rows] = weakref.WeakValueDictionary()
+
+
+def _drop_window(reference: weakref.ref[Rows], column: Expr) -> None:
+    if (rows := reference()) is not None:
+        with Locks.state:
+            rows.plan = rows.plan.without_window(column)
 
 
 def run_plan(plan: Plan, values: Sequence[Expr]) -> Result:
