@@ -1,6 +1,16 @@
 """The calls that a chain is made of. Importing a family registers its steps."""
 
-from . import elementwise, grouping, inspection, missing, reductions, rows, selection, sorting
+from . import (
+    elementwise,
+    grouping,
+    inspection,
+    joining,
+    missing,
+    reductions,
+    rows,
+    selection,
+    sorting,
+)
 from .step import KINDS, Step
 
 __all__ = [
@@ -9,6 +19,7 @@ __all__ = [
     "elementwise",
     "grouping",
     "inspection",
+    "joining",
     "missing",
     "reductions",
     "rows",

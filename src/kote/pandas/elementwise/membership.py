@@ -29,6 +29,8 @@ def is_among(column: Column, candidates: Any) -> Column:
         return by_category(column, lambda values: pandas.Series(values).isin(candidates).to_numpy())
     if storage is Storage.CARRIED:
         raise Decline(f"the engine does not compute on {column.dtype}")
+    if is_array and isinstance(candidates.dtype, pandas.CategoricalDtype):
+        candidates = candidates.unique()
     if column.expr.type == STRING:
         found = _among_texts(column, candidates)
     elif storage is Storage.NUMPY and column.dtype.kind in "mM":
@@ -88,7 +90,7 @@ def _as_numbers(candidates: Any) -> NDArray[Any]:
         types = set(map(type, candidates))
         if types <= {int, np.int64, np.int32, float, np.float64} or types <= {bool, np.bool_}:
             return np.array(list(candidates))
-    elif isinstance(candidates.dtype, np.dtype):
+    elif isinstance(candidates.dtype, np.dtype | pandas.CategoricalDtype | internals.MaskedDtype):
         return np.asarray(candidates)
     raise Decline("not all the values are plain numbers")
 
