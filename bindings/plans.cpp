@@ -7,6 +7,7 @@
 
 #include "bindings.h"
 #include "plan/build.h"
+#include "window_plans.h"
 
 namespace kote::python {
 namespace {
@@ -96,9 +97,10 @@ std::pair<Plan, ExprHandle> number_rows(const Plan& plan) {
 
 void bind_plans(nb::module_& module) {
   using namespace nb::literals;
-  nb::class_<Plan>(module, "Plan")
-      .def_static(
-          "scan", [](const TableHandle& handle) { return scan(handle.table); }, "table"_a)
+  nb::class_<Plan> plans(module, "Plan");
+  bind_windows(plans);
+  plans.def_static(
+           "scan", [](const TableHandle& handle) { return scan(handle.table); }, "table"_a)
       .def_static("concat", &concat_plans, "parts"_a)
       .def_prop_ro("columns", [](const Plan& plan) { return wrap(plan.columns()); })
       .def_prop_ro("size", &Plan::size)

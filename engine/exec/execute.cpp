@@ -9,6 +9,7 @@
 #include "exec/sort/sort.h"
 #include "exec/sort/top_k.h"
 #include "exec/stopwatch.h"
+#include "exec/window/window.h"
 #include "plan/build.h"
 #include "plan/explain.h"
 
@@ -133,6 +134,7 @@ Columns execute(const Plan& plan, Run& run) {
 Columns run_query(const Plan& plan, Run& run, const TextSink& take_text) {
   const Plan optimized = optimize(plan, run.settings().disabled);
   if (!plan.columns().empty()) mark_caches_used(plan);
+  if (optimized.input().as<Window>() != nullptr) return return_window(optimized, run, take_text);
   if (!streams(optimized.input())) return execute(optimized, run);
   Pipeline pipeline(optimized.input(), optimized.exprs(), run);
   return collect(pipeline, run, take_text);

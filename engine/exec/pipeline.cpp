@@ -7,6 +7,7 @@
 #include "exec/join/expand.h"
 #include "exec/scan.h"
 #include "exec/stopwatch.h"
+#include "exec/window/window.h"
 #include "plan/build.h"
 
 namespace kote {
@@ -22,7 +23,7 @@ bool streams(const Plan& plan) {
       []<class Op>(const Op&) {
         return std::is_same_v<Op, Scan> || std::is_same_v<Op, Filter> ||
                std::is_same_v<Op, Project> || std::is_same_v<Op, Join> ||
-               std::is_same_v<Op, Concat>;
+               std::is_same_v<Op, Concat> || std::is_same_v<Op, Window>;
       },
       plan.op());
 }
@@ -43,6 +44,7 @@ Rewriter Pipeline::rewriter() const {
 
 void Pipeline::attach(const Plan& plan, Rewriter& to_source) {
   if (plan.as<Join>() != nullptr) return attach_join(plan, to_source);
+  if (plan.as<Window>() != nullptr) return attach(stream_window(plan, run_), to_source);
   if (plan.as<Filter>() == nullptr && plan.as<Project>() == nullptr) {
     if (plan.as<Concat>() != nullptr) {
       source_ = concat_source(plan, run_);

@@ -13,15 +13,6 @@ ExprPtr add_call(Aggregate& node, AggregateCall call) {
   return node.calls.emplace_back(bind_aggregate(std::move(call))).column;
 }
 
-/// A mean is a sum over a count, either of which another aggregate may share.
-ExprPtr add_mean(Aggregate& node, const ExprPtr& value) {
-  const bool could_wrap = value->type.is_integer() && value->type.width() == 8;
-  const ExprPtr addend = could_wrap ? cast(value, kDoubleType.with(Missing::kMask)) : value;
-  const ExprPtr sum = add_call(node, {{}, "sum", {addend}});
-  const ExprPtr count = add_call(node, {{}, "count", {value}});
-  return call("div", {cast(sum, kDoubleType), cast(count, kDoubleType)});
-}
-
 /// The keys, then the count. Grouping by the value too, and then counting, is as parallel as any
 /// other aggregation however the values are spread over the groups.
 Plan count_distinct(const Plan& input, std::span<const ExprPtr> keys, const ExprPtr& value,
@@ -35,6 +26,14 @@ Plan count_distinct(const Plan& input, std::span<const ExprPtr> keys, const Expr
 }
 
 }  // namespace
+
+ExprPtr mean_of(const ExprPtr& value, const std::function<ExprPtr(AggregateCall)>& add) {
+  const bool could_wrap = value->type.is_integer() && value->type.width() == 8;
+  const ExprPtr addend = could_wrap ? cast(value, kDoubleType.with(Missing::kMask)) : value;
+  const ExprPtr sum = add({{}, "sum", {addend}});
+  const ExprPtr count = add({{}, "count", {value}});
+  return call("div", {cast(sum, kDoubleType), cast(count, kDoubleType)});
+}
 
 Plan scan(TablePtr table) {
   std::vector<TableColumn> columns;
@@ -88,7 +87,7 @@ Plan aggregate(const Plan& input, std::span<const ExprPtr> keys, std::vector<Agg
   for (const AggregateCall& each : calls) {
     if (each.function == "mean") {
       names[results.size()] = "mean_" + short_name(only_argument(each));
-      results.push_back(add_mean(node, only_argument(each)));
+      results.push_back(mean_of(only_argument(each), std::bind_front(add_call, std::ref(node))));
     } else {
       results.push_back(each.function == "count_distinct" ? nullptr : add_call(node, each));
     }

@@ -21,6 +21,9 @@ Plan project(const Plan& input, std::span<const ExprPtr> values,
 Plan aggregate(const Plan& input, std::span<const ExprPtr> keys, std::vector<AggregateCall> calls,
                bool keep_order);
 
+/// A sum over a count, either of which another aggregate may share. `add` gives each its column.
+ExprPtr mean_of(const ExprPtr& value, const std::function<ExprPtr(AggregateCall)>& add);
+
 /// The columns of `left`, then, unless the join only filters, a new one for each of `right_values`.
 /// `condition` is written over the two plans as they are, which may share columns; its residual
 /// over `left` and `right_values`.

@@ -61,6 +61,15 @@ class OperatorPrinter {
   std::string operator()(const NumberRows& number) const {
     return join_text("NumberRows ", number.column->name, " from ", number.first);
   }
+  std::string operator()(const Window& window) const {
+    const auto print = [&](const ExprPtr& expr) { return printer_.print(expr); };
+    const std::string calls = listed(window.calls, [&](const WindowCall& call) {
+      return join_text(call.column->name, " = ", call.function, '(', listed(call.arguments, print),
+                       ')');
+    });
+    return join_text("Window ", calls, window.keys.empty() ? "" : " by ",
+                     listed(window.keys, print));
+  }
   std::string operator()(const Fetch& fetch) const {
     return join_text("Fetch ", fetch.table->describe(), " [", names(fetch.columns), ']');
   }

@@ -129,6 +129,54 @@ struct NumberRows {
   void for_each_expr(auto /*visit*/) {}
 };
 
+/// One end of a frame. It includes the row, or the value of the axis, that is `offset` from the
+/// current row's.
+struct FrameBound {
+  enum class Unit : uint8_t { kUnbounded, kRows, kRange };
+
+  Unit unit = Unit::kUnbounded;
+  int64_t offset = 0;
+};
+
+/// The rows of its partition that a moving aggregate takes for a row.
+struct Frame {
+  FrameBound first = {};
+  FrameBound last = {};
+  /// With fewer values the result is missing.
+  size_t min_count = 0;
+
+  /// Whether the call's last argument is an int64 that never decreases within a partition.
+  bool has_axis() const {
+    return first.unit == FrameBound::Unit::kRange || last.unit == FrameBound::Unit::kRange;
+  }
+};
+
+struct WindowCall {
+  ExprPtr column = {};
+  std::string function;
+  std::vector<ExprPtr> arguments;
+  double parameter = 0;
+  /// Of the argument, for a function that ranks. Others go through the rows backwards if this is
+  /// descending.
+  SortOrder order = {};
+  Frame frame = {};
+  /// Keeps the result for later runs, by position: no rule may change the rows below the call.
+  std::shared_ptr<CacheSlot> slot = {};
+};
+
+/// Adds a column for each call, whose value depends on the rows with the same keys and their order.
+struct Window {
+  std::vector<ExprPtr> keys;
+  std::vector<WindowCall> calls;
+
+  void for_each_expr(auto visit) {
+    for (ExprPtr& key : keys) visit(key);
+    for (WindowCall& call : calls) {
+      for (ExprPtr& argument : call.arguments) visit(argument);
+    }
+  }
+};
+
 /// Adds columns from the rows of `table` at `positions`.
 struct Fetch {
   TablePtr table;
@@ -195,6 +243,6 @@ struct Concat {
 };
 
 using Operator = std::variant<Scan, Filter, Project, Limit, Sort, TopK, Aggregate, NumberRows,
-                              Fetch, Cache, Join, Concat>;
+                              Window, Fetch, Cache, Join, Concat>;
 
 }  // namespace kote

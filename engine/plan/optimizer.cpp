@@ -27,10 +27,12 @@ constexpr std::array kRules{
     Rule{.name = "push_limits", .rewrite_node = push_limits},
     Rule{.name = "top_k", .rewrite_node = top_k},
     Rule{.name = "prune_columns", .rewrite_plan = prune_columns},
+    Rule{.name = "top_k_per_group", .rewrite_node = top_k_per_group},
     Rule{.name = "fetch_late", .rewrite_node = fetch_late},
     Rule{.name = "fetch_few_rows", .rewrite_node = fetch_few_rows},
     Rule{.name = "skip_by_statistics", .rewrite_node = skip_by_statistics},
     Rule{.name = "share_subexpressions", .rewrite_plan = share_subexpressions},
+    Rule{.name = "merge_windows", .rewrite_node = merge_windows},
     Rule{.name = "prune_columns", .rewrite_plan = prune_columns},
 };
 

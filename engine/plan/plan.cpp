@@ -56,6 +56,10 @@ Plan::ColumnList Plan::columns_for(const Operator& op, const std::vector<Plan>& 
                    columns = inputs.front().columns();
                    columns.push_back(number.column);
                  },
+                 [&](const Window& window) {
+                   columns = inputs.front().columns();
+                   add(window.calls);
+                 },
                  [&](const Fetch& fetch) {
                    columns = inputs.front().columns();
                    add(fetch.columns);
@@ -99,9 +103,12 @@ ColumnSet Plan::needs_from_inputs(const ColumnSet& needed) const {
   if (as<Project>() != nullptr || as<Aggregate>() != nullptr) {
     return columns_of(keeping(needed).exprs());
   }
-  ColumnSet columns = columns_of(exprs());
+  ColumnSet columns = columns_of(as<Window>() != nullptr ? keeping(needed).exprs() : exprs());
   columns.insert(needed.begin(), needed.end());
   if (const auto* number = as<NumberRows>()) columns.erase(number->column->column);
+  if (const auto* window = as<Window>()) {
+    for (const WindowCall& call : window->calls) columns.erase(call.column->column);
+  }
   if (const auto* fetch = as<Fetch>()) {
     for (const TableColumn& fetched : fetch->columns) columns.erase(fetched.column->column);
   }
@@ -126,6 +133,7 @@ Plan Plan::keeping(const ColumnSet& needed) const {
                  [&](Scan& scan) { drop_unneeded(scan.columns); },
                  [&](Project& project) { drop_unneeded(project.definitions); },
                  [&](Aggregate& aggregate) { drop_unneeded(aggregate.calls); },
+                 [&](Window& window) { drop_unneeded(window.calls); },
                  [&](Fetch& fetch) { drop_unneeded(fetch.columns); },
                  [](auto&) {},
              },

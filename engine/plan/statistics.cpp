@@ -8,7 +8,7 @@ bool keeps_values(const Plan& plan) {
   if (const auto* join = plan.as<Join>()) return join->kind != JoinKind::kFull;
   return plan.as<Filter>() != nullptr || plan.as<Limit>() != nullptr ||
          plan.as<Sort>() != nullptr || plan.as<NumberRows>() != nullptr ||
-         plan.as<Cache>() != nullptr;
+         plan.as<Window>() != nullptr || plan.as<Cache>() != nullptr;
 }
 
 bool is_ruled_out_in_table(const Scan& scan, const ExprPtr& condition) {

@@ -23,6 +23,10 @@ std::optional<Plan> defer_projections(const Plan& plan) {
   if (const auto* number = plan.as<NumberRows>()) {
     above.definitions.push_back({number->column, number->column});
   }
+  if (const auto* window = plan.as<Window>()) {
+    for (const WindowCall& call : window->calls)
+      above.definitions.push_back({call.column, call.column});
+  }
   return moved.then(std::move(above));
 }
 

@@ -6,6 +6,7 @@ namespace {
 
 bool has_no_effect(const Plan& plan, const ColumnSet& needed) {
   if (const auto* number = plan.as<NumberRows>()) return !needed.contains(number->column->column);
+  if (plan.as<Window>() != nullptr) return plan.keeping(needed).as<Window>()->calls.empty();
   if (const auto* join = plan.as<Join>(); join != nullptr && join->kind == JoinKind::kFirst) {
     return plan.keeping(needed).as<Join>()->right_columns.empty();
   }

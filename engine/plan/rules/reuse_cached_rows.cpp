@@ -34,6 +34,8 @@ bool gains_from_pushdown(const Plan& plan) {
 }
 
 Plan resolve(const Plan& plan, const ColumnSet& needed, Fate fate) {
+  if (plan.as<Window>() != nullptr && plan.keeping(needed).as<Window>()->calls.empty())
+    return resolve(plan.input(), needed, fate);
   const auto* cache = plan.as<Cache>();
   if (cache == nullptr) {
     const ColumnSet below = plan.needs_from_inputs(needed);

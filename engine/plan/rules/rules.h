@@ -18,11 +18,13 @@ std::optional<Plan> fetch_few_rows(const Plan& plan);
 std::optional<Plan> fetch_late(const Plan& plan);
 std::optional<Plan> fuse_filters(const Plan& plan);
 std::optional<Plan> merge_sorts(const Plan& plan);
+std::optional<Plan> merge_windows(const Plan& plan);
 std::optional<Plan> number_rows_in_scan(const Plan& plan);
 std::optional<Plan> push_filters(const Plan& plan);
 std::optional<Plan> push_limits(const Plan& plan);
 std::optional<Plan> skip_by_statistics(const Plan& plan);
 std::optional<Plan> top_k(const Plan& plan);
+std::optional<Plan> top_k_per_group(const Plan& plan);
 
 // Rules of a whole plan.
 Plan prune_columns(const Plan& root);

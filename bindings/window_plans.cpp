@@ -1,0 +1,72 @@
+#include "window_plans.h"
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include "plan/window_functions.h"
+
+namespace kote::python {
+namespace {
+
+using GivenBound = std::optional<std::pair<std::string, int64_t>>;
+using GivenCall = std::tuple<std::string, std::vector<ExprHandle>, double>;
+
+FrameBound frame_bound(const GivenBound& given) {
+  if (!given) return {};
+  const auto& [unit, offset] = *given;
+  if (unit != "rows" && unit != "range") fail("unknown choice '", unit, "'");
+  return {unit == "rows" ? FrameBound::Unit::kRows : FrameBound::Unit::kRange, offset};
+}
+
+/// `value` with columns that keep `owner` alive, as every expression built on them then does.
+ExprPtr owning(const ExprPtr& value, const Owner& owner) {
+  return Rewriter([&](const ExprPtr& expr) {
+    if (!expr->is_column()) return expr;
+    const auto pair = std::make_shared<std::pair<Expr, Owner>>(*expr, owner);
+    return ExprPtr(pair, &pair->first);
+  })(value);
+}
+
+std::pair<Plan, std::vector<ExprHandle>> add_window(const Plan& plan,
+                                                    const std::vector<ExprHandle>& keys,
+                                                    const std::vector<GivenCall>& given,
+                                                    bool descending, bool missing_first,
+                                                    const GivenBound& first, const GivenBound& last,
+                                                    size_t min_count, nb::object owner) {
+  if (given.empty()) fail("a window needs a call");
+  if (plan.depth() >= kMaxDepth) fail("a plan is more than ", kMaxDepth, " steps deep");
+  std::vector<WindowCall> calls;
+  calls.reserve(given.size());
+  for (const auto& [function, arguments, parameter] : given) {
+    calls.push_back({.function = function,
+                     .arguments = unwrap(arguments),
+                     .parameter = parameter,
+                     .order = {descending, missing_first},
+                     .frame = {frame_bound(first), frame_bound(last), min_count}});
+  }
+  auto [extended, values] = window(plan, unwrap(keys), std::move(calls));
+  const Owner held = keep_alive(std::move(owner));
+  std::vector<ExprHandle> handles;
+  for (const ExprPtr& value : values) handles.push_back({owning(value, held)});
+  return {std::move(extended), std::move(handles)};
+}
+
+}  // namespace
+
+void bind_windows(nb::class_<Plan>& plan) {
+  using namespace nb::literals;
+  plan.def("window", &add_window, "keys"_a, "calls"_a, nb::kw_only(), "descending"_a = false,
+           "missing_first"_a = false, "first"_a = nb::none(), "last"_a = nb::none(),
+           "min_count"_a = 0, "owner"_a = nb::none())
+      .def(
+          "without_window",
+          [](const Plan& self, const ExprHandle& column) {
+            return without_window(self, column.expr->column);
+          },
+          "column"_a);
+}
+
+}  // namespace kote::python

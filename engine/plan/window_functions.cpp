@@ -1,0 +1,133 @@
+#include "plan/window_functions.h"
+
+#include <algorithm>
+#include <array>
+
+#include "plan/aggregate_functions.h"
+#include "plan/build.h"
+
+namespace kote {
+namespace {
+
+struct WindowFunction {
+  std::string_view name;
+  WindowFamily family;
+};
+
+constexpr auto kWindowFunctions = std::to_array<WindowFunction>({
+    {"row_number", WindowFamily::kRowNumber},
+    {"running_sum", WindowFamily::kRunning},
+    {"running_kahan_sum", WindowFamily::kRunning},
+    {"running_prod", WindowFamily::kRunning},
+    {"running_min", WindowFamily::kRunning},
+    {"running_max", WindowFamily::kRunning},
+    {"shift", WindowFamily::kNeighbour},
+    {"fill", WindowFamily::kNeighbour},
+    {"rank_first", WindowFamily::kRank},
+    {"rank_min", WindowFamily::kRank},
+    {"rank_max", WindowFamily::kRank},
+    {"rank_average", WindowFamily::kRank},
+    {"rank_dense", WindowFamily::kRank},
+    {"moving_sum", WindowFamily::kMoving},
+    {"moving_mean", WindowFamily::kMoving},
+    {"moving_min", WindowFamily::kMoving},
+    {"moving_max", WindowFamily::kMoving},
+    {"moving_var", WindowFamily::kMoving},
+    {"moving_median", WindowFamily::kMoving},
+    {"may_lead", WindowFamily::kLeaders},
+});
+
+/// Nothing if the function does not take these arguments.
+std::optional<Type> window_result_type(const WindowCall& call) {
+  const std::vector<Type> types = types_of(call.arguments);
+  const auto given = [](bool holds, Type type) {
+    return holds ? std::optional(type) : std::nullopt;
+  };
+  if (types.empty()) return given(call.function == "row_number", kInt64Type);
+  const Type& type = types.front();
+  const bool is_one_ordered = types.size() == 1 && type.kind != Kind::kFloat16;
+  switch (window_family(call.function)) {
+    case WindowFamily::kRunning: {
+      const bool is_wide = type.is_float() || (!type.is_string() && type.width() == 8);
+      const bool takes = call.function == "running_kahan_sum" ? type.is_float() : is_wide;
+      return given(is_one_ordered && takes, type);
+    }
+    case WindowFamily::kNeighbour:
+      if (call.function == "fill") return given(types.size() == 1 && call.parameter >= 0, type);
+      return given(types.size() == 2 && types.back() == type && call.arguments.back()->is_literal(),
+                   type);
+    case WindowFamily::kRank: return given(is_one_ordered, kDoubleType);
+    case WindowFamily::kMoving: {
+      const std::vector axis_too{kDoubleType, kInt64Type};
+      return given(types == (call.frame.has_axis() ? axis_too : std::vector{kDoubleType}),
+                   kDoubleType);
+    }
+    case WindowFamily::kLeaders:
+      return given(is_one_ordered && !type.is_string() && call.parameter >= 1, kBoolType);
+    case WindowFamily::kAggregate:
+    case WindowFamily::kRowNumber: break;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+WindowFamily window_family(std::string_view function) {
+  const auto* found = std::ranges::find(kWindowFunctions, function, &WindowFunction::name);
+  return found == kWindowFunctions.end() ? WindowFamily::kAggregate : found->family;
+}
+
+WindowCall bind_window_call(WindowCall call) {
+  call.slot = std::make_shared<CacheSlot>();
+  const bool counts_distinct = call.function == "count_distinct";
+  if (window_family(call.function) == WindowFamily::kAggregate && !counts_distinct) {
+    AggregateCall bound = bind_aggregate({{}, call.function, call.arguments, call.parameter});
+    call.column = std::move(bound.column);
+    call.arguments = std::move(bound.arguments);
+    return call;
+  }
+  const std::optional<Type> type =
+      counts_distinct && call.arguments.size() == 1 ? kInt64Type : window_result_type(call);
+  if (!type) fail(call.function, " does not take these arguments");
+  std::string name = call.function;
+  if (!call.arguments.empty()) name += join_text('_', short_name(call.arguments.front()));
+  call.column = new_column(std::move(name), *type);
+  return call;
+}
+
+std::pair<Plan, std::vector<ExprPtr>> window(const Plan& input, std::vector<ExprPtr> keys,
+                                             std::vector<WindowCall> calls) {
+  for (const ExprPtr& key : keys) {
+    if (key->type.kind == Kind::kFloat16) fail("cannot group by float16");
+  }
+  Window node{std::move(keys), {}};
+  const auto add = [&](WindowCall call) {
+    return node.calls.emplace_back(bind_window_call(std::move(call))).column;
+  };
+  std::vector<ExprPtr> values;
+  for (WindowCall& each : calls) {
+    if (each.function == "mean" && each.arguments.size() == 1) {
+      values.push_back(mean_of(each.arguments.front(), [&](const AggregateCall& part) {
+        return add({.function = part.function, .arguments = part.arguments});
+      }));
+    } else {
+      values.push_back(add(std::move(each)));
+    }
+  }
+  return {input.then(std::move(node)), std::move(values)};
+}
+
+Plan without_window(const Plan& plan, ColumnId column) {
+  const auto* node = plan.as<Window>();
+  const auto adds_it = [&](const WindowCall& call) { return call.column->column == column; };
+  if (node != nullptr && std::ranges::any_of(node->calls, adds_it)) return plan.input();
+  const auto* join = plan.as<Join>();
+  const bool keeps_rows = node != nullptr || plan.as<NumberRows>() != nullptr ||
+                          (join != nullptr && join->kind == JoinKind::kFirst);
+  if (!keeps_rows) return plan;
+  std::vector<Plan> inputs = plan.inputs();
+  inputs.front() = without_window(plan.input(), column);
+  return plan.with_inputs(std::move(inputs));
+}
+
+}  // namespace kote

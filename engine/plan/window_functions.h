@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "plan/plan.h"
+
+namespace kote {
+
+/// Which code in exec/window/ computes a call.
+enum class WindowFamily : uint8_t {
+  /// Any aggregate, over the row's whole partition.
+  kAggregate,
+  kRowNumber,
+  kRunning,
+  kNeighbour,
+  kRank,
+  kMoving,
+  kLeaders,
+};
+
+WindowFamily window_family(std::string_view function);
+
+/// `call` with its arguments checked, a new column for its result, and an empty slot.
+WindowCall bind_window_call(WindowCall call);
+
+/// `input` with a Window over it, and a value for each of `calls`, whose `column` is ignored.
+std::pair<Plan, std::vector<ExprPtr>> window(const Plan& input, std::vector<ExprPtr> keys,
+                                             std::vector<WindowCall> calls);
+
+/// `plan` without the Window that adds `column`, which nothing may refer to. Only nodes that
+/// keep their rows as they are may lie above it; otherwise the plan is left as it is.
+Plan without_window(const Plan& plan, ColumnId column);
+
+}  // namespace kote
