@@ -5,12 +5,12 @@ import datetime
 import numpy as np
 import pandas
 
-from kote._engine import Expr, Unit, call, cast, literal
+from kote._engine import Expr, call, cast, literal
 from kote.pandas.elementwise import scalars
 from kote.pandas.elementwise.numbers import Operand, describe
 from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
 from kote.pandas.elementwise.times import ticks
-from kote.pandas.elementwise.times.ticks import PER_SECOND, column_of, time_dtype, zone_of
+from kote.pandas.elementwise.times.ticks import PER_SECOND, Unit, column_of, time_dtype, zone_of
 from kote.pandas.plans import Column, Decline, Rows
 from kote.pandas.plans.dtypes import FLOAT64, INT64, Storage, engine_type
 

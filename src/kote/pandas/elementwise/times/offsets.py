@@ -12,8 +12,8 @@ import numpy as np
 import pandas
 from numpy.typing import NDArray
 
-from kote._engine import Function, Unit
-from kote.pandas.elementwise.times.ticks import PER_SECOND
+from kote._engine import Function
+from kote.pandas.elementwise.times.ticks import PER_SECOND, Unit
 from kote.pandas.plans import Decline
 
 Reading = Literal["earlier", "later", "none"]

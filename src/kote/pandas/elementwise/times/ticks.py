@@ -1,16 +1,17 @@
 """Units, and the range of times that each can hold."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas
 
-from kote._engine import Expr, Unit, call, cast, literal, rescale_time
+from kote._engine import Expr, call, cast, literal, rescale_time
 from kote.pandas.elementwise.logic import folded
 from kote.pandas.plans import Column, Decline, Rows
 from kote.pandas.plans.dtypes import Dtype, Storage, engine_type
 
+Unit = Literal["s", "ms", "us", "ns"]
 PER_SECOND: dict[Any, int] = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 MOST = 2**63 - 1
 
