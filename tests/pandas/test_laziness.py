@@ -113,6 +113,18 @@ def test_a_function_runs_once_even_if_the_call_is_declined(lazy, orders):
     assert seen == [1, 2, 3]
 
 
+@pytest.mark.parametrize("method", ["where", "mask"])
+def test_functions_run_in_the_order_of_pandas(check, orders, method):
+    def order(df):
+        seen = []
+        getattr(df.qty, method)(
+            lambda s: seen.append("cond") or s > 2, lambda s: seen.append(0) or 0
+        )
+        return seen
+
+    check(order, orders)
+
+
 def test_memory_is_read_in_place_and_let_go(orders):
     plain = orders.copy()
     df = pd.DataFrame(plain)

@@ -252,3 +252,20 @@ def test_watched_pyarrow_files_behave_as_before(path, large):
         assert type(file) is pa.lib.OSFile
         assert file.read() == CONTENTS
     assert not isinstance(pa.BufferReader(b""), pa.OSFile)
+
+
+def test_a_writer_that_is_imported_after_the_read_is_heard(path):
+    script = """
+import sys
+import pyarrow as pa
+from kote.sources import snapshot
+
+snapshot.SMALL_FILE_BYTES, snapshot.clone = 0, lambda *_: None
+held = snapshot.Snapshot(sys.argv[1])
+assert "pyarrow.parquet" not in sys.modules
+import pyarrow.parquet as pq
+
+pq.write_table(pa.table({"n": [1]}), sys.argv[1])
+sys.stdout.buffer.write(held.file.read(0, held.file.size))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script, path]) == CONTENTS

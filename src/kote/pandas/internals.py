@@ -194,6 +194,21 @@ def blocks_of(obj: Any) -> Iterator[tuple[Block, Sequence[int]]]:
         yield block, block.mgr_locs.as_array.tolist() if manager.ndim == 2 else (0,)
 
 
+def join_blocks(frame: Any, key: Callable[[Block], Hashable]) -> None:
+    """Copy a frame's NumPy blocks that have equal keys into one."""
+    groups: dict[Hashable, list[Block]] = {}
+    for block in frame._mgr.blocks:
+        groups.setdefault(key(block), []).append(block)
+    if len(groups) < len(frame._mgr.blocks):
+        blocks = tuple(_joined(group) if len(group) > 1 else group[0] for group in groups.values())
+        frame._mgr = BlockManager(blocks, frame._mgr.axes, verify_integrity=False)
+
+
+def _joined(blocks: Sequence[Block]) -> Block:
+    positions = np.concatenate([block.mgr_locs.as_array for block in blocks])
+    return new_block(np.vstack([b.values for b in blocks]), BlockPlacement(positions), ndim=2)
+
+
 def block_over(values: Values) -> Block:
     return new_block(maybe_coerce_values(values), BlockPlacement(slice(0, len(values))), ndim=1)
 
@@ -457,3 +472,16 @@ def register_arrow_extension_types() -> None:
 def shares_values(series: Any, other: Any) -> bool:
     """Whether pandas knows two computed Series to be views of one block."""
     return bool(series._mgr.references_same_values(other._mgr, 0))
+
+
+LABEL_MEMBERS = frozenset(
+    "_format_multi _id _is_multi _typ _values dtype dtypes empty get_level_values is_ name names "
+    "ndim nlevels shape size to_flat_index to_frame to_list to_numpy tolist values".split()
+)
+"""What a MultiIndex answers alike whatever unused values its levels hold."""
+
+
+def take_over_index(index: Any, model: Any, identity: Any) -> None:
+    """Make `index` be `model` in place, and the same index as the views of `identity`."""
+    object.__setattr__(index, "__dict__", {**model.__dict__, "_id": identity._id})
+    object.__setattr__(index, "__class__", type(model))

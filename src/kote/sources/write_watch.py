@@ -6,6 +6,7 @@ programs go unheard: a scan then finds the file changed, and raises.
 """
 
 import functools
+import importlib
 import os
 import sys
 from collections.abc import Callable
@@ -15,6 +16,7 @@ import pyarrow as pa
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_TRUNC
 _EVENTS = frozenset({"open", "os.truncate", "os.utime"})
+_WRITER_MODULE = "pyarrow.parquet.core"
 
 
 class WriteWatch:
@@ -40,13 +42,20 @@ class WriteWatch:
             self._is_listening = True
             sys.addaudithook(self._audit)
             pa.OSFile = _announcing_file_class(pa.OSFile, self._announce)
-        # Importing this module takes 13 MB, which a program that never writes should not pay.
-        writer = getattr(sys.modules.get("pyarrow.parquet"), "ParquetWriter", None)
-        if writer is not None and not self._wraps_parquet_writer:
+            # Importing it takes 13 MB, which a program that never writes should not pay.
+            if _WRITER_MODULE in sys.modules:
+                self._wrap_parquet_writer()
+
+    def _wrap_parquet_writer(self) -> None:
+        if not self._wraps_parquet_writer:
             self._wraps_parquet_writer = True
+            writer = importlib.import_module(_WRITER_MODULE).ParquetWriter
             writer.__init__ = _announcing_initializer(writer.__init__, self._announce)
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        # The event comes before the import, which then finds the module loaded and wrapped.
+        if event == "import" and arguments[0] == _WRITER_MODULE:
+            self._wrap_parquet_writer()
         if event not in _EVENTS or not self._is_needed():
             return
         if event == "open":

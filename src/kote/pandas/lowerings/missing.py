@@ -107,7 +107,11 @@ def _flag(value: object) -> bool:
 
 def _where(method: str, obj: Any, cond: object, other: object = NO_DEFAULT) -> Any:
     # A function must run once, so it runs here, and the call starts again with its result.
-    called = internals.apply_if_callable(cond, obj), internals.apply_if_callable(other, obj)
+    if method == "where":
+        other_first = internals.apply_if_callable(other, obj)
+        called = internals.apply_if_callable(cond, obj), other_first
+    else:
+        called = internals.apply_if_callable(cond, obj), internals.apply_if_callable(other, obj)
     if called[0] is not cond or called[1] is not other:
         return getattr(obj, method)(*called)
     plan = plan_of(obj)

@@ -1,6 +1,7 @@
 """Python's operators, in their reflected, in-place and named forms, and `between` and `isin`."""
 
 import functools
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,9 +13,10 @@ from kote.pandas import internals
 from kote.pandas.elementwise import arithmetic, comparison, logic, membership, scalars
 from kote.pandas.elementwise.numbers import Operand
 from kote.pandas.face.registry import lowers
-from kote.pandas.face.state import become, plan_of
+from kote.pandas.face.state import become, is_own, plan_of
 from kote.pandas.lowerings.operands import cell_operands, row_operand
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows, SeriesPlan
+from kote.pandas.plans.block_keys import join_blocks
 from kote.pandas.plans.dtypes import Storage, engine_type
 
 Operation = Callable[[Column, Operand, Rows | None], Column]
@@ -139,6 +141,28 @@ def _unary(function: Callable[[Column], Column], plan: ObjectPlan) -> ObjectPlan
     return plan.with_columns([function(column) for column in plan.columns])
 
 
+def _joining_blocks(lowering: Callable[..., Any], takes_object: bool) -> Callable[..., Any]:
+    """For `//` and `%` of a frame. If pandas must do them, its blocks decide the dtypes."""
+
+    def divide(obj: Any, /, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return lowering(obj if takes_object else plan_of(obj), *args, **kwargs)
+        except Decline:
+            for operand in (obj, *args, *kwargs.values()):
+                if is_own(operand) and operand.ndim == 2:
+                    join_blocks(operand)
+            raise
+
+    divide.__dict__["__signature__"] = inspect.signature(lowering)
+    return divide
+
+
+def _register_binary(call: str, lowering: Callable[..., Any], takes_object: bool = False) -> None:
+    if call.startswith("DataFrame.") and call.rstrip("_").endswith(("floordiv", "mod")):
+        lowering, takes_object = _joining_blocks(lowering, takes_object), True
+    lowers(call, takes_object=takes_object)(lowering)
+
+
 def _register() -> None:
     def both(method: str) -> tuple[str, str]:
         return f"Series.{method}", f"DataFrame.{method}"
@@ -148,12 +172,14 @@ def _register() -> None:
         if name not in _COMPARISONS:
             forms[f"r{name}"] = _operation(name, True)
             in_place = functools.partial(_in_place, forms[name])
-            lowers(*both(f"__i{name}__"), takes_object=True)(in_place)
+            for call in both(f"__i{name}__"):
+                _register_binary(call, in_place, takes_object=True)
         for form, operate in forms.items():
-            lowers(*both(f"__{form}__"))(functools.partial(_operator, operate))
+            for call in both(f"__{form}__"):
+                _register_binary(call, functools.partial(_operator, operate))
             for method in () if name in _LOGIC else (form, *_ALIASES.get(form, ())):
                 lowers(f"Series.{method}")(functools.partial(_series_method, operate))
-                lowers(f"DataFrame.{method}")(functools.partial(_frame_method, operate))
+                _register_binary(f"DataFrame.{method}", functools.partial(_frame_method, operate))
     lowers(*both("__invert__"))(functools.partial(_unary, logic.inverted))
     lowers(*both("__neg__"))(functools.partial(_unary, arithmetic.negated))
     lowers(*both("__abs__"), *both("abs"))(functools.partial(_unary, arithmetic.absolute))

@@ -57,6 +57,9 @@ def read_parquet(
 
     index = stored_index(rows, layout, [scanned.column(key, rows) for key in layout.levels])
     data = [scanned.column(field, rows) for field in layout.columns]
+    block_key = object()
+    for column in data:
+        column.block_key = block_key
     frame = from_plan(FramePlan(index, data, layout.labels))
     if layout.attrs:
         frame.attrs = layout.attrs

@@ -22,7 +22,16 @@ class Column:
     The expression's type is `engine_type(dtype)`, except that a zone may be spelt differently.
     """
 
-    __slots__ = ("__weakref__", "_carried", "_dtype", "_expr", "_home", "_resolve", "_slot")
+    __slots__ = (
+        "__weakref__",
+        "_carried",
+        "_dtype",
+        "_expr",
+        "_home",
+        "_resolve",
+        "_slot",
+        "block_key",
+    )
 
     def __init__(self, expr: Expr | None, dtype: Dtype, carried: Slot | None = None) -> None:
         self._expr = expr
@@ -31,6 +40,8 @@ class Column:
         self._resolve: Callable[[], Column] | None = None
         self._home: Rows | None = None
         self._slot: Slot | None = None
+        self.block_key: object = None
+        """Shared with the columns that pandas would keep with this one: see `block_keys`."""
 
     @staticmethod
     def deferred(resolve: Callable[[], "Column"], dtype: Dtype = None) -> "Column":

@@ -7,6 +7,7 @@ from typing import Any, Self
 from kote._engine import Expr, Plan
 from kote.pandas import internals
 from kote.pandas.internals import Manager
+from kote.pandas.plans.block_keys import key_of, remember_key
 from kote.pandas.plans.column import Column, compute_slots
 from kote.pandas.plans.index import LazyIndex, PositionIndex, Step, by_take
 from kote.pandas.plans.labels import Labels
@@ -38,6 +39,8 @@ class ObjectPlan(abc.ABC):
     def with_columns(self, columns: Sequence[Column]) -> Self:
         """Other values under the same labels."""
         plan = self._remade(self.index, tuple(columns))
+        if len(self.columns) == len(plan.columns) > 1:
+            _pass_on_block_keys(self.columns, plan.columns)
         plan.depth = max((column.depth for column in columns), default=0)
         return plan
 
@@ -67,6 +70,7 @@ class ObjectPlan(abc.ABC):
         plan = self.rows.plan.project(values, [*self.names(), *["index"] * len(self.index.parts)])
         plan = plan.cache()
         moved = [old.with_expr(new) for old, new in zip(sources, plan.columns, strict=True)]
+        _pass_on_block_keys(sources, moved)
         count = len(self.columns)
         return self._remade(self.index.moved(Rows(plan), moved[count:]), tuple(moved[:count]))
 
@@ -131,9 +135,10 @@ class FramePlan(ObjectPlan):
         names = labels.tolist()
         columns: dict[int, Column] = {}
         for block, positions in internals.blocks_of(frame):
-            stored = Stored.share(block)
+            stored, key = Stored.share(block), key_of(block)
             for slot, position in enumerate(positions):
                 columns[position] = Column.in_memory(stored, slot, index.rows, names[position])
+                columns[position].block_key = key
         return FramePlan(index, [columns[position] for position in range(len(names))], labels)
 
     def find_unique_column(self, label: object) -> Column | None:
@@ -165,10 +170,17 @@ class FramePlan(ObjectPlan):
 
     def to_manager(self) -> Manager:
         blocks, index = self._compute()
+        for (block, _), column in zip(blocks, self.columns, strict=True):
+            remember_key(block, column.block_key)
         return internals.frame_manager(blocks, self.labels.index.view(), index)
 
     def _remade(self, index: LazyIndex, columns: tuple[Column, ...]) -> Self:
         return type(self)(index, columns, self.labels)
+
+
+def _pass_on_block_keys(old: Sequence[Column], new: Sequence[Column]) -> None:
+    for source, column in zip(old, new, strict=True):
+        column.block_key = column.block_key or source.block_key
 
 
 def _index_in_memory(obj: Any) -> PositionIndex:

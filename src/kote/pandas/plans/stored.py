@@ -74,7 +74,7 @@ _unchecked = _Unchecked()
 
 
 def distrust(obj: Any) -> None:
-    """Have `secure_shared` copy what is read of a plain pandas object, if that outlives the call."""
+    """Have `secure_shared` copy what is read of a plain pandas object that outlives the call."""
     _unchecked.plain_objects.append(weakref.ref(obj))
 
 
@@ -108,7 +108,7 @@ def is_exposed(obj: Any) -> bool:
 
 
 def secured_index(index: Any) -> Any:
-    """The Index, or a copy if it lies over an array that the user holds, as `index=array` makes it."""
+    """The Index, or a copy if it lies over an array that the user holds, as after `index=array`."""
     if isinstance(index, pandas.RangeIndex | pandas.MultiIndex):
         return index
     return index.copy(deep=True) if _is_exposed(internals.references_of(index)) else index
