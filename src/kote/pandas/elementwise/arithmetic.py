@@ -1,15 +1,18 @@
 """Arithmetic on numbers, under the names of Python's operators: add, sub, truediv and so on."""
 
+import sys
 from typing import Any
 
 import numpy as np
 
 from kote._engine import Expr, call, cast, literal
-from kote.pandas.elementwise import numbers, scalars, text
+from kote.pandas.elementwise import numbers, numpy_loops, scalars, text
 from kote.pandas.elementwise.numbers import Operand, describe
 from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
+from kote.pandas.elementwise.times import arithmetic as time_arithmetic
+from kote.pandas.elementwise.times.ticks import is_time
 from kote.pandas.plans import Column, Decline, Rows
-from kote.pandas.plans.dtypes import FLOAT64, Storage, engine_type
+from kote.pandas.plans.dtypes import FLOAT64, INT64, Storage, engine_type
 
 _ON_BOOLEANS = {"add": "or", "mul": "and"}
 _FUNCTIONS = {"add": "add", "sub": "sub", "mul": "mul", "truediv": "div"}
@@ -19,6 +22,8 @@ def calculate(name: str, left: Operand, right: Operand, rows: Rows | None) -> Co
     """`rows` is needed where the dtype depends on the data. Without it those cases decline."""
     if name == "add" and (text.holds_text(left) or text.holds_text(right)):
         return text.concatenated(left, right)
+    if rows is not None and (is_time(left) or is_time(right)):
+        return time_arithmetic.calculate(name, left, right, rows)
     left, right = _weakened(left), _weakened(right)
     storage = numbers.result_storage(left, right)
     common = numbers.common_dtype(left, right)
@@ -98,7 +103,9 @@ def _power(
             return call("sqrt", x)
         if exponent == -1:
             return call("div", literal(1.0, x.type), x)
-    raise Decline("NumPy's power of floats cannot be matched to the last bit")
+    if storage is not Storage.NUMPY or "numexpr" in sys.modules:
+        raise Decline("this power of floats cannot be matched to the last bit")
+    return numpy_loops.applied(np.power, [base, exponent], dtype)
 
 
 def _calculate_arrow(name: str, left: Operand, right: Operand) -> Column:
@@ -123,6 +130,8 @@ def _calculate_arrow(name: str, left: Operand, right: Operand) -> Column:
 
 
 def negated(column: Column) -> Column:
+    if _is_timedelta(column):
+        return _on_ticks("neg", column)
     if _unary_kind(column) == "b":
         if column.storage is not Storage.NUMPY:
             raise Decline("the negative of nullable booleans")
@@ -131,8 +140,18 @@ def negated(column: Column) -> Column:
 
 
 def absolute(column: Column) -> Column:
+    if _is_timedelta(column):
+        return _on_ticks("abs", column)
     unsigned = _unary_kind(column) in "bu"
     return column.with_expr(column.expr if unsigned else call("abs", column.expr))
+
+
+def _is_timedelta(column: Column) -> bool:
+    return is_time(column) and column.dtype.kind == "m"
+
+
+def _on_ticks(function: str, column: Column) -> Column:
+    return column.with_expr(cast(call(function, cast(column.expr, INT64)), column.expr.type))
 
 
 def _unary_kind(column: Column) -> str:

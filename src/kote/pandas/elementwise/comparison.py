@@ -9,15 +9,17 @@ from typing import Any
 import numpy as np
 import pandas
 
-from kote._engine import Array, Expr, call, cast, literal, lookup
+from kote._engine import Array, Expr, call, cast, literal, lookup, rescale_time
 from kote.pandas.elementwise import numbers, scalars
 from kote.pandas.elementwise.numbers import Operand, describe
 from kote.pandas.elementwise.scalars import FALSE, NUMPY_BOOL, NUMPY_FLOAT64, TRUE
+from kote.pandas.elementwise.times.ticks import PER_SECOND
 from kote.pandas.plans import Column, Decline
 from kote.pandas.plans.dtypes import BOOL, INT64, STRING, Dtype, Storage, engine_type
 
 # A time that falls between two ticks is compared by way of the earlier tick.
 _BETWEEN_TICKS = {"lt": "le", "le": "le", "gt": "gt", "ge": "gt"}
+_MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 
 
 def compare(name: str, left: Column, right: Operand) -> Column:
@@ -108,18 +110,31 @@ def _text_comparison_dtype(dtype: Dtype) -> Dtype:
     return (pandas.array([""], dtype=dtype) == "").dtype
 
 
+def _compare_across_units(name: str, left: Expr, right: Expr) -> Expr:
+    """Exact even where the coarser time is beyond the range of the finer unit."""
+    fine, coarse = left.type, right.type
+    if PER_SECOND[fine.unit] < PER_SECOND[coarse.unit]:
+        return _compare_across_units(_MIRRORED.get(name, name), right, left)
+    assert fine.unit is not None and coarse.unit is not None
+    floored = cast(rescale_time(left, coarse.unit), coarse)
+    refined = cast(rescale_time(right, fine.unit), fine)
+    if name == "le":
+        return call("or", call("lt", floored, right), call("eq", left, refined))
+    if name == "gt":
+        return call("and", call("ge", floored, right), call("ne", left, refined))
+    return call(name, floored, right) if name in ("lt", "ge") else call(name, left, refined)
+
+
 def _compare_times(name: str, left: Column, right: Operand) -> Column:
     type_, storage = left.expr.type, left.storage
     other: Expr | None = None
     if isinstance(right, Column):
         theirs = right.expr.type
-        alike = (theirs.kind, theirs.unit, not theirs.zone) == (
-            type_.kind,
-            type_.unit,
-            not type_.zone,
-        )
-        if alike and right.storage is storage:
-            other = right.expr if theirs == type_ else cast(right.expr, type_)
+        if (theirs.kind, not theirs.zone, right.storage) == (type_.kind, not type_.zone, storage):
+            if theirs.unit == type_.unit:
+                other = cast(right.expr, type_)
+            elif storage is Storage.NUMPY:
+                return Column(_compare_across_units(name, left.expr, right.expr), NUMPY_BOOL)
     elif type_.kind == "date":
         if type(right) is datetime.date:
             other = literal((right - datetime.date(1970, 1, 1)).days, type_)

@@ -5,7 +5,6 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
 import pandas
 
 from kote._engine import literal
@@ -29,20 +28,6 @@ _ALIASES = {
     "mul": ("multiply",),
     "truediv": ("div", "divide"),
     "rtruediv": ("rdiv",),
-}
-_REFLECTED_UFUNCS = {
-    np.add: "__radd__",
-    np.subtract: "__rsub__",
-    np.multiply: "__rmul__",
-    np.divide: "__rtruediv__",
-    np.floor_divide: "__rfloordiv__",
-    np.remainder: "__rmod__",
-    np.equal: "__eq__",
-    np.not_equal: "__ne__",
-    np.less: "__gt__",
-    np.less_equal: "__ge__",
-    np.greater: "__lt__",
-    np.greater_equal: "__le__",
 }
 _BOUNDS = {
     "both": ("ge", "le"),
@@ -186,17 +171,6 @@ def _register() -> None:
 
 
 _register()
-
-
-@lowers("Series.__array_ufunc__", "DataFrame.__array_ufunc__", takes_object=True)
-def numpy_operator(obj: Any, ufunc: Any, method: object, left: Any, right: Any) -> Any:
-    """An operator with one of NumPy's scalars on its left, as in `s.max() - s`, comes this way."""
-    if method != "__call__" or right is not obj or ufunc not in _REFLECTED_UFUNCS:
-        return Decline("kote has no lowering for this ufunc")
-    scalar = left[()] if type(left) is np.ndarray and left.ndim == 0 else left
-    if not isinstance(scalar, np.number):
-        return Decline("the left operand is not one of NumPy's numbers")
-    return getattr(obj, _REFLECTED_UFUNCS[ufunc])(scalar)
 
 
 @lowers("Series.between")

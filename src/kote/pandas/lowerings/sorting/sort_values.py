@@ -10,10 +10,8 @@ import pandas
 from numpy.typing import NDArray
 
 from kote._engine import Expr, call, literal
-from kote.pandas import internals
 from kote.pandas.face.registry import lowers
-from kote.pandas.face.state import become, plan_of
-from kote.pandas.lowerings.sorting.in_place import warn_of_inplace
+from kote.pandas.face.state import plan_of
 from kote.pandas.lowerings.sorting.order import comparable, is_nullable_float
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows
 from kote.pandas.plans.dtypes import Storage
@@ -25,7 +23,7 @@ _GLANCE_ROWS = 256
 
 
 @lowers("DataFrame.sort_values", takes_object=True)
-def sort_frame(obj: Any, by: object, **options: Any) -> ObjectPlan | None:
+def sort_frame(obj: Any, by: object, **options: Any) -> ObjectPlan:
     frame = plan_of(obj)
     labels = by if isinstance(by, list) else [by]
     if not labels:
@@ -34,7 +32,7 @@ def sort_frame(obj: Any, by: object, **options: Any) -> ObjectPlan | None:
 
 
 @lowers("Series.sort_values", takes_object=True)
-def sort_series(obj: Any, **options: Any) -> ObjectPlan | None:
+def sort_series(obj: Any, **options: Any) -> ObjectPlan:
     series = plan_of(obj)
     return _sort(obj, series, series.columns, **options)
 
@@ -46,21 +44,18 @@ def _sort(
     /,
     axis: object = 0,
     ascending: object = True,
-    inplace: object = internals.NO_DEFAULT,
     kind: object = "quicksort",
     na_position: object = "last",
     ignore_index: object = False,
     key: object = None,
     **unknown: object,
-) -> ObjectPlan | None:
+) -> ObjectPlan:
     if unknown or key is not None or not _is_one_of(axis, (0, "index")):
         raise Decline("only rows are sorted, and by their own values")
     if not (_is_one_of(kind, _KINDS) and _is_one_of(na_position, ("first", "last"))):
         raise Decline("kind or na_position is not valid")
-    if type(ignore_index) is not bool or not _is_one_of(
-        inplace, (internals.NO_DEFAULT, True, False)
-    ):
-        raise Decline("ignore_index or inplace is not a bool")
+    if type(ignore_index) is not bool:
+        raise Decline("ignore_index is not a bool")
 
     missing_first = na_position == "first"
     keys = []
@@ -77,12 +72,7 @@ def _sort(
     result = plan.with_rows(plan.rows.plan.sort(keys), step).cached()
     if ignore_index:
         result = result.with_default_index()
-    if inplace is not internals.NO_DEFAULT:
-        warn_of_inplace(obj.ndim)
-    if inplace is not True:
-        return result
-    become(obj, plan, result)
-    return None
+    return result
 
 
 def _is_one_of(value: object, choices: tuple[object, ...]) -> bool:

@@ -1,0 +1,126 @@
+"""`astype`. A cast that can fail looks for a row at fault, and leaves the raising to pandas."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from kote._engine import Expr, call, cast, literal
+from kote.pandas.elementwise import numbers, scalars
+from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
+from kote.pandas.elementwise.times import ticks
+from kote.pandas.elementwise.times.ticks import is_outside
+from kote.pandas.plans import Column, Decline, Rows
+from kote.pandas.plans.dtypes import FLOAT64, INT64, STRING, Dtype, Storage, engine_type, storage_of
+
+_PLAIN = (Storage.NUMPY, Storage.MASKED)
+_SAME_IF_EQUAL = (*_PLAIN, Storage.STRING, Storage.ARROW)
+
+
+def converted(column: Column, dtype: Dtype, rows: Rows) -> Column:
+    source, target = column.storage, storage_of(dtype)
+    if source is target and source in _SAME_IF_EQUAL and column.dtype == dtype:
+        return column
+    value: Expr | None = None
+    if target is Storage.STRING:
+        value = _to_text(column)
+    elif target is Storage.NUMPY and dtype.kind in "mM":
+        value = _to_time(column, dtype, rows)
+    elif target in _PLAIN and (number := scalars.number_dtype(Column(None, dtype))) is not None:
+        if target is Storage.MASKED and not numbers.nan_is_missing():
+            raise Decline("NaN is distinct from NA")
+        if source is Storage.STRING:
+            value = _from_text(column, number, target, rows)
+        elif ticks.is_time(column) and target is Storage.NUMPY and dtype == np.int64:
+            value = call("coalesce", cast(column.expr, INT64), literal(-(2**63), INT64))
+        elif source in _PLAIN:
+            value = _between_numbers(column, number, target, rows)
+    if value is None:
+        raise Decline(f"no exact rule for a cast from {column.dtype} to {dtype}")
+    return Column(cast(value, engine_type(dtype)), dtype)
+
+
+def _refuse(fault: Expr, rows: Rows) -> None:
+    if rows.any(fault):
+        raise Decline("a value does not convert cleanly")
+
+
+def _to_text(column: Column) -> Expr | None:
+    if column.storage is Storage.STRING:
+        return column.expr
+    dtype = scalars.number_dtype(column) if column.storage in _PLAIN else None
+    if dtype is None or dtype.kind == "f" or dtype == np.uint64:
+        return None
+    if dtype.kind != "b":
+        return call("format_integer", cast(column.expr, INT64))
+    if column.storage is Storage.MASKED:
+        return None
+    return call("if_else", column.expr, literal("True", STRING), literal("False", STRING))
+
+
+def _from_text(column: Column, dtype: np.dtype[Any], target: Storage, rows: Rows) -> Expr | None:
+    """The engine parses a part of what Python and Arrow do, and that part in the same way."""
+    is_float = dtype == NUMPY_FLOAT64
+    if not (is_float or dtype.kind == "i"):
+        return None
+    value = call("parse_float" if is_float else "parse_integer", column.expr)
+    fault = call("is_missing", value)
+    if is_float or target is Storage.MASKED:
+        fault = call("xor", fault, call("is_missing", column.expr))
+    if dtype.itemsize < 8:
+        fault = call("or", fault, is_outside(value, np.iinfo(dtype).min, np.iinfo(dtype).max))
+    _refuse(fault, rows)
+    return value
+
+
+def _to_time(column: Column, dtype: Dtype, rows: Rows) -> Expr | None:
+    zone = getattr(dtype, "tz", None)
+    unit, count = np.datetime_data(dtype.base)
+    if unit not in ticks.PER_SECOND or count != 1:
+        return None
+    if ticks.is_time(column):
+        if column.dtype.kind != dtype.kind or (ticks.zone_of(column) is None) != (zone is None):
+            return None
+        return ticks.in_unit(column.expr, engine_type(dtype).unit or "ns", rows)
+    is_ticks = column.storage is Storage.NUMPY and column.dtype == np.int64
+    return column.expr if is_ticks and zone is None else None
+
+
+def _between_numbers(
+    column: Column, new: np.dtype[Any], target: Storage, rows: Rows
+) -> Expr | None:
+    old, value = scalars.number_dtype(column), column.expr
+    if old is None:
+        return None
+    is_masked = column.storage is Storage.MASKED
+    if is_masked and old.kind == "f" and not numbers.nan_is_missing():
+        return None
+    if is_masked and target is Storage.NUMPY and new.kind != "f":
+        _refuse(call("is_missing", value), rows)
+    if new.kind == "b":
+        if target is Storage.MASKED and old.kind != "b":
+            return None
+        return value if old.kind == "b" else call("ne", value, literal(0, value.type))
+    if new.kind == "f":
+        if old.kind == "f" and new.itemsize < old.itemsize:
+            most = float(np.finfo(new).max)
+            is_finite = call("lt", call("abs", value), literal(math.inf, value.type))
+            _refuse(call("and", is_outside(value, -most, most), is_finite), rows)
+    elif old.kind == "f":
+        _refuse(_misfit_of_float(value, new, checks_fraction=target is Storage.MASKED), rows)
+    elif target is Storage.MASKED and not is_masked and not np.can_cast(old, new):
+        least, most = np.iinfo(new).min, min(np.iinfo(new).max, np.iinfo(old).max)
+        _refuse(is_outside(value, max(least, np.iinfo(old).min), most), rows)
+    return value
+
+
+def _misfit_of_float(value: Expr, dtype: np.dtype[Any], checks_fraction: bool) -> Expr:
+    """A nullable integer takes NaN and refuses a fraction. NumPy's does the opposite."""
+    wide = cast(value, FLOAT64)
+    limits = np.iinfo(dtype)
+    fault = is_outside(wide, float(limits.min), math.nextafter(float(limits.max + 1), 0))
+    is_missing = call("is_missing", wide)
+    if not checks_fraction:
+        return call("or", fault, is_missing)
+    has_fraction = call("ne", cast(cast(wide, engine_type(dtype)), wide.type), wide)
+    return call("or", fault, call("xor", has_fraction, is_missing))

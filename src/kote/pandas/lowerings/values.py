@@ -1,0 +1,123 @@
+"""`astype`, `round`, `clip` and `replace`."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas
+
+from kote.pandas.elementwise import adjustment, conversion
+from kote.pandas.face.registry import lowers
+from kote.pandas.internals import NO_DEFAULT
+from kote.pandas.lowerings.operands import row_operand, scalar_operand
+from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, SeriesPlan
+
+Change = Callable[[Column, Any], Column]
+
+
+def _each_column(plan: ObjectPlan, argument: Any, change: Change) -> ObjectPlan:
+    """`argument` is for all columns, or is a dictionary that has one for some of a frame's."""
+    if type(argument) is not dict:
+        return plan.with_columns([change(column, argument) for column in plan.columns])
+    if not isinstance(plan, FramePlan) or not plan.labels.is_text:
+        raise Decline("a dictionary is given, but no columns have names")
+    columns = list(plan.columns)
+    for label, own in argument.items():
+        position = plan.labels.find(label) if type(label) is str else None
+        if position is not None:
+            columns[position] = change(columns[position], own)
+        elif type(label) is not str or label in plan.labels:
+            raise Decline("a key is not the name of one column")
+    return plan.with_columns(columns)
+
+
+@lowers("Series.astype", "DataFrame.astype")
+def astype(plan: ObjectPlan, dtype: Any, *, errors: object = "raise") -> ObjectPlan:
+    if errors not in ("raise", "ignore"):
+        raise Decline("errors is unknown")
+    if type(dtype) is dict and isinstance(plan, FramePlan):
+        if not all(label in plan.labels for label in dtype):
+            raise Decline("a key is not a column")
+    return _each_column(
+        plan, dtype, lambda column, own: conversion.converted(column, _as_dtype(own), plan.rows)
+    )
+
+
+def _as_dtype(dtype: object) -> Any:
+    is_class = isinstance(dtype, type) and issubclass(dtype, pandas.api.extensions.ExtensionDtype)
+    if dtype is None or is_class:
+        raise Decline("no dtype is named")
+    try:
+        return pandas.api.types.pandas_dtype(dtype)
+    except (TypeError, ValueError, NotImplementedError, ImportError):
+        raise Decline("the dtype is unknown") from None
+
+
+@lowers("Series.round", "DataFrame.round", "Series.__round__", "DataFrame.__round__")
+def round_values(plan: ObjectPlan, decimals: Any = 0, out: object = None) -> ObjectPlan:
+    """`np.round` passes `out`."""
+    counts = decimals.values() if type(decimals) is dict else [decimals]
+    if out is not None or not all(type(count) is int for count in counts):
+        raise Decline("out is given, or decimals is not an int")
+    return _each_column(
+        plan, decimals, lambda column, own: adjustment.rounded(column, own, plan.rows)
+    )
+
+
+@lowers("Series.clip", "DataFrame.clip")
+def clip(
+    plan: ObjectPlan, lower: Any = None, upper: Any = None, *, out: object = None
+) -> ObjectPlan:
+    """`np.clip` passes `out`."""
+    lower, upper = _bound(plan, lower), _bound(plan, upper)
+    if out is not None or (lower is None and upper is None):
+        raise Decline("out is given, or no bound")
+    if not any(bound is None or isinstance(bound, Column) for bound in (lower, upper)):
+        try:
+            lower, upper = min(lower, upper), max(lower, upper)
+        except TypeError:
+            raise Decline("the bounds do not compare") from None
+    return plan.with_columns([adjustment.clipped(c, lower, upper, plan.rows) for c in plan.columns])
+
+
+def _bound(plan: ObjectPlan, bound: object) -> Any:
+    if isinstance(plan, SeriesPlan) and isinstance(bound, pandas.Series):
+        return row_operand(plan, bound)
+    return None if pandas.isna(scalar_operand(bound)) else bound
+
+
+@lowers("Series.replace", "DataFrame.replace")
+def replace(
+    plan: ObjectPlan, to_replace: Any = None, value: Any = NO_DEFAULT, *, regex: object = False
+) -> ObjectPlan:
+    if regex is not False or to_replace is None:
+        raise Decline("patterns are replaced")
+    pairs: object
+    if type(to_replace) is not dict:
+        if type(value) is dict:
+            pairs = {label: _pairs(to_replace, new) for label, new in value.items()}
+        else:
+            pairs = _pairs(to_replace, value)
+    elif value is not NO_DEFAULT:
+        news: Mapping[Any, Any] = value
+        if type(value) is not dict:
+            news = dict.fromkeys(to_replace, scalar_operand(value))
+        pairs = {key: _pairs(old, news[key]) for key, old in to_replace.items() if key in news}
+    elif to_replace and all(type(own) is dict for own in to_replace.values()):
+        pairs = {label: _pairs([*own], [*own.values()]) for label, own in to_replace.items()}
+    else:
+        pairs = _pairs([*to_replace], [*to_replace.values()])
+    return _each_column(
+        plan, pairs, lambda column, own: adjustment.replaced(column, own, plan.rows)
+    )
+
+
+def _pairs(old: Any, new: Any) -> list[tuple[Any, Any]]:
+    if new is NO_DEFAULT:
+        raise Decline("no value is given")
+    if type(old) not in (list, tuple):
+        old, new = [old], [new]
+    elif type(new) not in (list, tuple):
+        new = [new] * len(old)
+    if len(old) != len(new):
+        raise Decline("the lists differ in length")
+    return list(zip(map(scalar_operand, old), map(scalar_operand, new), strict=True))
