@@ -146,7 +146,7 @@ def _side_by_side(parts: Sequence[ObjectPlan], labels: Labels, sort: object) -> 
     for part in parts[1:]:
         if part.index.names != first.index.names or not _is_same_index(first.index, part.index):
             raise Decline("the indexes differ, so the rows need aligning")
-    columns = [column.copy() for part in parts for column in aligned_columns(first, part)]
+    columns = [column for part in parts for column in aligned_columns(first, part)]
     return FramePlan(first.index, columns, labels)
 
 

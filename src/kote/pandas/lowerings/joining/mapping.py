@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas
 
-from kote._engine import call, cast, literal, lookup
+from kote._engine import Expr, call, cast, literal, lookup
 from kote.pandas import internals
 from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.registry import lowers
@@ -21,6 +21,8 @@ from kote.pandas.plans.rows import Locks
 # A lookup becomes part of the rows' own plan, which many objects share. Past this many nodes it
 # is computed at once instead.
 _MAX_SHARED_PLAN_SIZE = 32
+# Up to here pandas finds a repeated label sooner than the engine starts a plan.
+_FEW_LABELS = 4096
 
 
 @lowers("Series.map", takes_object=True)
@@ -34,16 +36,14 @@ def series_map(obj: Any, func: Any, na_action: object = None) -> SeriesPlan:
     if column.storage is Storage.CATEGORY:
         return series.with_column(_mapped_categories(series, func, na_action))
     table = _table_of(func) if type(func) is dict else plan_of(func)
-    if column.storage is not Storage.NUMPY and column.dtype != "str":
-        # pandas 3.0 looks nullable values up as floats, and 3.1 infers a nullable result.
-        if not internals.SINCE_3_1 or table.column.storage is Storage.NUMPY:
-            raise Decline(f"no exact rule for mapping {column.dtype} to {table.column.dtype}")
+    is_nullable = column.storage is not Storage.NUMPY and column.dtype != "str"
+    # pandas 3.0 looks nullable values up as floats, and 3.1 infers a nullable result.
+    if is_nullable and (not internals.SINCE_3_1 or table.column.storage is Storage.NUMPY):
+        raise Decline(f"no exact rule for mapping {column.dtype} to {table.column.dtype}")
     return series.with_column(_looked_up(series, table, matches_missing=na_action is None))
 
 
 def _table_of(mapping: dict[Any, Any]) -> SeriesPlan:
-    if not mapping:
-        raise Decline("the mapping is empty")
     with InPandas():
         labels = pandas.Index(list(mapping), tupleize_cols=False)
         return SeriesPlan.in_memory(pandas.Series(list(mapping.values()), labels))
@@ -51,6 +51,8 @@ def _table_of(mapping: dict[Any, Any]) -> SeriesPlan:
 
 def _looked_up(series: SeriesPlan, table: SeriesPlan, *, matches_missing: bool) -> Column:
     rows, values = series.rows, table.column
+    if table.rows.is_empty():
+        raise Decline("pandas converts an empty mapping to floats")
     if table.index.has_levels():
         raise Decline("the mapping's index has levels")
     if values.storage is Storage.CARRIED or values.dtype == np.float16:
@@ -59,7 +61,7 @@ def _looked_up(series: SeriesPlan, table: SeriesPlan, *, matches_missing: bool) 
     if labels.storage not in (Storage.NUMPY, Storage.STRING):
         raise Decline(f"no exact rule for looking up labels of {labels.dtype}")
     key, label = matched_values(series.column, rows, labels, table.rows)
-    if has_duplicates(table.rows, [label]):
+    if _repeats_labels(table, label, is_converted=label is not labels.expr):
         raise Decline("the mapping's labels repeat")
     value = values_to_move(values)
     source = table.rows
@@ -74,6 +76,12 @@ def _looked_up(series: SeriesPlan, table: SeriesPlan, *, matches_missing: bool) 
     if internals.SINCE_3_1 and series.column.storage is Storage.STRING:
         column = _as_inferred(column, values, series.column, ours, theirs)
     return column if is_shared else Column.from_values(compute(Rows(plan), [column])[0], rows)
+
+
+def _repeats_labels(table: SeriesPlan, label: Expr, *, is_converted: bool) -> bool:
+    if is_converted or not table.index.is_known() or table.rows.length() > _FEW_LABELS:
+        return has_duplicates(table.rows, [label])
+    return not table.index.get().is_unique
 
 
 def _as_inferred(result: Column, values: Column, texts: Column, ours: Side, theirs: Side) -> Column:

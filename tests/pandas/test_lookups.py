@@ -1,0 +1,83 @@
+"""`Series.map` and `isin`, with the values of a dict or of another Series."""
+
+import collections
+
+import numpy as np
+import pandas
+import pytest
+
+import kote
+
+
+@pytest.fixture
+def frame():
+    texts = ["b", "a", None, "b", "c"]
+    return pandas.DataFrame(
+        {
+            "n": [2, 1, 3, 2, 5],
+            "x": [2.0, np.nan, 0.5, 1.0, 2.0],
+            "s": texts,
+            "c": pandas.Categorical(texts),
+            "m": pandas.array([1, None, 3, 3, 8], "Int64"),
+        },
+        index=[9, 8, 7, 6, 5],
+    )
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda df: df.n.map({1: 10, 2: 20, 3: 30, 5: 50}),
+        lambda df: df.n.map({1: 10, 2: 20}),
+        lambda df: df.n.map({1.0: True, 2.5: False}),
+        lambda df: df.x.map({2: "two", np.nan: "none"}),
+        lambda df: df.x.map({2: "two", np.nan: "none"}, na_action="ignore"),
+        lambda df: df.s.map({"a": 1, "b": 2, "c": 3, None: 4}),
+        lambda df: df.s.map({"q": True}),
+        lambda df: df[df.n > 9].s.map({"a": 1.5}),
+        lambda df: df.c.map({"a": 3, "b": 2, "c": 1}),
+        lambda df: df.c.map({"a": "x", "b": "x"}),
+        lambda df: df.assign(mean=df.s.map(df.groupby("s").x.mean()))[df.n > 1],
+        lambda df: df.n.isin(df.x),
+        lambda df: df.n.isin(df.m),
+        lambda df: df[df.s.isin(df[df.n > 2].s)],
+        lambda df: df.s.isin(df[df.n > 2].c),
+    ],
+)
+def test_results(check, frame, call):
+    check(call, frame)
+
+
+@pytest.mark.parametrize("mapping", [collections.Counter({2: 7}), {1: "a", 2: 0}, {}, str])
+def test_other_mappings_decline(check, frame, mapping):
+    check(lambda df: df.n.map(mapping), frame, native=False)
+
+
+def test_repeated_labels_raise_at_the_call(check, frame):
+    table = pandas.Series([1, 2], [2, 2])
+    with pytest.raises(pandas.errors.InvalidIndexError):
+        frame.n.map(table)
+    check(lambda df, other: df.n.map(other) is None, frame, table)
+
+
+def test_mapping_is_copied_at_the_call(lazy, frame):
+    mapping = {2: 1.5}
+    result = lazy(frame).n.map(mapping)
+    mapping[2] = 0.0
+    assert result.sum() == 3.0
+
+
+def test_dict_of_floats_runs_nothing(lazy, frame):
+    df = lazy(frame)
+    with kote.profile() as profile:
+        df["y"] = df.n.map({2: 1.5})
+        assert df.y.dtype == "float64"
+    assert profile.plans == 0
+
+
+def test_long_chain(lazy, native):
+    values = lazy(pandas.Series([0, 1, 2]))
+    with native():
+        for _ in range(100):
+            values = values.map({0: 1, 1: 2, 2: 0})
+        assert values.tolist() == [1, 2, 0]

@@ -1,0 +1,174 @@
+"""`merge`, `join` and `merge_asof`."""
+
+import numpy as np
+import pandas
+import pytest
+
+import kote
+import kote.pandas as pd
+from kote.pandas.face.state import is_lazy, plan_of
+
+HOWS = ["inner", "left", "right", "outer", "left_anti", "right_anti"]
+
+
+@pytest.fixture
+def orders():
+    return pandas.DataFrame(
+        {
+            "k": [3, 1, 7, 3, 2, 9, 8],
+            "v": [0.5, np.nan, 1.5, 2.0, 2.5, 3.0, 3.5],
+            "note": pandas.Series([(1,), None, "x", 2, 3.5, b"y", 0], dtype=object),
+            "paid": [True, False, True, True, False, False, True],
+        }
+    )
+
+
+@pytest.fixture
+def users():
+    return pandas.DataFrame(
+        {
+            "k": [2, 3, 5, 3],
+            "v": np.array([20, 30, 50, 31], "int8"),
+            "tier": pandas.Categorical(["b", None, "a", "b"]),
+            "since": pandas.period_range("2020-01", periods=4, freq="M"),
+            "active": [True, False, True, True],
+        }
+    )
+
+
+def function(name, left, *args, **kwargs):
+    """The function of the library that `left` belongs to."""
+    return getattr(pandas if type(left) is pandas.DataFrame else pd, name)(left, *args, **kwargs)
+
+
+@pytest.mark.parametrize("sort", [False, True])
+@pytest.mark.parametrize("how", HOWS)
+def test_rows_order_and_dtypes(check, orders, users, how, sort):
+    check(lambda a, b: a.merge(b, how, "k", sort=sort, indicator=True), orders, users)
+
+
+@pytest.mark.parametrize(
+    "dtype", ["float32", "Int16", "str", "M8[s]", "m8[ns]", "category", "int64[pyarrow]"]
+)
+def test_missing_keys_match_and_sort_as_in_pandas(check, dtype):
+    keys = pandas.Series([2, None, 1, 4, None, 1, 3, 2], dtype="Int64").astype(dtype)
+    both = pandas.DataFrame({"k": keys, "n": range(8)})
+    check(lambda a, b: a.merge(b, "outer", "k"), both[:4], both[4:])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda a, b: function("merge", a, b, on="k", suffixes=("", "_r"), validate="m:m"),
+        lambda a, b: a.merge(b, "cross"),
+        lambda a, b: a.merge(b.drop(columns="v"), "left"),
+        lambda a, b: a.merge(b, "outer", left_on="k", right_on="v"),
+        lambda a, b: a.merge(b["k"], "right", "k"),
+        lambda a, b: a[a.k > 2].merge(b[b.k > 100], "left", "k"),
+        lambda a, b: a.merge(b, "left", "k").merge(b, "right", "k", suffixes=("1", "2")),
+        lambda a, b: a.merge(a, on=["k", "paid"]),
+        lambda a, b: a.join(b[["tier", "active"]]),
+        lambda a, b: a.join(b, lsuffix="_l"),
+        lambda a, b: a.join(b.groupby("k").v.sum().rename("total"), on="k", how="inner"),
+        lambda a, b: a.groupby("k")[["v"]].sum().join(b.groupby("k").active.sum(), how="outer"),
+        lambda a, b: a.groupby("k")[["v"]].sum().merge(b.groupby("k")[["v"]].max(), on="k")[1:],
+    ],
+)
+def test_ways_to_name_keys(check, orders, users, call):
+    check(call, orders, users)
+
+
+@pytest.mark.parametrize("how", HOWS[:4])
+@pytest.mark.parametrize("dtype", ["int8", "float64", "Int32"])
+def test_keys_of_two_dtypes(check, orders, users, how, dtype):
+    check(lambda a, b: a.merge(b, how, "k"), orders, users.astype({"k": dtype}))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda a, b: a.merge(b, on="k", validate="m:1"),
+        lambda a, b: a.merge(b, on="k", validate="1:m"),
+        lambda a, b: a.merge(b, on="k", validate="some"),
+        lambda a, b: a.merge(b.astype({"k": "str"}), on="k"),
+        lambda a, b: a.merge(b.astype({"k": "M8[s]"}), on="k"),
+        lambda a, b: a.merge(b, on="absent"),
+        lambda a, b: a.merge(b, on="k", suffixes=(None, "")),
+        lambda a, b: a.merge(b, on="k", indicator="v"),
+        lambda a, b: a.merge(b, on="k", left_index=True),
+        lambda a, b: a.merge(b, "cross", "k"),
+        lambda a, b: a.merge([1], on="k"),
+        lambda a, b: a.join(b),
+        lambda a, b: function("merge_asof", a, b.sort_values("k"), on="k"),
+        lambda a, b: function("merge_asof", a.sort_values("v"), a.sort_values("v"), on="v"),
+    ],
+)
+def test_bad_input_raises_at_the_call(check, orders, users, call):
+    with pytest.raises((KeyError, TypeError, ValueError)):
+        call(orders, users)
+    check(lambda a, b: call(a, b) is None, orders, users)
+
+
+def test_fractional_keys_warn(check, orders):
+    check(lambda a: a.merge(a, left_on="k", right_on="v"), orders, native=False)
+
+
+def test_inner_join_as_long_as_its_left_side(check):
+    left, right = (pandas.DataFrame({"k": keys}) for keys in ([0, 2, 0, 3], [0, 3, 1, 3]))
+    check(lambda a, b: a.merge(b), left.assign(n=range(4)), right, native=None)
+
+
+def test_attrs_survive_only_if_shared(check, orders, users):
+    orders.attrs = {"unit": "kg"}
+    check(lambda a, b: a.merge(b, on="k"), orders, users)
+    users.attrs = {"unit": "kg"}
+    check(lambda a, b: a.merge(b, on="k"), orders, users)
+
+
+@pytest.mark.parametrize(("columns", "plans"), [(["k", "tier"], 1), (["k", "v", "active"], 2)])
+def test_left_join_probes_once_and_only_for_open_dtypes(lazy, orders, users, columns, plans):
+    with kote.profile() as profile:
+        result = lazy(orders).merge(lazy(users[columns]), "left", "k")
+        result = result.merge(lazy(users[["k", "since"]]), "left", "k")
+        assert profile.plans == 0
+        pandas.DataFrame(result)
+    assert profile.plans == plans
+
+
+def test_result_keeps_the_data_it_was_made_from(assert_same, orders, users):
+    left, right = pd.DataFrame(orders.copy()), pd.DataFrame(users.copy())
+    result = left.merge(right, "left", "k")
+    left.iloc[0, 0], right.iloc[0, 1] = 5, 0
+    assert_same(result, orders.merge(users, "left", "k"))
+
+
+def test_loop_of_self_joins_stays_small(lazy):
+    frame = lazy(pandas.DataFrame({"k": range(5), "n": 1.0}))
+    for _ in range(40):
+        frame = frame.merge(frame, "left", "k")
+        frame = frame.assign(n=frame.n_x + frame.n_y)[["k", "n"]]
+        assert not is_lazy(frame) or plan_of(frame).rows.plan.size <= 1024
+    assert frame.n.tolist() == [2.0**40] * 5
+
+
+def test_join_that_cannot_fit_raises_memory_error(lazy, native):
+    frame = lazy(pandas.DataFrame({"k": np.zeros(100_000, "int64"), "n": 1.0}))
+    with native(), kote.options.override(memory_limit=2**26), pytest.raises(MemoryError):
+        pandas.DataFrame(frame.merge(frame, "left", "k"))
+
+
+@pytest.mark.parametrize("direction", ["backward", "forward", "nearest"])
+@pytest.mark.parametrize(
+    "named",
+    [{}, {"by": "who"}, {"tolerance": pandas.Timedelta("1s")}, {"allow_exact_matches": False}],
+)
+def test_as_of(check, direction, named):
+    def events(seconds, people):
+        times = pandas.to_datetime(seconds, unit="s", utc=True)
+        return pandas.DataFrame({"at": times, "who": list(people), "n": range(len(seconds))})
+
+    check(
+        lambda a, b: function("merge_asof", a, b, on="at", direction=direction, **named),
+        events([0, 2, 3, 6, 20], "abaca"),
+        events([1, 3, 3, 5, 7], "aabba"),
+    )
