@@ -1,0 +1,17 @@
+"""Calls whose result for a row depends on other rows: of the whole column, or of its group.
+
+partitions      the rows that a window sees together, and what becomes of those in no group
+cumulative      `cumsum` and its kin
+neighbours      `shift`, `diff`, `pct_change`, `ffill` and `bfill`
+ranks           `rank`
+columnwise      those calls as methods of Series, frames and group-bys
+of_groups       `transform`, `cumcount`, `head` and `tail`
+frames          which rows a `rolling` or `expanding` window holds
+moving          their aggregates
+rolling         those windows on Series and frames
+rolling_groups  and on group-bys
+"""
+
+from kote.pandas.lowerings.windows import columnwise, of_groups, rolling, rolling_groups
+
+__all__ = ["columnwise", "of_groups", "rolling", "rolling_groups"]
