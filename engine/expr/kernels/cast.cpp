@@ -79,6 +79,7 @@ Vector cast_kernel(Arguments in, const Type& to) {
 /// Carries a range through the casts that keep order.
 Bounds cast_bounds(std::span<const Bounds> in, ArgumentTypes types, const Type& to) {
   const Type& from = types[0];
+  if (from.has_nat() && to.has_nat()) return in[0];
   Bounds bounds = in[0];
   bounds.may_be_missing |= to.has_sentinel() && !from.is_integer();
   if (to.has_nat()) bounds.may_be_missing = true;

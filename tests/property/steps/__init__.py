@@ -1,6 +1,7 @@
 """The calls that a chain is made of. Importing a family registers its steps."""
 
 from . import (
+    dates,
     elementwise,
     grouping,
     inspection,
@@ -10,12 +11,14 @@ from . import (
     rows,
     selection,
     sorting,
+    values,
 )
 from .step import KINDS, Step
 
 __all__ = [
     "KINDS",
     "Step",
+    "dates",
     "elementwise",
     "grouping",
     "inspection",
@@ -25,4 +28,5 @@ __all__ = [
     "rows",
     "selection",
     "sorting",
+    "values",
 ]

@@ -94,11 +94,9 @@ def _matching(column: Column, value: Any) -> Expr | None:
     """Where the column has this value, or `None` if it cannot."""
     is_text, dtype = column.storage is Storage.STRING, scalars.number_dtype(column)
     if scalars.is_nan(value):
-        if (is_text and scalars.is_nan(column.dtype.na_value)) or isinstance(
-            column.dtype, np.dtype
-        ):
-            if is_text or dtype is not None:
-                return replacement.is_missing(column)
+        is_numpy_number = dtype is not None and column.storage is Storage.NUMPY
+        if is_numpy_number or (is_text and scalars.is_nan(column.dtype.na_value)):
+            return replacement.is_missing(column)
     elif (held := scalars.held_literal(column, value)) is not None:
         if not (ticks.is_time(column) and type(value) is str):
             return call("eq", column.expr, held)
@@ -107,7 +105,9 @@ def _matching(column: Column, value: Any) -> Expr | None:
         if dtype is None:
             if is_text or ticks.is_time(column):
                 return None
-        elif is_bool or dtype.kind == "b" or (dtype.kind != "f" and abs(value) < 2**53):
+        elif (
+            is_bool or dtype.kind == "b" or (dtype.kind != "f" and not 2**53 <= abs(value) < np.inf)
+        ):
             return None
     elif scalars.is_text(value) and dtype is not None:
         return None

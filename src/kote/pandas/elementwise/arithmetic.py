@@ -22,7 +22,7 @@ def calculate(name: str, left: Operand, right: Operand, rows: Rows | None) -> Co
     """`rows` is needed where the dtype depends on the data. Without it those cases decline."""
     if name == "add" and (text.holds_text(left) or text.holds_text(right)):
         return text.concatenated(left, right)
-    if rows is not None and (is_time(left) or is_time(right)):
+    if rows is not None and time_arithmetic.involves_times(left, right):
         return time_arithmetic.calculate(name, left, right, rows)
     left, right = _weakened(left), _weakened(right)
     storage = numbers.result_storage(left, right)

@@ -58,7 +58,9 @@ def _member(function: Callable[..., Column], *names: str) -> None:
 
     def lowering(state: tuple[Any, str], /, *args: Any, **kwargs: Any) -> Any:
         series = _series_of(state)
-        result = from_plan(series.with_column(function(series.column, series.rows, *args, **kwargs)))
+        result = from_plan(
+            series.with_column(function(series.column, series.rows, *args, **kwargs))
+        )
         if attrs := state[0].attrs:
             result.attrs = copy.deepcopy(attrs)
         return result

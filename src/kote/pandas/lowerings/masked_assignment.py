@@ -8,19 +8,18 @@ from kote._engine import Expr, call, cast
 from kote.pandas import internals
 from kote.pandas.elementwise import scalars, writing
 from kote.pandas.elementwise.numbers import Operand
+from kote.pandas.elementwise.replacement import can_be_missing
 from kote.pandas.elementwise.scalars import FALSE
-from kote.pandas.elementwise.times.ticks import require_within
+from kote.pandas.elementwise.times.ticks import is_outside
 from kote.pandas.face.dispatch import NO_ROW_WORK
 from kote.pandas.face.in_place import require_private_memory
 from kote.pandas.face.indexers import picks_one_row
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import become, plan_of
 from kote.pandas.lowerings.operands import is_mask, mask_of, scalar_operand
-from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, SeriesPlan
-from kote.pandas.plans.alignment import aligned_column
-from kote.pandas.plans.dtypes import FLOAT64, Storage
-
-_NO_MASK = "the rows are not chosen by a mask"
+from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan
+from kote.pandas.plans.alignment import aligned_column, taken_by_mask
+from kote.pandas.plans.dtypes import FLOAT64
 
 
 @lowers("DataFrame.loc[]=", takes_object=True)
@@ -39,7 +38,6 @@ def set_cells(obj: Any, key: Any, value: object) -> None:
     if type(labels) is list:
         if isinstance(operand, Column) or not all(_is_one_column(old, label) for label in labels):
             raise Decline("several columns are set to a Series, or are new")
-        # pandas would set the earlier columns before it refused one.
         for label in labels:
             new = _with_cells(new, chosen, label, operand)
     elif _is_one_column(old, labels):
@@ -92,12 +90,14 @@ def set_values(obj: Any, key: object, value: object) -> Decline | None:
         return NO_ROW_WORK
     series, chosen = _plan_and_mask(obj, key)
     operand = _operand(series, chosen, value)
-    if isinstance(operand, Column) and operand.storage is Storage.NUMPY:
-        # pandas first spreads a shorter Series over all the rows, with NaN in between.
-        if operand.dtype.kind in "biu" and plan_of(value).rows is not series.rows:
-            if operand.dtype.kind == "b":
-                raise Decline("the booleans would become objects")
-            require_within(cast(operand.expr, FLOAT64), 2.0**53 - 1, plan_of(value).rows)
+    # pandas first spreads a shorter Series over all the rows, with NaN in between.
+    is_spread = isinstance(operand, Column) and plan_of(value).rows is not series.rows
+    if is_spread and not can_be_missing(operand):
+        if operand.dtype.kind == "b":
+            raise Decline("the booleans would become objects")
+        is_inexact = is_outside(cast(operand.expr, FLOAT64), 1.0 - 2**53, 2**53 - 1.0)
+        if series.rows.any(call("and", chosen, is_inexact)):
+            raise Decline("an integer would be rounded to a float")
     column = writing.written(series.column, chosen, operand, series.rows)
     become(obj, series, series.with_column(column))
     return None
@@ -105,7 +105,7 @@ def set_values(obj: Any, key: object, value: object) -> Decline | None:
 
 def _plan_and_mask(obj: Any, key: object) -> tuple[Any, Expr]:
     if not is_mask(key):
-        raise Decline(_NO_MASK)
+        raise Decline("the rows are not chosen by a mask")
     require_private_memory(obj)
     plan = plan_of(obj)
     return plan, mask_of(plan, key)
@@ -117,23 +117,13 @@ def _operand(plan: ObjectPlan, chosen: Expr, value: object) -> Operand:
     if plan.index.has_levels() or not plan.index.is_unique():
         raise Decline("pandas aligns a Series by labels that have levels, or repeat")
     series = plan_of(value)
-    return _unfiltered(plan, chosen, series) or aligned_column(plan, series)
-
-
-def _unfiltered(plan: ObjectPlan, chosen: Expr, series: SeriesPlan) -> Column | None:
-    """The column of a Series that a mask took from `plan`, as in `df.loc[mask, "a"] *= 2`.
-
-    Its expression holds on all the rows of `plan`, unless it needs more than the filter gives.
-    """
-    origin = series.rows.origin
-    if origin is None or origin.index.rows is not plan.rows:
-        return None
-    column = series.column.with_expr(series.column.expr)
-    has_same_labels = series.index.parts is origin.index.parts and plan.index.is_surely(origin.index)
-    if not has_same_labels or series.rows.plan is not origin.filtered:
-        return None
-    if origin.condition is not chosen:
-        is_left_out = call("not", call("coalesce", origin.condition, FALSE))
+    # As in `df.loc[mask, "a"] *= 2`.
+    taken = taken_by_mask(series, plan.index)
+    if taken is None:
+        return aligned_column(plan, series)
+    condition, (column,) = taken
+    if condition is not chosen:
+        is_left_out = call("not", call("coalesce", condition, FALSE))
         if plan.rows.any(call("and", chosen, is_left_out)):
             raise Decline("the Series lacks some of the rows")
     return column

@@ -34,9 +34,9 @@ def _each_column(plan: ObjectPlan, argument: Any, change: Change) -> ObjectPlan:
 def astype(plan: ObjectPlan, dtype: Any, *, errors: object = "raise") -> ObjectPlan:
     if errors not in ("raise", "ignore"):
         raise Decline("errors is unknown")
-    if type(dtype) is dict and isinstance(plan, FramePlan):
-        if not all(label in plan.labels for label in dtype):
-            raise Decline("a key is not a column")
+    labels = dtype if type(dtype) is dict else ()
+    if isinstance(plan, FramePlan) and not all(label in plan.labels for label in labels):
+        raise Decline("a key is not a column")
     return _each_column(
         plan, dtype, lambda column, own: conversion.converted(column, _as_dtype(own), plan.rows)
     )

@@ -1,4 +1,4 @@
-"""Arithmetic in which an operand is a column of datetimes or timedeltas."""
+"""Arithmetic in which an operand is a column of datetimes or timedeltas, or a timedelta."""
 
 import datetime
 
@@ -21,6 +21,10 @@ _NUMPY_UNITS = ("W", "D", "h", "m", *PER_SECOND)
 _EXACT_IN_FLOAT = 2**53
 
 
+def involves_times(left: Operand, right: Operand) -> bool:
+    return any(ticks.is_time(operand) or type(operand) in _LENGTHS for operand in (left, right))
+
+
 def calculate(name: str, left: Operand, right: Operand, rows: Rows) -> Column:
     x, y = _as_time(left, right), _as_time(right, left)
     kinds = "".join("#" if operand is None else operand.dtype.kind for operand in (x, y))
@@ -35,10 +39,11 @@ def calculate(name: str, left: Operand, right: Operand, rows: Rows) -> Column:
             return Column(call("div", *lengths), NUMPY_FLOAT64)
         if name == "floordiv" and kinds == "mm":
             return _whole_quotient(x, y, rows)
-    elif name == "mul" and "m" in kinds:
-        return _product(*((left, right) if y is None else (right, left)), rows)
-    elif name == "truediv" and kinds == "m#":
-        return _share(left, right, rows)
+    elif (lengths := x or y) is not None and lengths.dtype.kind == "m":
+        if name == "mul":
+            return _product(lengths, right if y is None else left, rows)
+        if name == "truediv" and y is None:
+            return _share(lengths, right, rows)
     raise Decline(f"no exact rule for {name} of {describe(left, right)}")
 
 

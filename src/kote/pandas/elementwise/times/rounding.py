@@ -37,6 +37,8 @@ def _step_of(freq: Any, dtype: np.dtype[Any]) -> int:
     """In ticks, or 0 if pandas objects. One tick rounds up to just that."""
     try:
         with warnings.catch_warnings(action="error"):
+            if pandas.tseries.frequencies.to_offset(freq).n < 0:
+                return 0
             return int(pandas.Index(np.array([1], dtype)).ceil(freq).asi8[0])
     except (ValueError, TypeError, OverflowError, Warning):
         return 0
