@@ -13,6 +13,7 @@ from kote import _engine
 from kote.pandas import internals
 from kote.pandas.internals import Values
 from kote.pandas.plans.column import Column, compute
+from kote.pandas.plans.decline import Decline
 from kote.pandas.plans.dtypes import INT64, Storage, engine_array, storage_of
 from kote.pandas.plans.rows import Rows, run_plan
 from kote.pandas.plans.stored import Stored, secured_index
@@ -39,6 +40,11 @@ def by_take(index: Any, positions: NDArray[np.int64]) -> Any:
 def by_subscript(index: Any, positions: NDArray[np.int64]) -> Any:
     """As `index[positions]`."""
     return index[positions]
+
+
+def by_rank(index: Any, positions: NDArray[np.int64]) -> Any:
+    """As `nlargest` does."""
+    return index.take(positions)
 
 
 def by_mask(index: Any, positions: NDArray[np.int64]) -> Any:
@@ -257,6 +263,26 @@ class PositionIndex(LazyIndex):
 
     def is_unique(self) -> bool:
         return bool(self._source.is_unique) or super().is_unique()
+
+    def with_levels(self, numbers: Sequence[int]) -> "PositionIndex":
+        """Only these levels of a MultiIndex, in this order. One alone makes a flat index."""
+        source = self._source
+        levels, codes = [source.levels[n] for n in numbers], [source.codes[n] for n in numbers]
+        index = self._on(self.rows)
+        index.names = tuple(self.names[n] for n in numbers)
+        if len(numbers) > 1:
+            index._source = pandas.MultiIndex(levels, codes, verify_integrity=False)
+            return index
+        if (codes[0] < 0).any() or _is_regular(levels[0]):
+            raise Decline("the class of the labels depends on which rows there are")
+        index._source = levels[0].take(codes[0])
+        return index
+
+    def codes(self, number: int) -> tuple[Any, _engine.Expr]:
+        """The values of one level of a MultiIndex, and each row's place in them, or -1."""
+        source = self._source
+        array, _ = engine_array(source.codes[number], "index", owner=source)
+        return source.levels[number], _engine.lookup(array, self.parts[0].expr)
 
     def _build_sample(self, arrays: Sequence[Values]) -> Any:
         return self._source.take(arrays[0])

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from kote._engine import Expr, call, cast, literal
 from kote.pandas import internals
+from kote.pandas.elementwise.numbers import dtype_in
 from kote.pandas.lowerings.groupby.groups import Groups, Keys
 from kote.pandas.lowerings.reductions.request import (
     EXACT_IN_FLOAT,
@@ -18,7 +19,11 @@ from kote.pandas.lowerings.reductions.request import (
     Request,
     check_number,
     check_ordered,
+    check_product,
+    distinct_value,
     is_timedelta,
+    ranked_number,
+    truth_test,
 )
 from kote.pandas.lowerings.sorting.order import can_be_missing, comparable, with_missing
 from kote.pandas.plans import Column, Decline
@@ -39,6 +44,7 @@ class Recipe:
     zero_if_unobserved: bool = False
     narrows: bool = False
     """Whether the dtype is the input's only if all the results fit it."""
+    one_if_unobserved: bool = False
 
 
 def _size(keys: Keys, column: Column, request: Request) -> Recipe:
@@ -56,10 +62,44 @@ def _counting(aggregate: Aggregate, dtype: Dtype) -> Recipe:
     return Recipe([aggregate], lambda _, values: Column(values[0], dtype), zero_if_unobserved=True)
 
 
+def _nunique(keys: Keys, column: Column, request: Request) -> Recipe:
+    distinct = ("count_distinct", (distinct_value(column, keys.rows),), 0)
+    if request.dropna or not can_be_missing(column):
+        return _counting(distinct, _INT64)
+
+    def finish(groups: Groups, values: Sequence[Expr]) -> Column:
+        count, present, rows = values
+        return Column(call("add", count, cast(call("lt", present, rows), INT64)), _INT64)
+
+    return Recipe([distinct, _present(column), _ROWS], finish, zero_if_unobserved=True)
+
+
+def _any_or_all(keys: Keys, column: Column, request: Request) -> Recipe:
+    comparable(column, keys.rows)
+    is_any = request.function == "any"
+
+    def finish(groups: Groups, values: Sequence[Expr]) -> Column:
+        answer = call("gt" if is_any else "eq", values[0], literal(0, INT64))
+        return Column(answer, _like(column.dtype, np.dtype(bool)))
+
+    settling = ("sum", (truth_test(column, request),), 0)
+    return Recipe([settling], finish, zero_if_unobserved=is_any, one_if_unobserved=not is_any)
+
+
 def _sum(keys: Keys, column: Column, request: Request) -> Recipe:
     if is_timedelta(column):
         return _of_timedeltas(column, request)
     check_number(column, request)
+    return _accumulated(column, request)
+
+
+def _prod(keys: Keys, column: Column, request: Request) -> Recipe:
+    check_product(column, request)
+    return _accumulated(column, request)
+
+
+def _accumulated(column: Column, request: Request) -> Recipe:
+    """A sum or a product of numbers."""
     own = _numpy_dtype(column.dtype)
     guard = _Guard(column, request)
     wide = {"f": own, "u": _UINT64}.get(own.kind, _INT64)
@@ -74,8 +114,13 @@ def _sum(keys: Keys, column: Column, request: Request) -> Recipe:
         changed = call("ne", cast(cast(total.expr, column.expr.type), total.expr.type), total.expr)
         return _narrowed(groups, total, column.dtype, changed)
 
-    aggregates = [("sum", (column.expr,), 0), *guard.aggregates]
-    return Recipe(aggregates, finish, zero_if_unobserved=not request.min_count, narrows=narrows)
+    return Recipe(
+        [(request.function, (column.expr,), 0), *guard.aggregates],
+        finish,
+        zero_if_unobserved=request.function == "sum" and not request.min_count,
+        one_if_unobserved=request.function == "prod" and not request.min_count,
+        narrows=narrows,
+    )
 
 
 def _mean(keys: Keys, column: Column, request: Request) -> Recipe:
@@ -111,8 +156,90 @@ def _std(keys: Keys, column: Column, request: Request) -> Recipe:
     return Recipe(aggregates, finish, narrows=narrows)
 
 
+def _median(keys: Keys, column: Column, request: Request) -> Recipe:
+    check_number(column, request)
+    guard = _Guard(column, request)
+    dtype = column.dtype if column.dtype.kind == "f" else _like(column.dtype, _FLOAT64)
+
+    def finish(groups: Groups, values: Sequence[Expr]) -> Column:
+        low, high, count, *guarding = values
+        middle = _interpolated(low, high, count, 0.5, "midpoint")
+        return _as(guard.applied([middle, *guarding]), dtype)
+
+    return Recipe([*_neighbours(keys, column, 0.5), *guard.aggregates], finish)
+
+
+def _quantile(keys: Keys, column: Column, request: Request) -> Recipe:
+    check_number(column, request)
+    how, kind = request.interpolation, column.dtype.kind
+    picks = how not in ("linear", "midpoint")
+    if kind == "b" or how == "nearest" or column.storage is Storage.ARROW:
+        raise Decline("this quantile differs between pandas' versions")
+    if picks and kind != "f" and (column.dtype != _INT64 or keys.has_unobserved):
+        raise Decline("pandas casts this quantile back from a float")
+    keeps_dtype = kind == "f" and column.storage is Storage.MASKED
+    dtype = column.dtype if keeps_dtype else _like(column.dtype, _FLOAT64)
+
+    def finish(groups: Groups, values: Sequence[Expr]) -> Column:
+        low, high, count = values
+        found = _interpolated(low, high, count, request.q, how)
+        return _as(found, _INT64 if picks and kind != "f" else dtype)
+
+    return Recipe(_neighbours(keys, column, request.q), finish)
+
+
+def _neighbours(keys: Keys, column: Column, q: float) -> list[Aggregate]:
+    """The sorted values on either side of a quantile, and how many values there are."""
+    value = (comparable(column, keys.rows),)
+    return [("quantile_low", value, q), ("quantile_high", value, q), _present(column)]
+
+
+def _interpolated(low: Expr, high: Expr, count: Expr, q: float, how: str) -> Expr:
+    low, high, one = cast(low, FLOAT64), cast(high, FLOAT64), literal(1.0, FLOAT64)
+    if how in ("lower", "higher"):
+        return low if how == "lower" else high
+    place = call("mul", literal(q, FLOAT64), call("sub", cast(count, FLOAT64), one))
+    fraction = call("mod", place, one)
+    if how == "midpoint":
+        between = call("div", call("add", low, high), literal(2.0, FLOAT64))
+    else:
+        between = call("add", low, call("mul", call("sub", high, low), fraction))
+    return call("if_else", call("eq", fraction, literal(0.0, FLOAT64)), low, between)
+
+
+def _label_of_extreme(keys: Keys, column: Column, request: Request) -> Recipe:
+    labels = request.labels
+    if labels is None or labels.storage is Storage.CARRIED or keys.has_unobserved:
+        raise Decline("the labels are objects, or a group may be empty")
+    value = ranked_number(column, keys.rows)
+    may_lack = can_be_missing(column)
+    if may_lack and not request.skipna and keys.rows.any(call("is_missing", value)):
+        raise Decline("a value is missing")
+
+    def finish(groups: Groups, values: Sequence[Expr]) -> Column:
+        if may_lack and groups.any(call("eq", values[1], literal(0, INT64))):
+            raise Decline("a group has only missing values")
+        return labels.with_expr(values[0])
+
+    function = "arg_min" if request.function == "idxmin" else "arg_max"
+    return Recipe([(function, (value, labels.expr), 0), _present(column)], finish)
+
+
 def _extreme(keys: Keys, column: Column, request: Request) -> Recipe:
     check_ordered(column)
+    return _picked(request.function, keys, column, request)
+
+
+def _first_or_last(keys: Keys, column: Column, request: Request) -> Recipe:
+    if request.skipna:
+        return _picked(request.function, keys, column, request)
+    if request.min_count:
+        raise Decline("min_count would count missing values too")
+    return _picked(f"{request.function}_row", keys, column, replace(request, skipna=True))
+
+
+def _picked(function: str, keys: Keys, column: Column, request: Request) -> Recipe:
+    """An aggregate that gives one of the group's own values."""
     value = comparable(column, keys.rows)
     guard = _Guard(column, request)
     if value.type.kind == "date":
@@ -126,7 +253,7 @@ def _extreme(keys: Keys, column: Column, request: Request) -> Recipe:
             found = call("coalesce", found, literal(-1, found.type))
         return Column(found, column.dtype)
 
-    return Recipe([(request.function, (value,), 0), *guard.aggregates], finish)
+    return Recipe([(function, (value,), 0), *guard.aggregates], finish)
 
 
 def _of_timedeltas(column: Column, request: Request) -> Recipe:
@@ -158,6 +285,16 @@ FUNCTIONS: dict[str, Callable[[Keys, Column, Request], Recipe]] = {
     "std": _std,
     "min": _extreme,
     "max": _extreme,
+    "prod": _prod,
+    "nunique": _nunique,
+    "median": _median,
+    "quantile": _quantile,
+    "first": _first_or_last,
+    "last": _first_or_last,
+    "any": _any_or_all,
+    "all": _any_or_all,
+    "idxmin": _label_of_extreme,
+    "idxmax": _label_of_extreme,
 }
 
 
@@ -212,7 +349,7 @@ def _like(model: Dtype, dtype: np.dtype[Any]) -> Dtype:
     if isinstance(model, pandas.ArrowDtype):
         return pandas.ArrowDtype(pa.from_numpy_dtype(dtype))
     if isinstance(model, internals.MaskedDtype):
-        return pandas.api.types.pandas_dtype(dtype.name.title().replace("Ui", "UI"))
+        return dtype_in(Storage.MASKED, dtype)
     return dtype
 
 

@@ -1,7 +1,7 @@
 """One row a group, in pandas' order, with the index that pandas would give."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas
 from numpy.typing import NDArray
 
 from kote._engine import Expr, Plan, call
-from kote.pandas.internals import Values
+from kote.pandas.internals import Values, flat_index
 from kote.pandas.lowerings.groupby.keys import Grouping
 from kote.pandas.lowerings.reductions.request import Aggregate
 from kote.pandas.lowerings.sorting.order import (
@@ -21,6 +21,7 @@ from kote.pandas.lowerings.sorting.order import (
 from kote.pandas.plans import Column, Decline, KeyIndex, Rows
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import Storage
+from kote.pandas.plans.multi_index import Level, MultiKeyIndex
 from kote.pandas.plans.rows import run_plan
 
 # So many leading rows nearly always show that the groups are not in order.
@@ -63,6 +64,7 @@ class Groups:
 
     def __init__(self, keys: Keys, aggregates: Sequence[Aggregate], source: Plan | None = None):
         grouping = self._grouping = keys.grouping
+        self._origin = keys.rows
         exprs = [column.expr for column in keys.columns]
         # The place of unobserved groups depends on first appearances, even if they are sorted.
         keep_order = not grouping.sort or keys.has_unobserved
@@ -77,8 +79,11 @@ class Groups:
         names = self._grouping.names
         if len(self.keys) == 1:
             return KeyIndex(self.rows, self.keys, names)
-        levels = functools.cache(self._levels)
-        return KeyIndex(self.rows, self.keys, names, functools.partial(_multi_index, levels, names))
+        return MultiKeyIndex(self.rows, self.keys, names, self.level_values(), self._origin)
+
+    def level_values(self) -> list[Level]:
+        """Each key's distinct values, in the order of the groups."""
+        return [functools.cache(functools.partial(self._level, key)) for key in self.keys]
 
     def any(self, condition: Expr) -> bool:
         """Whether `condition` is true of some group. This computes and keeps all the aggregates."""
@@ -116,26 +121,8 @@ class Groups:
             plan.sort([(value, False, False) for value in values]) if self._grouping.sort else plan
         )
 
-    def _levels(self) -> list[Any]:
-        """Each key's distinct values, in the order of the groups."""
-        levels = []
-        for key in self.keys:
-            distinct = self._all.aggregate([key.expr], (), keep_order=not self._grouping.sort)
-            level = Column(distinct.columns[0], key.dtype)
-            (values,) = compute(Rows(self._arranged(distinct, [level])), [level])
-            levels.append(pandas.Index(values, dtype=values.dtype, copy=False))
-        return levels
-
-
-def _multi_index(levels: Callable[[], list[Any]], names: list[Any], keys: Sequence[Values]) -> Any:
-    codes = [_codes(level, values) for level, values in zip(levels(), keys, strict=True)]
-    # Checking would turn the code of a missing key into -1, which pandas' group-by does not.
-    return pandas.MultiIndex(levels(), codes, names=names, verify_integrity=False)
-
-
-def _codes(level: Any, values: Values) -> NDArray[np.intp]:
-    codes, distinct = pandas.factorize(values)
-    places = level.get_indexer(pandas.Index(distinct, dtype=values.dtype, copy=False))
-    missing = np.flatnonzero(level.isna())
-    found: NDArray[np.intp] = np.concatenate([places, missing])[codes]
-    return found
+    def _level(self, key: Column) -> Any:
+        distinct = self._all.aggregate([key.expr], (), keep_order=not self._grouping.sort)
+        level = Column(distinct.columns[0], key.dtype)
+        (values,) = compute(Rows(self._arranged(distinct, [level])), [level])
+        return flat_index(values)

@@ -25,7 +25,7 @@ def of_series(function: str, grouped: GroupedSeries, /, *args: Any, **kwargs: An
     series, grouping = grouped.values(), grouped.grouping
     if request.numeric_only and not is_numeric(series.column):
         raise Decline("the values are not numeric")
-    return _one_column(grouping, series.rows, series.column, request, series.name)
+    return _one_column(grouping, series.rows, series.column, request.on(series), series.name)
 
 
 def of_frame(function: str, grouped: GroupedFrame, /, *args: Any, **kwargs: Any) -> ObjectPlan:
@@ -33,13 +33,14 @@ def of_frame(function: str, grouped: GroupedFrame, /, *args: Any, **kwargs: Any)
     if function == "size":
         return _one_column(grouped.grouping, plan_of(grouped.obj).rows, _NO_COLUMN, request, None)
     frame = request.select(grouped.values())
+    request = request.on(frame)
     requests = [(column, request) for column in frame.columns]
     index, columns = aggregate(grouped.grouping, frame.rows, requests, by_block=True)
     result = FramePlan(index, columns, frame.labels)
     return result if grouped.grouping.as_index else keys_as_columns(result, may_skip=True)
 
 
-for _function in FUNCTIONS:
+for _function in FUNCTIONS.keys() - {"quantile"}:
     lowers(f"SeriesGroupBy.{_function}")(functools.partial(of_series, _function))
     lowers(f"DataFrameGroupBy.{_function}")(functools.partial(of_frame, _function))
 
@@ -68,7 +69,7 @@ def agg_series(grouped: GroupedSeries, /, func: object = None, **kwargs: Any) ->
     series = grouped.values()
     wanted = [(series.column, function) for _, function in pairs]
     labels = _labels([label for label, _ in pairs])
-    return _table(grouped.grouping, series.rows, wanted, labels, may_skip=False)
+    return _table(grouped.grouping, series, wanted, labels, may_skip=False)
 
 
 @lowers("DataFrameGroupBy.agg", "DataFrameGroupBy.aggregate")
@@ -93,20 +94,20 @@ def agg_frame(grouped: GroupedFrame, /, func: object = None, **kwargs: Any) -> O
     else:
         raise Decline("func is not a name, a list, a dict or keywords")
     wanted = [(_column(frame, label), function) for label, function in pairs]
-    return _table(grouped.grouping, frame.rows, wanted, labels, may_skip=type(func) is not list)
+    return _table(grouped.grouping, frame, wanted, labels, may_skip=type(func) is not list)
 
 
 def _table(
     grouping: Grouping,
-    rows: Rows,
+    plan: ObjectPlan,
     wanted: Sequence[tuple[Column, object]],
     labels: Labels,
     may_skip: bool,
 ) -> FramePlan:
     if not wanted:
         raise Decline("there are no aggregates")
-    requests = [(column, Request(_known(function))) for column, function in wanted]
-    result = FramePlan(*aggregate(grouping, rows, requests), labels)
+    requests = [(column, Request(_known(function)).on(plan)) for column, function in wanted]
+    result = FramePlan(*aggregate(grouping, plan.rows, requests), labels)
     return result if grouping.as_index else keys_as_columns(result, may_skip=may_skip)
 
 

@@ -58,15 +58,16 @@ def _with_unobserved(
     index, arrays, places = groups.with_unobserved(columns)
     rows = Rows.in_memory(len(index))
     return PositionIndex(rows, index), [
-        Column.from_values(_spread_out(values, places, recipe.zero_if_unobserved), rows)
+        Column.from_values(_spread_out(values, places, recipe), rows)
         for values, recipe in zip(arrays, recipes, strict=True)
     ]
 
 
-def _spread_out(values: Values, places: Values, with_zeros: bool) -> Values:
-    if with_zeros:
-        zero = pandas.Timedelta(0) if values.dtype.kind == "m" else 0
-        filled = pandas.api.extensions.take(values, places, allow_fill=True, fill_value=zero)
+def _spread_out(values: Values, places: Values, recipe: Recipe) -> Values:
+    if recipe.zero_if_unobserved or recipe.one_if_unobserved:
+        kind = {"m": pandas.Timedelta, "b": bool}.get(values.dtype.kind, int)
+        fill = kind(int(recipe.one_if_unobserved))
+        filled = pandas.api.extensions.take(values, places, allow_fill=True, fill_value=fill)
         return filled.astype(values.dtype, copy=False)
     if isinstance(values, np.ndarray) and values.dtype.kind in "biu" and (places < 0).any():
         values = values.astype(np.float64)

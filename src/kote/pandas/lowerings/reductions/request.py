@@ -3,14 +3,16 @@
 import functools
 import inspect
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas
 
-from kote._engine import Expr
-from kote.pandas.plans import Column, Decline, FramePlan
-from kote.pandas.plans.dtypes import Storage
+from kote._engine import Expr, call, cast, literal
+from kote.pandas.lowerings.sorting.order import comparable, is_nullable_float
+from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows
+from kote.pandas.plans.dtypes import INT64, Storage
 
 Aggregate: TypeAlias = tuple[str, Sequence[Expr], float]
 """One of the engine's aggregates: its name, its arguments and its parameter."""
@@ -19,6 +21,7 @@ EXACT_IN_FLOAT = 2.0**53
 """pandas adds timedeltas as floats, which is exact while their sizes add up to less than this."""
 
 _MOST_VALUES = 2**62
+_INTERPOLATIONS = ("linear", "lower", "higher", "midpoint", "nearest")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,17 +31,26 @@ class Request:
     numeric_only: bool = False
     min_count: int = 0
     ddof: int = 1
+    dropna: bool = True
+    q: float = 0.5
+    interpolation: str = "linear"
+    labels: Column | None = None
+    """The row labels, for `idxmin` and `idxmax`. `on` fills them in."""
 
     @staticmethod
     def of(function: str, options: Mapping[str, Any]) -> "Request":
         """`options` are keywords that pandas' own method takes."""
         known: dict[str, Any] = {}
         for name, value in options.items():
-            if name in ("skipna", "numeric_only") and type(value) is bool:
+            if name in ("skipna", "numeric_only", "dropna") and type(value) is bool:
                 known[name] = value
             elif name == "min_count" and type(value) is int:
                 known[name] = min(max(value, 0), _MOST_VALUES)
             elif name == "ddof" and type(value) is int and 0 <= value < _MOST_VALUES:
+                known[name] = value
+            elif name == "q" and is_fraction(value):
+                known[name] = float(value)
+            elif name == "interpolation" and type(value) is str and value in _INTERPOLATIONS:
                 known[name] = value
             elif not _is_default(name, value):
                 raise Decline(f"the engine does not take this {name}")
@@ -55,6 +67,14 @@ class Request:
         if args or not kwargs.keys() <= _keywords_of(cls, function):
             raise Decline("the arguments are positional or unknown")
         return Request.of(function, kwargs)
+
+    def on(self, plan: ObjectPlan) -> "Request":
+        """This request with what it needs of the object besides the values."""
+        if self.function not in ("idxmin", "idxmax"):
+            return self
+        if plan.index.has_levels():
+            raise Decline("the labels would be tuples")
+        return replace(self, labels=plan.index.levels()[0])
 
     def select(self, frame: FramePlan) -> FramePlan:
         """The columns that this applies to."""
@@ -75,7 +95,13 @@ def _keywords_of(cls: Any, function: str) -> frozenset[str]:
 def _is_default(name: str, value: object) -> bool:
     if name == "axis":
         return type(value) in (int, str) and value in (0, "index")
+    if name == "bool_only":
+        return value is False
     return name in ("engine", "engine_kwargs") and value is None
+
+
+def is_fraction(value: Any) -> bool:
+    return type(value) in (int, float, np.float64) and bool(0 <= value <= 1)
 
 
 def is_numeric(column: Column) -> bool:
@@ -95,6 +121,43 @@ def check_number(column: Column, request: Request) -> None:
         raise Decline(f"the engine has no {request.function} of dtype {dtype}")
     if storage is not Storage.NUMPY and pandas.get_option("future.distinguish_nan_and_na"):
         raise Decline("pandas is set to leave NaN unmasked in nullable results")
+
+
+def truth_test(column: Column, request: Request) -> Expr:
+    """True in the rows that settle `any` or `all`: those that are true, or false."""
+    check_number(column, request)
+    if not request.skipna and column.storage is not Storage.NUMPY:
+        raise Decline("missing values would make the answer unknown")
+    value = column.expr
+    zero = literal(False if value.type.kind == "bool" else 0, value.type)
+    if request.function == "all":
+        return call("eq", value, zero)
+    is_true = call("ne", value, zero)
+    if request.skipna and value.type.sentinel:
+        return call("and", is_true, call("not", call("is_missing", value)))
+    return is_true
+
+
+def check_product(column: Column, request: Request) -> None:
+    check_number(column, request)
+    if column.dtype.kind == "f" and column.dtype.itemsize < 8:
+        raise Decline("pandas rounds a product of float32 at every step")
+
+
+def distinct_value(column: Column, rows: Rows) -> Expr:
+    """The column as a value that is equal in the engine exactly where pandas finds it so."""
+    if is_nullable_float(column) and column.storage is Storage.ARROW:
+        raise Decline("Arrow tells -0.0 from 0.0")
+    return comparable(column, rows)
+
+
+def ranked_number(column: Column, rows: Rows) -> Expr:
+    """The column as the key of `arg_min` and `arg_max`."""
+    check_ordered(column)
+    value = comparable(column, rows)
+    if value.type.kind in ("string", "date"):
+        raise Decline(f"the engine does not find the place of an extreme {value.type.kind}")
+    return cast(value, INT64) if value.type.kind == "bool" else value
 
 
 def check_ordered(column: Column) -> None:

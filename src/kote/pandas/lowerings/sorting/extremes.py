@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kote._engine import Expr, Plan, call, literal
 from kote.pandas.face.dispatch import adopt
@@ -14,6 +13,7 @@ from kote.pandas.face.state import to_pandas
 from kote.pandas.lowerings.sorting.order import comparable, is_regular
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows, SeriesPlan
 from kote.pandas.plans.dtypes import Storage
+from kote.pandas.plans.index import by_rank
 from kote.pandas.plans.rows import run_plan
 
 _MOST_ROWS = 2**62
@@ -66,13 +66,13 @@ def _by_one(plan: ObjectPlan, column: Column, descending: bool, n: int, keep: ob
     value = _rank(column, rows)
     keys = [(value, descending, False)]
     if keep == "all":
-        return plan.with_rows(_down_to_nth(rows, value, descending, n).sort(keys), _taken).cached()
+        return plan.with_rows(_down_to_nth(rows, value, descending, n).sort(keys), by_rank).cached()
     # When it keeps every row pandas ignores `keep`, and missing values stay in order regardless.
     if keep == "last" and n < rows.length():
         position = rows.position
         later_first = call("if_else", call("is_missing", value), position, call("neg", position))
         keys.append((later_first, False, False))
-    return plan.with_rows(rows.plan.sort(keys).limit(n), _taken).cached()
+    return plan.with_rows(rows.plan.sort(keys).limit(n), by_rank).cached()
 
 
 def _down_to_nth(rows: Rows, value: Expr, descending: bool, n: int) -> Plan:
@@ -88,7 +88,7 @@ def _down_to_nth(rows: Rows, value: Expr, descending: bool, n: int) -> Plan:
 def _by_several(frame: FramePlan, positions: Sequence[int], descending: bool, n: int) -> Any:
     """Computed at the call, because only the result shows whether pandas' way is a plain sort."""
     keys = [(_rank(frame.columns[p], frame.rows), descending, False) for p in positions]
-    top = to_pandas(frame.with_rows(frame.rows.plan.sort(keys).limit(n), _taken))
+    top = to_pandas(frame.with_rows(frame.rows.plan.sort(keys).limit(n), by_rank))
     # pandas goes on to the next column only among equal values, and missing ones are not equal.
     if any(top.iloc[:, position].hasnans for position in positions[:-1]):
         raise Decline("missing values in a leading column reach the result")
@@ -96,7 +96,3 @@ def _by_several(frame: FramePlan, positions: Sequence[int], descending: bool, n:
     if is_regular(top.index):
         raise Decline("the result's labels are evenly spaced")
     return adopt(top)
-
-
-def _taken(index: Any, positions: NDArray[np.int64]) -> Any:
-    return index.take(positions)

@@ -1,0 +1,144 @@
+"""`quantile`, `corr` and `cov` of a group-by."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas
+
+from kote._engine import Expr, call, literal
+from kote.pandas.face.registry import lowers
+from kote.pandas.face.state import plan_of
+from kote.pandas.lowerings.groupby.groups import Groups, Keys
+from kote.pandas.lowerings.groupby.keys import Grouping
+from kote.pandas.lowerings.groupby.layers import layered
+from kote.pandas.lowerings.groupby.methods import of_frame, of_series
+from kote.pandas.lowerings.groupby.results import aggregate
+from kote.pandas.lowerings.groupby.selection import GroupedFrame, GroupedSeries
+from kote.pandas.lowerings.reductions.pairs import Pairs, check_pearson, paired_columns
+from kote.pandas.lowerings.reductions.request import Request, is_fraction
+from kote.pandas.lowerings.sorting.order import can_be_missing, with_missing
+from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows, SeriesPlan
+from kote.pandas.plans.alignment import aligned_column
+from kote.pandas.plans.dtypes import BOOL, Storage
+
+_FLOAT64 = np.dtype(np.float64)
+
+
+@lowers("SeriesGroupBy.quantile", "DataFrameGroupBy.quantile")
+def quantile(
+    grouped: GroupedSeries | GroupedFrame,
+    q: Any = 0.5,
+    interpolation: object = "linear",
+    numeric_only: object = False,
+) -> ObjectPlan:
+    options = {"interpolation": interpolation, "numeric_only": numeric_only}
+    if type(q) not in (list, tuple, np.ndarray):
+        if isinstance(grouped, GroupedSeries):
+            return of_series("quantile", grouped, q=q, **options)
+        return of_frame("quantile", grouped, q=q, **options)
+    grouping = grouped.grouping
+    if not (np.ndim(q) == 1 and len(q) and all(map(is_fraction, q))):
+        raise Decline("q is not a list of fractions")
+    if not (grouping.as_index and grouping.dropna and grouping.observed):
+        raise Decline("several quantiles are native only with the default options")
+    request, plan = Request.of("quantile", options), grouped.values()
+    _check_some_group(Keys(grouping, plan.rows))
+    if isinstance(plan, FramePlan):
+        plan = request.select(plan)
+    requests = [(column, replace(request, q=float(one))) for column in plan.columns for one in q]
+    index, columns = aggregate(grouping, plan.rows, requests)
+    layers = [columns[start : start + len(q)] for start in range(0, len(columns), len(q))]
+    index, columns = layered(index, pandas.Index(q, dtype=_FLOAT64, copy=True), layers)
+    return plan.with_columns(columns).with_index(index)
+
+
+@lowers("DataFrameGroupBy.corr")
+def corr(
+    grouped: GroupedFrame,
+    method: object = "pearson",
+    min_periods: object = 1,
+    numeric_only: object = False,
+) -> FramePlan:
+    check_pearson(method)
+    frame = paired_columns(grouped.values(), "corr", numeric_only)
+    return _matrices(grouped.grouping, frame, Pairs("corr", frame.columns, min_periods))
+
+
+@lowers("DataFrameGroupBy.cov")
+def cov(
+    grouped: GroupedFrame,
+    min_periods: object = None,
+    ddof: object = 1,
+    numeric_only: object = False,
+) -> FramePlan:
+    frame = paired_columns(grouped.values(), "cov", numeric_only)
+    return _matrices(grouped.grouping, frame, Pairs("cov", frame.columns, min_periods, ddof))
+
+
+def _matrices(grouping: Grouping, frame: FramePlan, pairs: Pairs) -> FramePlan:
+    if not grouping.group_keys:
+        raise Decline("the result would not be labelled by its groups")
+    groups = _applied_to(grouping, frame.rows, pairs)
+    _check_none(groups, pairs.doubts(groups.values))
+    numbers = range(len(frame.columns))
+    layers = [
+        [Column(pairs.result(groups.values, i, j), _FLOAT64) for i in numbers] for j in numbers
+    ]
+    return FramePlan(*layered(groups.index(), frame.labels.index.view(), layers), frame.labels)
+
+
+@lowers("SeriesGroupBy.corr")
+def corr_with(
+    grouped: GroupedSeries, other: object, method: object = "pearson", min_periods: object = None
+) -> SeriesPlan:
+    check_pearson(method)
+    return _with_series("corr", grouped, other, min_periods, 1)
+
+
+@lowers("SeriesGroupBy.cov")
+def cov_with(
+    grouped: GroupedSeries, other: object, min_periods: object = None, ddof: object = 1
+) -> SeriesPlan:
+    return _with_series("cov", grouped, other, min_periods, ddof)
+
+
+def _with_series(
+    function: str, grouped: GroupedSeries, other: object, min_periods: object, ddof: object
+) -> SeriesPlan:
+    series = grouped.values()
+    if not isinstance(other, pandas.Series) or series.column.storage is not Storage.NUMPY:
+        raise Decline("the other is not a Series, or pandas casts the result")
+    columns = [series.column, aligned_column(series, plan_of(other))]
+    if not series.index.get().is_unique:
+        raise Decline("labels that repeat multiply when each group is aligned")
+    pairs = Pairs(function, columns, min_periods, ddof)
+    groups = _applied_to(grouped.grouping, series.rows, pairs)
+    result = pairs.result(groups.values, 0, 1)
+    # NumPy warns of most results that are not numbers.
+    _check_none(groups, [*pairs.doubts(groups.values), call("is_missing", result)])
+    return SeriesPlan(groups.index(), Column(result, _FLOAT64), series.name)
+
+
+def _applied_to(grouping: Grouping, rows: Rows, pairs: Pairs) -> Groups:
+    """The groups of a method that pandas runs through `apply`, which has its own edge cases."""
+    keys = Keys(grouping, rows)
+    if keys.has_unobserved or not (grouping.as_index and grouping.dropna):
+        raise Decline("this is native only with the default as_index, dropna and observed")
+    _check_some_group(keys)
+    return Groups(keys, pairs.aggregates)
+
+
+def _check_some_group(keys: Keys) -> None:
+    complete = literal(True, BOOL)
+    for key in filter(can_be_missing, keys.columns):
+        complete = call("and", complete, call("not", call("is_missing", with_missing(key))))
+    if not keys.rows.any(complete):
+        raise Decline("there are no groups")
+
+
+def _check_none(groups: Groups, doubts: Sequence[Expr]) -> None:
+    if doubts and groups.any(functools.reduce(functools.partial(call, "or"), doubts)):
+        raise Decline("a group has too few values, or huge ones")
