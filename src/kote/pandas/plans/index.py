@@ -117,6 +117,11 @@ class LazyIndex(abc.ABC):
         pending = self.pending()
         return self.finish(compute(self.rows, pending) if pending else ())
 
+    def at(self, position: int) -> Any:
+        """An Index of the one label there."""
+        rows = Rows(self.rows.plan.limit(1, position))
+        return self.after(rows, slice(position, position + 1)).get()
+
     def renamed(self, names: Sequence[Hashable]) -> Self:
         index = copy.copy(self)
         index.names = tuple(names)

@@ -18,7 +18,7 @@ from kote.pandas.lowerings.groupby.methods import of_frame, of_series
 from kote.pandas.lowerings.groupby.results import aggregate
 from kote.pandas.lowerings.groupby.selection import GroupedFrame, GroupedSeries
 from kote.pandas.lowerings.reductions.pairs import Pairs, check_pearson, paired_columns
-from kote.pandas.lowerings.reductions.request import Request, is_fraction
+from kote.pandas.lowerings.reductions.request import Request, fractions
 from kote.pandas.lowerings.sorting.order import can_be_missing, with_missing
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows, SeriesPlan
 from kote.pandas.plans.alignment import aligned_column
@@ -35,23 +35,21 @@ def quantile(
     numeric_only: object = False,
 ) -> ObjectPlan:
     options = {"interpolation": interpolation, "numeric_only": numeric_only}
-    if type(q) not in (list, tuple, np.ndarray):
+    if pandas.api.types.is_scalar(q):
         if isinstance(grouped, GroupedSeries):
             return of_series("quantile", grouped, q=q, **options)
         return of_frame("quantile", grouped, q=q, **options)
-    grouping = grouped.grouping
-    if not (np.ndim(q) == 1 and len(q) and all(map(is_fraction, q))):
-        raise Decline("q is not a list of fractions")
+    grouping, q = grouped.grouping, fractions(q)
     if not (grouping.as_index and grouping.dropna and grouping.observed):
         raise Decline("several quantiles are native only with the default options")
     request, plan = Request.of("quantile", options), grouped.values()
     _check_some_group(Keys(grouping, plan.rows))
     if isinstance(plan, FramePlan):
         plan = request.select(plan)
-    requests = [(column, replace(request, q=float(one))) for column in plan.columns for one in q]
+    requests = [(column, replace(request, q=one)) for column in plan.columns for one in q]
     index, columns = aggregate(grouping, plan.rows, requests)
     layers = [columns[start : start + len(q)] for start in range(0, len(columns), len(q))]
-    index, columns = layered(index, pandas.Index(q, dtype=_FLOAT64, copy=True), layers)
+    index, columns = layered(index, pandas.Index(q, dtype=_FLOAT64), layers)
     return plan.with_columns(columns).with_index(index)
 
 

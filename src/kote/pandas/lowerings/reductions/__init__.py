@@ -1,12 +1,16 @@
-"""Aggregates of whole columns: `sum`, `mean`, `min`, `max`, `count`, `std`, `var` and `agg`.
+"""Aggregates of whole columns.
 
-request     an aggregate with its options; group-bys use it too
-total       one column's answer, in pandas' type
-functions   the table of aggregates, and one run for any number of them
-methods     `Series.sum` and its kin
-agg         the forms of `agg`
+request         an aggregate with its options; group-bys use it too
+total           one column's answer, in pandas' type
+functions       the table of aggregates, and one run for any number of them
+methods         `Series.sum` and its kin
+agg             the forms of `agg`
+quantiles       `quantile` and `describe`
+extreme_labels  `idxmin` and `idxmax`
+pairs           pairs of columns; group-bys use it too
+correlation     `corr` and `cov`
 """
 
-from kote.pandas.lowerings.reductions import agg, methods
+from kote.pandas.lowerings.reductions import agg, correlation, extreme_labels, methods, quantiles
 
-__all__ = ["agg", "methods"]
+__all__ = ["agg", "correlation", "extreme_labels", "methods", "quantiles"]

@@ -15,9 +15,12 @@ from kote.pandas.lowerings.reductions.request import (
     Request,
     check_number,
     check_ordered,
+    check_product,
+    distinct_value,
     is_timedelta,
+    truth_test,
 )
-from kote.pandas.lowerings.reductions.total import Number, Question, Total, Value
+from kote.pandas.lowerings.reductions.total import Between, Number, Question, Total, Value, array_of
 from kote.pandas.lowerings.sorting.order import can_be_missing, comparable, with_missing
 from kote.pandas.plans import Column, Decline, Rows
 from kote.pandas.plans.dtypes import FLOAT64, INT64, Storage, take_result
@@ -27,6 +30,7 @@ _Reader: TypeAlias = Callable[[], Total]
 """Gives an aggregate's answer once its batch has run."""
 
 _COUNT = Question("count", np.dtype(np.int64), 1, False)
+_NUNIQUE = _COUNT._replace(function="nunique")
 # More values than any sample has.
 _TOO_MANY = 4
 
@@ -34,7 +38,7 @@ _TOO_MANY = 4
 def compute_totals(rows: Rows, requests: Sequence[tuple[Column, Request]]) -> list[Total]:
     """Answer every request from one run."""
     batch = _Batch(rows)
-    readers = [FUNCTIONS[request.function](batch, column, request) for column, request in requests]
+    readers = [_WITH_QUANTILE[asked.function](batch, column, asked) for column, asked in requests]
     batch.run()
     return [read() for read in readers]
 
@@ -71,7 +75,7 @@ class _Batch:
     def question(self, column: Column, request: Request, present: int) -> Question:
         """A sample that has too few values, or a gap, exactly if the column has."""
         options: list[tuple[str, object]] = [("skipna", request.skipna)]
-        if request.function == "sum":
+        if request.function in ("sum", "prod"):
             options.append(("min_count", 0 if present >= request.min_count else _TOO_MANY))
         elif request.function in ("std", "var"):
             options.append(("ddof", 0 if present > request.ddof else 1))
@@ -82,6 +86,75 @@ class _Batch:
 def _count(batch: _Batch, column: Column, request: Request) -> _Reader:
     count = batch.count(column)
     return lambda: Number(_COUNT, count())
+
+
+def _nunique(batch: _Batch, column: Column, request: Request) -> _Reader:
+    place = batch.add("count_distinct", distinct_value(column, batch.rows))
+    count: Callable[[], int] = (lambda: batch.length) if request.dropna else batch.count(column)
+    return lambda: Number(_NUNIQUE, batch.number(place) + (count() < batch.length))
+
+
+def _any_or_all(batch: _Batch, column: Column, request: Request) -> _Reader:
+    comparable(column, batch.rows)
+    place = batch.add("sum", truth_test(column, request))
+    question = Question(request.function, column.dtype, 1, False)
+    return lambda: Number(question, bool(batch.number(place)) == (request.function == "any"))
+
+
+def _prod(batch: _Batch, column: Column, request: Request) -> _Reader:
+    check_product(column, request)
+    place, count = batch.add("prod", column.expr), batch.count(column)
+
+    def read() -> Total:
+        product = batch.number(place)
+        if not math.isfinite(product):
+            raise Decline("whether a product overflows depends on the order of its factors")
+        return Number(batch.question(column, request, count()), product)
+
+    return read
+
+
+def _median_or_quantile(batch: _Batch, column: Column, request: Request) -> _Reader:
+    is_time = column.storage is Storage.NUMPY and column.dtype.kind in "mM"
+    if not is_time:
+        check_number(column, request)
+    if column.storage is Storage.ARROW or column.dtype.kind == "b":
+        raise Decline(f"the engine has no {request.function} of dtype {column.dtype}")
+    value = cast(column.expr, INT64) if is_time else comparable(column, batch.rows)
+    places = [batch.add(f"quantile_{side}", value, request.q) for side in ("low", "high")]
+    count = batch.count(column)
+    has_floats = request.function == "quantile" and column.dtype.kind == "f"
+    size = batch.add("max", call("abs", value)) if has_floats else None
+
+    def read() -> Total:
+        present = count()
+        if present and size is not None and 2 * batch.number(size) > _largest(column):
+            raise Decline("NumPy overflows between huge values, even with a weight of zero")
+        ends = [batch.number(place) if present else 0 for place in places]
+        if is_time:
+            values = internals.time_array(np.array(ends, np.int64), column.dtype)
+        else:
+            values = array_of(ends, column.dtype)
+        copies, options = _near_quantile(request, present)
+        question = Question(request.function, column.dtype, copies, present < batch.length, options)
+        return Between(question, values)
+
+    return read
+
+
+def _near_quantile(request: Request, present: int) -> tuple[int, tuple[tuple[str, object], ...]]:
+    """How many of the two values around a quantile count, and the options that ask it of them."""
+    place = request.q * max(present - 1, 0)
+    below = math.floor(place)
+    copies = min(present, 1 + (place > below))
+    if request.function == "median":
+        return copies, (("skipna", request.skipna),)
+    fraction = (round(place) if request.interpolation == "nearest" else place) - below
+    return copies, (("q", float(fraction)), ("interpolation", request.interpolation))
+
+
+def _largest(column: Column) -> float:
+    return float(np.finfo(f"f{column.dtype.itemsize}").max)
 
 
 def _extreme(batch: _Batch, column: Column, request: Request) -> _Reader:
@@ -150,4 +223,12 @@ FUNCTIONS: dict[str, Callable[[_Batch, Column, Request], _Reader]] = {
     "mean": _sum_or_mean,
     "std": _spread,
     "var": _spread,
+    "prod": _prod,
+    "nunique": _nunique,
+    "any": _any_or_all,
+    "all": _any_or_all,
+    "median": _median_or_quantile,
 }
+"""The aggregates whose results pandas lays out alike. `quantile` has a layout of its own."""
+
+_WITH_QUANTILE = {**FUNCTIONS, "quantile": _median_or_quantile}

@@ -14,8 +14,8 @@ from kote.pandas.plans import Decline, FramePlan, SeriesPlan
 
 # The keywords that `numpy.sum(series)` and the like pass on as None.
 _FROM_NUMPY = {
-    **dict.fromkeys(("sum", "mean", "std", "var"), ("axis", "dtype", "out")),
-    **dict.fromkeys(("min", "max"), ("axis", "out")),
+    **dict.fromkeys(("sum", "mean", "std", "var", "prod"), ("axis", "dtype", "out")),
+    **dict.fromkeys(("min", "max", "any", "all"), ("axis", "out")),
 }
 
 
@@ -39,3 +39,5 @@ def reduce_frame(function: str, frame: FramePlan, /, *args: Any, **kwargs: Any) 
 for _function in FUNCTIONS:
     lowers(f"Series.{_function}")(functools.partial(reduce_series, _function))
     lowers(f"DataFrame.{_function}")(functools.partial(reduce_frame, _function))
+lowers("Series.product")(functools.partial(reduce_series, "prod"))
+lowers("DataFrame.product")(functools.partial(reduce_frame, "prod"))

@@ -24,8 +24,8 @@ class Pairs:
     ) -> None:
         if min_periods is None:
             min_periods = 1
-        if type(min_periods) is not int or not 0 <= min_periods < 2**31:
-            raise Decline("min_periods is not a count")
+        if type(min_periods) is not int or not 0 < min_periods < 2**31:
+            raise Decline("min_periods is not a positive count")
         if type(ddof) is not int or not 0 <= ddof < 2**31:
             raise Decline("ddof is not a count")
         for column in columns:

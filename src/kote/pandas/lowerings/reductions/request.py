@@ -104,6 +104,13 @@ def is_fraction(value: Any) -> bool:
     return type(value) in (int, float, np.float64) and bool(0 <= value <= 1)
 
 
+def fractions(given: Any) -> list[float]:
+    is_sequence = type(given) in (list, tuple) or (type(given) is np.ndarray and given.ndim == 1)
+    if not (is_sequence and len(given) and all(map(is_fraction, given))):
+        raise Decline("the quantiles are not a list of fractions")
+    return [float(one) for one in given]
+
+
 def is_numeric(column: Column) -> bool:
     """Whether `numeric_only` keeps the column."""
     return bool(pandas.api.types.is_numeric_dtype(column.dtype))

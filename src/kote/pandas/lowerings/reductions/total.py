@@ -22,7 +22,7 @@ _OPTIONS_OF_TYPES = ("compute.use_bottleneck", "future.python_scalars")
 
 
 class Question(NamedTuple):
-    """`function(**options)` of `copies` equal values, and of a missing one if there is a `gap`."""
+    """`function(**options)` of `copies` values, and of a missing one if there is a `gap`."""
 
     function: str
     dtype: Dtype
@@ -31,7 +31,7 @@ class Question(NamedTuple):
     options: tuple[tuple[str, object], ...] = ()
 
     def sample(self, value: Values) -> Any:
-        positions = np.array([0] * self.copies + [-1] * self.gap, np.intp)
+        positions = np.array([*range(self.copies)] + [-1] * self.gap, np.intp)
         return pandas.Series(internals.take_values(value, positions, fill=self.gap), copy=False)
 
     def ask(self, obj: Any) -> Any:
@@ -56,7 +56,7 @@ class Number:
 
     def array(self) -> Values:
         model = _model(self.question, 2, *map(pandas.get_option, _OPTIONS_OF_TYPES))
-        return model if pandas.isna(model[0]) else _array_of(self.number, model.dtype)
+        return model if pandas.isna(model[0]) else array_of([self.number], model.dtype)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +76,22 @@ class Value:
         return internals.values_of(question.ask(question.sample(self.value).to_frame()))
 
 
-Total = Number | Value
+@dataclass(frozen=True, slots=True)
+class Between:
+    """A median or a quantile. `question` on the values on either side of it is the answer."""
+
+    question: Question
+    values: Values
+
+    def scalar(self) -> Any:
+        return self.question.ask(self.question.sample(self.values))
+
+    def array(self) -> Values:
+        question = self.question
+        return internals.values_of(question.ask(question.sample(self.values).to_frame()))
+
+
+Total = Number | Value | Between
 
 
 def row_of(totals: Sequence[Total], labels: Any) -> Any:
@@ -95,15 +110,15 @@ def row_of(totals: Sequence[Total], labels: Any) -> Any:
 @functools.lru_cache(maxsize=1024)
 def _model(question: Question, ndim: int, *options: object) -> Any:
     """The answer on zeros, from a Series or a frame. `options` only tell cached answers apart."""
-    sample = question.sample(_array_of(0, question.dtype))
+    sample = question.sample(array_of([0], question.dtype))
     if ndim == 1:
         return question.ask(sample)
     return internals.values_of(question.ask(sample.to_frame()))
 
 
-def _array_of(number: int | float, dtype: Dtype) -> Values:
+def array_of(numbers: Sequence[int | float], dtype: Dtype) -> Values:
     with np.errstate(over="ignore"):
-        values = np.array([number], getattr(dtype, "numpy_dtype", dtype))
+        values = np.array(numbers, getattr(dtype, "numpy_dtype", dtype))
     if isinstance(dtype, pandas.ArrowDtype):
         return pandas.arrays.ArrowExtensionArray(pa.array(values, from_pandas=False))
     return values if isinstance(dtype, np.dtype) else pandas.array(values, dtype)
