@@ -125,3 +125,7 @@ def test_series_with_other_labels_are_aligned_by_pandas(check, orders):
 
 def test_series_with_equal_labels_need_no_fallback(check, orders):
     check(lambda df: df.qty[df.id < 5] + df.price[df.id <= 4], orders)
+
+
+def test_arrow_refuses_an_integer_past_int64(check):
+    check(lambda s: s == 2**63, pandas.Series([2**63, 1], dtype="uint64[pyarrow]"))

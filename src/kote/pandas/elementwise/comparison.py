@@ -85,6 +85,8 @@ def _arrow_common(
     if isinstance(right, Column):
         if own.kind == theirs.kind and left.storage is right.storage:
             return common
+    elif type(right) is int and right >= 2**63:
+        raise Decline("Arrow takes a Python integer for a signed one")
     elif own.kind == theirs.kind or (own.kind, theirs.kind) == ("u", "i"):
         return NUMPY_FLOAT64 if own.kind == "f" else common
     elif own.kind + theirs.kind in ("fi", "if") and abs(float(right)) <= 2**24:

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import pandas
 
 from kote.pandas import internals
-from kote.pandas.face import in_place, inherited
+from kote.pandas.face import checkpoints, in_place, inherited
 from kote.pandas.face.fallback import InPandas, running
 from kote.pandas.face.registry import Call, call_named
 from kote.pandas.face.state import from_plan, is_lazy, is_own, is_plain, own_classes, plan_of
@@ -77,6 +77,7 @@ def attempt(call: Call, obj: Any, args: tuple[Any, ...], kwargs: dict[str, Any])
         return NO_LOWERING
     if not is_own(obj):
         return Decline(f"{type(obj).__name__} is not one of kote's own classes")
+    checkpoints.compute_if_overused(obj)
     if call.lazy_only and not is_lazy(obj):
         return NO_ROW_WORK
     attrs = obj.attrs
@@ -94,7 +95,9 @@ def attempt(call: Call, obj: Any, args: tuple[Any, ...], kwargs: dict[str, Any])
         return Decline(decline.reason)
     finally:
         secure_shared()
-    if attrs and call.keeps_attrs and outcome is not obj and isinstance(outcome, PandasData):
+    if not isinstance(outcome, PandasData):
+        checkpoints.note_run(obj)
+    elif attrs and call.keeps_attrs and outcome is not obj:
         outcome.attrs = copy.deepcopy(attrs)
     return outcome
 

@@ -52,10 +52,10 @@ class ObjectPlan(abc.ABC):
 
     def with_rows(self, plan: Plan, step: Step = by_take) -> Self:
         """Some of the rows, in any order. `plan` must pass on the columns of `rows.plan`."""
-        return self.with_index(self.index.after(Rows(plan), step))
+        return self.with_index(self.index.after(self.rows.selection(plan), step))
 
     def filter(self, condition: Expr, step: Step = by_take) -> Self:
-        rows = Rows(self.rows.plan.filter(condition))
+        rows = self.rows.selection(self.rows.plan.filter(condition))
         rows.origin = Origin(self.index, condition, rows.plan)
         return self.with_index(self.index.after_filter(rows, step))
 
@@ -72,7 +72,9 @@ class ObjectPlan(abc.ABC):
         moved = [old.with_expr(new) for old, new in zip(sources, plan.columns, strict=True)]
         _pass_on_block_keys(sources, moved)
         count = len(self.columns)
-        return self._remade(self.index.moved(Rows(plan), moved[count:]), tuple(moved[:count]))
+        return self._remade(
+            self.index.moved(self.rows.selection(plan), moved[count:]), tuple(moved[:count])
+        )
 
     @abc.abstractmethod
     def names(self) -> list[str]:

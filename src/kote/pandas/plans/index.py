@@ -238,6 +238,8 @@ class PositionIndex(LazyIndex):
         return index
 
     def is_surely(self, other: LazyIndex) -> bool:
+        if self is other:
+            return True
         for index in (self, other):
             if index._built is None and index.is_known():
                 index.finish(())

@@ -54,13 +54,29 @@ class Rows:
     making the expressions that will be used on it.
     """
 
-    __slots__ = ("__weakref__", "_position", "known_length", "origin", "plan", "remembered")
+    __slots__ = (
+        "__weakref__",
+        "_position",
+        "deep_runs",
+        "known_length",
+        "origin",
+        "plan",
+        "remembered",
+        "runs_in_line",
+        "selections",
+    )
 
     def __init__(self, plan: Plan, position: Expr | None = None) -> None:
         self.plan = plan
         self.known_length = plan.row_count
         self.remembered: weakref.WeakKeyDictionary[Any, Any] | None = None
         self.origin: Origin | None = None
+        self.selections = 0
+        """How many other `Rows` were taken from these."""
+        self.runs_in_line = 0
+        """How many of the `Rows` that these were taken from had been run by then."""
+        self.deep_runs = 0
+        """How many times a deep expression was reduced over these."""
         self._position = position
 
     @staticmethod
@@ -74,6 +90,14 @@ class Rows:
         rows = _in_memory.get(length)
         if rows is None:
             rows = _in_memory[length] = Rows.scan(Table.of_length(length))
+        return rows
+
+    def selection(self, plan: Plan) -> "Rows":
+        """Some of these rows, in any order."""
+        rows = Rows(plan)
+        was_run = self.known_length is not None and self.plan.row_count is None
+        rows.runs_in_line = self.runs_in_line + was_run
+        self.selections += 1
         return rows
 
     @property

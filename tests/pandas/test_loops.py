@@ -1,0 +1,58 @@
+"""A loop does not make the engine repeat more work with every turn."""
+
+import numpy as np
+import pandas
+import pytest
+
+import kote
+import kote.pandas as pd
+from kote.pandas.face.state import is_lazy, plan_of
+
+
+@pytest.fixture
+def numbers():
+    return pandas.DataFrame({"n": np.arange(300), "x": np.arange(300.0) % 7})
+
+
+def test_a_filter_that_is_sliced_many_times_is_computed(check, lazy, numbers):
+    def totals(df):
+        return [df.iloc[start : start + 4].n.sum() for start in range(0, 200, 4)], df
+
+    check(lambda df: totals(df[df.x > 0]), numbers)
+    df = lazy(numbers)
+    assert not is_lazy(totals(df[df.x > 0])[1])
+
+
+def test_a_scan_that_is_filtered_many_times_stays_lazy(numbers, tmp_path):
+    numbers.to_parquet(tmp_path / "file")
+    df = pd.read_parquet(tmp_path / "file")
+    assert [len(df[df.n == n]) for n in range(50)] == [1] * 50
+    assert is_lazy(df)
+
+
+def test_a_shrinking_frame_keeps_a_short_plan(lazy, numbers, assert_same):
+    df, depths = lazy(numbers), []
+    while len(df) > 260:
+        df = df[df.n < df.n.max()]
+        depths.append(plan_of(df).rows.plan.depth)
+    assert max(depths) <= 12
+    assert_same(df, numbers[numbers.n < 260])
+
+
+def test_an_iterated_column_keeps_a_short_expression(lazy, numbers, assert_same):
+    df, want, depths = lazy(numbers), numbers.x, []
+    for _ in range(60):
+        df["x"] = df.x - df.x.max()
+        want = want - want.max()
+        depths.append(plan_of(df.x).depth)
+    assert max(depths) <= 20
+    assert_same(df.x, want)
+
+
+def test_what_would_not_fit_stays_lazy(tmp_path):
+    pandas.DataFrame({"n": np.arange(400_000) % 100}).to_parquet(tmp_path / "file")
+    df = pd.read_parquet(tmp_path / "file")
+    part = df[df.n > 0]
+    with kote.options.override(memory_limit=kote._engine.memory_in_use() + 4_000_000):
+        assert [len(part[part.n == n]) for n in range(1, 41)] == [4000] * 40
+    assert is_lazy(part)
