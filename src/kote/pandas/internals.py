@@ -485,3 +485,15 @@ def take_over_index(index: Any, model: Any, identity: Any) -> None:
     """Make `index` be `model` in place, and the same index as the views of `identity`."""
     object.__setattr__(index, "__dict__", {**model.__dict__, "_id": identity._id})
     object.__setattr__(index, "__class__", type(model))
+
+
+def with_sorted_levels(index: Any) -> Any:
+    """A MultiIndex as `sort_index` leaves it."""
+    return index._sort_levels_monotonic()
+
+
+def period_edges(grouper: Any, times: Any) -> NDArray[np.int64]:
+    """The first tick of each period that a `Grouper` with a `freq` lays over `times`, and more."""
+    bounds, _, _ = grouper._get_time_bins(times)
+    _, edges = grouper._adjust_bin_edges(bounds, times.asi8)
+    return np.asarray(edges + (grouper.closed == "right"), np.int64)
