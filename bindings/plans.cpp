@@ -70,7 +70,6 @@ std::pair<Plan, Exprs> join_with(const Plan& left, const Plan& right, std::strin
                  .residual = residual ? residual->expr : nullptr,
                  .matches_missing = matches_missing};
   if (as_of) {
-    if (condition.kind != JoinKind::kFirst) fail("an as-of join is of the kind 'first'");
     condition.as_of = {one_of<AsOf::Direction>(as_of->first, {"backward", "forward", "nearest"}),
                        as_of->second};
   }
@@ -130,9 +129,12 @@ void bind_plans(nb::module_& module) {
            "as_of"_a = nb::none())
       .def("aggregate", &aggregate_by, "keys"_a, "aggregates"_a, nb::kw_only(),
            "keep_order"_a = false)
-      .def("cache", [](const Plan& plan) {
-        return checked(plan.then(Cache{std::make_shared<CacheSlot>(), plan.columns()}));
-      });
+      .def(
+          "cache",
+          [](const Plan& plan, bool whole) {
+            return checked(plan.then(Cache{std::make_shared<CacheSlot>(whole), plan.columns()}));
+          },
+          nb::kw_only(), "whole"_a = false);
 }
 
 }  // namespace kote::python

@@ -8,7 +8,7 @@
 namespace kote {
 namespace {
 
-constexpr size_t kRowBlock = 512;
+constexpr size_t kRowBlock = 128;
 
 template <class T>
 bool are_same_key(const T& a, const T& b) {
@@ -27,6 +27,14 @@ void compare_rows(Keys left, const uint32_t* left_rows, Keys right, const uint32
       const T* a = left[key].data<T>();
       const T* b = right[key].data<T>();
       for (size_t i = 0; i < count; ++i) __builtin_prefetch(b + right_rows[i]);
+      if constexpr (std::is_same_v<T, StringRef>) {
+        for (size_t i = 0; i < count; ++i) {
+          for (const StringRef* text : {a + left_rows[i], b + right_rows[i]}) {
+            text->prefetch();
+            __builtin_prefetch(text->data() + text->size());
+          }
+        }
+      }
       for (size_t i = 0; i < count; ++i) {
         const bool a_is_masked = left_mask != nullptr && left_mask[left_rows[i]] != 0;
         const bool b_is_masked = right_mask != nullptr && right_mask[right_rows[i]] != 0;

@@ -114,6 +114,8 @@ Plan join(const Plan& left, const Plan& right, std::span<const ExprPtr> right_va
   if (!std::ranges::equal(condition.left_keys, condition.right_keys, has_same_type)) {
     fail("a join needs keys of the same types on both sides");
   }
+  if (condition.as_of && condition.kind != JoinKind::kFirst)
+    fail("an as-of join is of the kind 'first'");
   if (condition.as_of &&
       (condition.left_keys.empty() || condition.left_keys.back()->type.is_string())) {
     fail("the last key of an as-of join must be a number or a time");

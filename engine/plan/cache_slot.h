@@ -14,6 +14,10 @@ namespace kote {
 /// Where a Cache node keeps its rows between runs. Its state changes speed, never results.
 class CacheSlot final : public Evictable, public std::enable_shared_from_this<CacheSlot> {
  public:
+  explicit CacheSlot(bool fills_whole) : fills_whole_(fills_whole) {}
+
+  /// Whether even the first run should keep every column.
+  bool fills_whole() const { return fills_whole_; }
   /// Nothing unless all of `columns` are held.
   std::optional<Columns> find(std::span<const ExprPtr> columns) const;
   /// Replaces what is held, if the budget has room.
@@ -34,6 +38,7 @@ class CacheSlot final : public Evictable, public std::enable_shared_from_this<Ca
   std::shared_ptr<const Contents> contents() const;
   void replace(std::shared_ptr<const Contents> contents);
 
+  bool fills_whole_;
   mutable std::mutex mutex_;
   std::shared_ptr<const Contents> contents_;
   std::atomic<bool> was_used_ = false;

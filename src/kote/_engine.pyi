@@ -398,10 +398,11 @@ class Plan:
     def without_window(self, column: Expr) -> Plan:
         """Drop the window that added `column`, none of whose values anything may use."""
 
-    def cache(self) -> Plan:
+    def cache(self, *, whole: bool = False) -> Plan:
         """Keep the rows once they are computed, while this plan lives and the budget allows.
 
-        The first run keeps the columns it needs; one that needs others computes and keeps all.
+        The first run keeps the columns it needs, or all with `whole`: ask for that when a probe of
+        one column will come first. A run that needs others computes and keeps all.
         A limit over a sort that is not yet kept still runs as a top-k.
         """
 

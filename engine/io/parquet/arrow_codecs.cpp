@@ -50,7 +50,8 @@ bool is_compressed(const Chunk& chunk) { return chunk.codec != arrow::Compressio
 
 void decompress(const Chunk& chunk, std::span<const uint8_t> in, std::span<uint8_t> out) {
   if (out.empty()) return;
-  if (chunk.codec == arrow::Compression::SNAPPY) return decompress_snappy(in, out);
+  if (chunk.codec == arrow::Compression::SNAPPY)
+    return decompress_snappy(in, out, chunk.physical == PhysicalType::kByteArray);
   thread_local std::map<int, std::unique_ptr<arrow::util::Codec>> codecs;
   reporting_damage([&] {
     std::unique_ptr<arrow::util::Codec>& codec = codecs[chunk.codec];

@@ -2,10 +2,10 @@
 
 namespace kote {
 
-Buffer PageCache::find(size_t offset) {
+Buffer PageCache::find(size_t offset, size_t size) {
   const std::scoped_lock lock(mutex_);
   const auto found = pages_.find(offset);
-  return found != pages_.end() ? found->second.body : Buffer();
+  return found != pages_.end() && found->second.size == size ? found->second.body : Buffer();
 }
 
 void PageCache::note_loaded(size_t offset, const Buffer& body, size_t size) {
@@ -14,7 +14,7 @@ void PageCache::note_loaded(size_t offset, const Buffer& body, size_t size) {
   if (is_first_load) return;
   std::optional<Reservation> room = Reservation::try_take(size < Buffer::kCountedSize ? size : 0);
   if (!room) return;
-  page->second = {body, std::move(*room)};
+  page->second = {body, size, std::move(*room)};
   if (!std::exchange(is_offered_, true)) allow_eviction(weak_from_this());
 }
 

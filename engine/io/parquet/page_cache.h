@@ -13,14 +13,15 @@ namespace kote {
 /// so a single scan streams. Safe for concurrent use.
 class PageCache final : public Evictable, public std::enable_shared_from_this<PageCache> {
  public:
-  /// Empty if the page is not kept.
-  Buffer find(size_t offset);
+  /// Empty unless the page is kept at that size, which a damaged footer may dispute.
+  Buffer find(size_t offset, size_t size);
   void note_loaded(size_t offset, const Buffer& body, size_t size);
   void evict() override;
 
  private:
   struct Entry {
     Buffer body;
+    size_t size = 0;
     Reservation reservation;
   };
 

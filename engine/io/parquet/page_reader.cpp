@@ -42,8 +42,8 @@ Page PageReader::page_at(size_t offset) {
 PageBody PageReader::load(const Page& page) {
   const PageHeader& header = page.header;
   const bool is_packed = is_compressed(chunk_) && header.is_compressed;
-  PageBody body{cache_.find(page.offset),
-                is_packed ? header.uncompressed_size : header.compressed_size};
+  const size_t size = is_packed ? header.uncompressed_size : header.compressed_size;
+  PageBody body{cache_.find(page.offset, size), size};
   const size_t level_bytes = header.repetition_bytes + header.definition_bytes;
   if (level_bytes > std::min(body.size, header.compressed_size)) {
     fail<DamagedPage>("a page's levels are longer than the page");

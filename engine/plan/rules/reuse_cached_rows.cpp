@@ -58,7 +58,8 @@ Plan resolve(const Plan& plan, const ColumnSet& needed, Fate fate) {
   if (is_taken_whole || (is_worth_skipping && gains_from_pushdown(plan.input()))) {
     return resolve(plan.input(), needed, fate);
   }
-  const Cache filling{cache->slot, cache->slot->is_filled() ? cache->kept : wanted};
+  const bool fills_whole = cache->slot->fills_whole() || cache->slot->is_filled();
+  const Cache filling{cache->slot, fills_whole ? cache->kept : wanted};
   return resolve(plan.input(), columns_of(filling.kept), Fate::kReduced).then(filling);
 }
 
