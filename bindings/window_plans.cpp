@@ -21,13 +21,10 @@ FrameBound frame_bound(const GivenBound& given) {
   return {unit == "rows" ? FrameBound::Unit::kRows : FrameBound::Unit::kRange, offset};
 }
 
-/// `value` with columns that keep `owner` alive, as every expression built on them then does.
-ExprPtr owning(const ExprPtr& value, const Owner& owner) {
-  return Rewriter([&](const ExprPtr& expr) {
-    if (!expr->is_column()) return expr;
-    const auto pair = std::make_shared<std::pair<Expr, Owner>>(*expr, owner);
-    return ExprPtr(pair, &pair->first);
-  })(value);
+/// A copy of `column` that keeps `owner` alive, as every expression built on it then does.
+ExprPtr owning(const Expr& column, const Owner& owner) {
+  const auto pair = std::make_shared<std::pair<Expr, Owner>>(column, owner);
+  return {pair, &pair->first};
 }
 
 std::pair<Plan, std::vector<ExprHandle>> add_window(const Plan& plan,
@@ -47,10 +44,12 @@ std::pair<Plan, std::vector<ExprHandle>> add_window(const Plan& plan,
                      .order = {descending, missing_first},
                      .frame = {frame_bound(first), frame_bound(last), min_count}});
   }
-  auto [extended, values] = window(plan, unwrap(keys), std::move(calls));
+  Plan extended = window(plan, unwrap(keys), std::move(calls));
   const Owner held = keep_alive(std::move(owner));
   std::vector<ExprHandle> handles;
-  for (const ExprPtr& value : values) handles.push_back({owning(value, held)});
+  handles.reserve(given.size());
+  for (const WindowCall& each : extended.as<Window>()->calls)
+    handles.push_back({owning(*each.column, held)});
   return {std::move(extended), std::move(handles)};
 }
 

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "plan/aggregate_functions.h"
-#include "plan/build.h"
 
 namespace kote {
 namespace {
@@ -79,15 +78,18 @@ WindowFamily window_family(std::string_view function) {
 
 WindowCall bind_window_call(WindowCall call) {
   call.slot = std::make_shared<CacheSlot>();
-  const bool counts_distinct = call.function == "count_distinct";
-  if (window_family(call.function) == WindowFamily::kAggregate && !counts_distinct) {
+  std::optional<Type> type;
+  if (window_family(call.function) != WindowFamily::kAggregate) {
+    type = window_result_type(call);
+  } else if (call.function == "count_distinct") {
+    if (call.arguments.size() == 1) type = kInt64Type;
+  } else if (call.function == "mean") {
+    if (bind_aggregate({{}, "sum", call.arguments}).column) type = kDoubleType;
+  } else {
     AggregateCall bound = bind_aggregate({{}, call.function, call.arguments, call.parameter});
-    call.column = std::move(bound.column);
+    type = bound.column->type;
     call.arguments = std::move(bound.arguments);
-    return call;
   }
-  const std::optional<Type> type =
-      counts_distinct && call.arguments.size() == 1 ? kInt64Type : window_result_type(call);
   if (!type) fail(call.function, " does not take these arguments");
   std::string name = call.function;
   if (!call.arguments.empty()) name += join_text('_', short_name(call.arguments.front()));
@@ -95,26 +97,12 @@ WindowCall bind_window_call(WindowCall call) {
   return call;
 }
 
-std::pair<Plan, std::vector<ExprPtr>> window(const Plan& input, std::vector<ExprPtr> keys,
-                                             std::vector<WindowCall> calls) {
+Plan window(const Plan& input, std::vector<ExprPtr> keys, std::vector<WindowCall> calls) {
   for (const ExprPtr& key : keys) {
     if (key->type.kind == Kind::kFloat16) fail("cannot group by float16");
   }
-  Window node{std::move(keys), {}};
-  const auto add = [&](WindowCall call) {
-    return node.calls.emplace_back(bind_window_call(std::move(call))).column;
-  };
-  std::vector<ExprPtr> values;
-  for (WindowCall& each : calls) {
-    if (each.function == "mean" && each.arguments.size() == 1) {
-      values.push_back(mean_of(each.arguments.front(), [&](const AggregateCall& part) {
-        return add({.function = part.function, .arguments = part.arguments});
-      }));
-    } else {
-      values.push_back(add(std::move(each)));
-    }
-  }
-  return {input.then(std::move(node)), std::move(values)};
+  for (WindowCall& each : calls) each = bind_window_call(std::move(each));
+  return input.then(Window{std::move(keys), std::move(calls)});
 }
 
 Plan without_window(const Plan& plan, ColumnId column) {

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <span>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "plan/plan.h"
@@ -26,9 +24,8 @@ WindowFamily window_family(std::string_view function);
 /// `call` with its arguments checked, a new column for its result, and an empty slot.
 WindowCall bind_window_call(WindowCall call);
 
-/// `input` with a Window over it, and a value for each of `calls`, whose `column` is ignored.
-std::pair<Plan, std::vector<ExprPtr>> window(const Plan& input, std::vector<ExprPtr> keys,
-                                             std::vector<WindowCall> calls);
+/// The columns of `input`, then a new one for each of `calls`, whose `column` is ignored.
+Plan window(const Plan& input, std::vector<ExprPtr> keys, std::vector<WindowCall> calls);
 
 /// `plan` without the Window that adds `column`, which nothing may refer to. Only nodes that
 /// keep their rows as they are may lie above it; otherwise the plan is left as it is.

@@ -1,4 +1,5 @@
-// The families of window functions, each in a file of its own. Each gives a value for every row.
+// The families of window functions, each in a file of its own. Each gives a value for every row,
+// in memory that it shares with no borrowed argument.
 #pragma once
 
 #include <span>

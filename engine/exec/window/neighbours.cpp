@@ -115,11 +115,11 @@ Vector take_rows(const Vector& values, const Vector& edge, const Buffer& sources
 Vector neighbours(const WindowCall& call, const Partitions& partitions, const Vector& values,
                   Run& run) {
   const size_t distance = row_distance(call.parameter, values.size());
-  if (distance == 0) return values;
+  if (distance == 0) return compact(values);
   if (call.function == "fill") {
     const Vector flat = flatten(values);
     const Buffer missing = missing_flags(flat);
-    if (!missing) return values;
+    if (!missing) return compact(flat);
     return take_rows(flat, Vector::missing(flat.type()),
                      present_rows(partitions, missing.as(), distance, call.order.descending, run),
                      run);

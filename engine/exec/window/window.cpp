@@ -5,6 +5,7 @@
 #include "exec/execute.h"
 #include "exec/stopwatch.h"
 #include "exec/window/functions.h"
+#include "plan/aggregate_functions.h"
 #include "plan/build.h"
 #include "plan/window_functions.h"
 
@@ -37,14 +38,29 @@ NumberedRows with_results(const Window& node, const WindowResults& results) {
   return rows;
 }
 
+/// The whole of `value`, if it lies in memory as it is. Its owner may write to that memory later,
+/// so no result may share it.
+std::optional<Vector> borrow(const ExprPtr& value, const NumberedRows& rows) {
+  const bool is_in_place = value->is_lookup() && rows.position->is_column() &&
+                           value->arguments.front()->column == rows.position->column;
+  if (!is_in_place || value->type.is_string() || value->array->size() < rows.size)
+    return std::nullopt;
+  return value->array->slice(0, rows.size);
+}
+
 Vector compute_in_order(const WindowCall& call, const Partitions& partitions,
                         const NumberedRows& rows, Run& run) {
   const WindowFamily family = window_family(call.function);
   if (family == WindowFamily::kAggregate) return count_distinct(call, partitions, rows, run);
   if (family == WindowFamily::kRowNumber) return number_within(call, partitions, run);
-  std::vector<ExprPtr> arguments = call.arguments;
-  if (call.function == "shift") arguments.pop_back();
-  std::vector<Vector> values = compute(rows.plan, arguments, run).vectors;
+  std::vector<Vector> values;
+  for (size_t i = 0; i < (call.function == "shift" ? 1 : call.arguments.size()); ++i) {
+    // A running result takes the place of its argument, so it needs a copy.
+    const std::optional<Vector> borrowed =
+        family == WindowFamily::kRunning ? std::nullopt : borrow(call.arguments[i], rows);
+    values.push_back(borrowed ? *borrowed
+                              : compute(rows.plan, {call.arguments[i]}, run).vectors[0]);
+  }
   if (family == WindowFamily::kRank) return rank_within(call, partitions, values.front(), run);
   if (family == WindowFamily::kNeighbour) return neighbours(call, partitions, values.front(), run);
   for (Vector& value : values) value = flatten(value);
@@ -52,6 +68,32 @@ Vector compute_in_order(const WindowCall& call, const Partitions& partitions,
   if (family == WindowFamily::kMoving) return moving(call, partitions, values, run);
   return may_lead(call, partitions, values.front(), run);
 }
+
+/// The aggregates that are computed while the rows are put into partitions.
+struct PartitionTotals {
+  std::vector<AggregateCall> aggregates;
+  /// For each call that they serve: its column, and its value over theirs.
+  std::vector<Definition> results;
+
+  void add_if_served(const WindowCall& call) {
+    if (call.function == "mean") {
+      results.push_back({call.column, mean_of(call.arguments.front(), [&](AggregateCall part) {
+                           return aggregates.emplace_back(bind_aggregate(std::move(part))).column;
+                         })});
+    } else if (window_family(call.function) == WindowFamily::kAggregate &&
+               call.function != "count_distinct") {
+      aggregates.push_back({call.column, call.function, call.arguments, call.parameter});
+      results.push_back({call.column, call.column});
+    }
+  }
+
+  Vector evaluate(const ExprPtr& value, const Columns& totals, Run& run) const {
+    std::vector<ExprPtr> columns;
+    columns.reserve(aggregates.size());
+    for (const AggregateCall& each : aggregates) columns.push_back(each.column);
+    return compute(scan(columns, totals), {value}, run).vectors.front();
+  }
+};
 
 NumberedRows numbered_rows(const Plan& plan, Run& run);
 
@@ -61,7 +103,7 @@ WindowResults compute_window(const Plan& plan, const ColumnSet& returned, Run& r
   const Window& node = *plan.as<Window>();
   WindowResults results{numbered_rows(plan.input(), run), {}};
   const NumberedRows& rows = results.rows;
-  std::vector<AggregateCall> aggregates;
+  PartitionTotals totals;
   std::vector<const WindowCall*> pending;
   for (const WindowCall& each : node.calls) {
     if (rows.size == 0) {
@@ -70,18 +112,17 @@ WindowResults compute_window(const Plan& plan, const ColumnSet& returned, Run& r
       results.vectors[each.column->column] = kept->vectors.front();
     } else {
       pending.push_back(&each);
-      if (window_family(each.function) == WindowFamily::kAggregate &&
-          each.function != "count_distinct") {
-        aggregates.push_back({each.column, each.function, each.arguments, each.parameter});
-      }
+      totals.add_if_served(each);
     }
   }
   run.add_figures(plan, {.rows = rows.size});
   if (pending.empty()) return results;
 
-  const auto [partitions, totals] = partition_rows(rows, node.keys, aggregates, run);
-  for (size_t i = 0; i < totals.size(); ++i)
-    results.vectors[aggregates[i].column->column] = partitions.spread(totals[i]);
+  const auto [partitions, vectors] = partition_rows(rows, node.keys, totals.aggregates, run);
+  for (const auto& [column, value] : totals.results) {
+    results.vectors[column->column] =
+        partitions.spread(totals.evaluate(value, {partitions.count(), vectors}, run));
+  }
   for (const WindowCall* each : pending) {
     const auto [place, is_new] = results.vectors.try_emplace(each->column->column);
     Vector& result = place->second;
