@@ -95,6 +95,7 @@ def test_native_assignment(check, frame, code):
         "df.loc[df.flag, 'x'] = df.x[df.flag].cumsum()",
         "df.loc[df.flag, 'x'] = [1, 2, 3]",
         "df.loc[df.flag, 'added'] = df.flag",
+        "df = df[df.n > 1]; m = df.flag; a = df.x[m]; df['c'] = df.n.cumsum(); s = a + df.c[m]",
         "s = df.n + 2**60; s[df.flag] += 1",
     ],
 )

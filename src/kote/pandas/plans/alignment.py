@@ -48,8 +48,10 @@ def taken_by_mask(plan: ObjectPlan, source: LazyIndex) -> tuple[Expr, list[Colum
 
 def _of_same_mask(target: ObjectPlan, other: ObjectPlan) -> list[Column] | None:
     """As in `df.loc[mask, "a"] + df.loc[mask, "b"]`."""
-    origin = target.rows.origin
-    if origin is None or target.index.parts is not origin.index.parts:
+    origin, theirs = target.rows.origin, other.rows.origin
+    if origin is None or theirs is None or origin.unfiltered is not theirs.unfiltered:
+        return None
+    if target.index.parts is not origin.index.parts:
         return None
     taken = taken_by_mask(other, origin.index)
     if taken is None:

@@ -55,8 +55,9 @@ class ObjectPlan(abc.ABC):
         return self.with_index(self.index.after(self.rows.selection(plan), step))
 
     def filter(self, condition: Expr, step: Step = by_take) -> Self:
-        rows = self.rows.selection(self.rows.plan.filter(condition))
-        rows.origin = Origin(self.index, condition, rows.plan)
+        unfiltered = self.rows.plan
+        rows = self.rows.selection(unfiltered.filter(condition))
+        rows.origin = Origin(self.index, condition, unfiltered, rows.plan)
         return self.with_index(self.index.after_filter(rows, step))
 
     def limit(self, count: int | None, offset: int = 0) -> Self:

@@ -44,6 +44,7 @@ class Origin(NamedTuple):
     index: Any
     """The `LazyIndex` of the rows that it chose from."""
     condition: Expr
+    unfiltered: Plan
     filtered: Plan
 
 
