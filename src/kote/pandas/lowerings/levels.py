@@ -1,4 +1,4 @@
-"""The levels of a MultiIndex: `xs`, `droplevel`, `swaplevel` and `reset_index(level=...)`."""
+"""The levels of a MultiIndex: `xs`, `droplevel` and `swaplevel`."""
 
 from collections.abc import Sequence
 from typing import Any

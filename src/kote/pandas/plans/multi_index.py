@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 import pandas
@@ -16,12 +16,23 @@ from kote.pandas.plans.index import KeyIndex, LazyIndex, Step, by_rank
 from kote.pandas.plans.rows import Rows, run_plan
 from kote.pandas.plans.unused_levels import without_unused_levels
 
-Level: TypeAlias = Callable[[], Any]
-"""Gives a level's values, used or not, as an Index. Only the first call may be costly."""
-
 # Levels are put off for at most so many labels, taken from the groups of at least so many rows.
 _FEW_LABELS = 4096
 _MANY_ROWS = 100_000
+
+
+@dataclass(frozen=True)
+class Level:
+    """A level's values, used or not. `find` makes an Index of them."""
+
+    find: Callable[[], Any]
+    is_surely_sorted: bool = False
+    may_hold_missing: bool = False
+    """Otherwise a missing label has the code -1."""
+
+    @functools.cached_property
+    def values(self) -> Any:
+        return self.find()
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +90,12 @@ class MultiKeyIndex(KeyIndex):
         index._is_limited = self._is_limited
         return index
 
+    def with_level_values(self, level_values: Sequence[Level]) -> Self:
+        """The same labels, with the values of their levels in another order."""
+        index = self._on(self.rows)
+        index.level_values = tuple(level_values)
+        return index
+
     def _on(self, rows: Rows) -> Self:
         index = super()._on(rows)
         index.layers = None
@@ -109,7 +126,7 @@ def _of_own_values(arrays: Sequence[Values]) -> Any:
 
 
 def _with_level_values(labels: Any, level_values: Sequence[Level]) -> Any:
-    levels = [values() for values in level_values]
+    levels = [level.values for level in level_values]
     own = zip(levels, labels.levels, labels.codes, strict=True)
     return _multi_index(levels, [_places(level, used)[codes] for level, used, codes in own])
 

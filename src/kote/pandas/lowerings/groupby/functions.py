@@ -29,6 +29,9 @@ from kote.pandas.lowerings.sorting.order import can_be_missing, comparable, with
 from kote.pandas.plans import Column, Decline
 from kote.pandas.plans.dtypes import FLOAT64, INT64, Dtype, Storage, engine_type
 
+AS_NUMPY = "from the nearer value"
+"""Linear interpolation as NumPy rounds it, which differs from a group-by's in the last bit."""
+
 _ROWS: Aggregate = ("count_rows", (), 0)
 _INT64, _UINT64, _FLOAT64 = np.dtype("int64"), np.dtype("uint64"), np.dtype("float64")
 # pandas narrows a standard deviation to float32 if no group's changes by more than this.
@@ -172,7 +175,7 @@ def _median(keys: Keys, column: Column, request: Request) -> Recipe:
 def _quantile(keys: Keys, column: Column, request: Request) -> Recipe:
     check_number(column, request)
     how, kind = request.interpolation, column.dtype.kind
-    picks = how not in ("linear", "midpoint")
+    picks = how not in ("linear", "midpoint", AS_NUMPY)
     if kind == "b" or how == "nearest" or column.storage is Storage.ARROW:
         raise Decline("this quantile differs between pandas' versions")
     if picks and kind != "f" and (column.dtype != _INT64 or keys.has_unobserved):
@@ -204,6 +207,9 @@ def _interpolated(low: Expr, high: Expr, count: Expr, q: float, how: str) -> Exp
         between = call("div", call("add", low, high), literal(2.0, FLOAT64))
     else:
         between = call("add", low, call("mul", call("sub", high, low), fraction))
+    if how == AS_NUMPY:
+        back = call("sub", high, call("mul", call("sub", high, low), call("sub", one, fraction)))
+        between = call("if_else", call("ge", fraction, literal(0.5, FLOAT64)), back, between)
     return call("if_else", call("eq", fraction, literal(0.0, FLOAT64)), low, between)
 
 

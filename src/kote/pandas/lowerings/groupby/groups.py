@@ -1,6 +1,5 @@
 """One row a group, in pandas' order, with the index that pandas would give."""
 
-import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,11 +10,9 @@ from numpy.typing import NDArray
 from kote._engine import Expr, Plan, call
 from kote.pandas.internals import Values, flat_index
 from kote.pandas.lowerings.groupby.keys import Grouping
-from kote.pandas.lowerings.reductions.request import Aggregate
+from kote.pandas.lowerings.reductions.request import Aggregate, distinct_value
 from kote.pandas.lowerings.sorting.order import (
     can_be_missing,
-    comparable,
-    is_nullable_float,
     with_missing,
 )
 from kote.pandas.plans import Column, Decline, KeyIndex, Rows
@@ -26,22 +23,28 @@ from kote.pandas.plans.rows import run_plan
 
 # So many leading rows nearly always show that the groups are not in order.
 _GLANCE_ROWS = 4096
+_ORDERED = ("first", "last", "first_row", "last_row")
 
 
 class Keys:
-    """A grouping's keys as the engine takes them, over the rows that are aggregated."""
+    """A grouping's keys as the engine takes them, over the rows that are aggregated.
 
-    def __init__(self, grouping: Grouping, rows: Rows) -> None:
+    A `Grouper` makes pandas sort the object first. That is no matter only for `aggregating`.
+    """
+
+    def __init__(self, grouping: Grouping, rows: Rows, *, aggregating: bool = False) -> None:
+        if grouping.snapshot is not None and not aggregating:
+            raise Decline("only aggregates are native with a Grouper")
         self.grouping, self.rows = grouping, rows
         self.columns = grouping.columns_on(rows)
         for column in self.columns:
-            if is_nullable_float(column) and column.storage is Storage.ARROW:
-                raise Decline("Arrow tells -0.0 from 0.0 in keys")
-            comparable(column, rows)
+            distinct_value(column, rows)
 
     @property
     def has_unobserved(self) -> bool:
-        """Whether categories that no row has are groups too."""
+        """Whether categories or periods that no row has are groups too."""
+        if self.grouping.periods is not None:
+            return True
         is_category = (column.storage is Storage.CATEGORY for column in self.columns)
         return not self.grouping.observed and any(is_category)
 
@@ -67,13 +70,15 @@ class Groups:
         self._origin = keys.rows
         exprs = [column.expr for column in keys.columns]
         # The place of unobserved groups depends on first appearances, even if they are sorted.
-        keep_order = not grouping.sort or keys.has_unobserved
+        keep_order = not grouping.sort or (keys.has_unobserved and grouping.periods is None)
         plan = source or keys.rows.plan
+        if grouping.periods is not None and any(a[0] in _ORDERED for a in aggregates):
+            plan = plan.sort([(grouping.periods.times, False, True)])
         self._all = plan.aggregate(exprs, aggregates, keep_order=keep_order).cache()
         outputs = self._all.columns
         self.keys = [Column(e, c.dtype) for e, c in zip(outputs, keys.columns, strict=False)]
         self.values = outputs[len(exprs) :]
-        self.rows = Rows(self._arranged(self._all, self.keys))
+        self.rows = Rows(_arranged(self._all, self.keys, grouping.sort, grouping.dropna))
 
     def index(self) -> KeyIndex:
         names = self._grouping.names
@@ -81,16 +86,21 @@ class Groups:
             return KeyIndex(self.rows, self.keys, names)
         return MultiKeyIndex(self.rows, self.keys, names, self.level_values(), self._origin)
 
-    def level_values(self) -> list[Level]:
-        """Each key's distinct values, in the order of the groups."""
-        return [functools.cache(functools.partial(self._level, key)) for key in self.keys]
+    def level_values(self, *, sort: bool = False) -> list[Level]:
+        """Each key's distinct values, in the order of the groups unless `sort`."""
+        grouping = self._grouping
+        return [
+            level_of(self._all, column, sort=sort or grouping.sort, dropna=grouping.dropna)
+            if key.periods is None
+            else Level(key.periods.level, is_surely_sorted=True)
+            for key, column in zip(grouping.keys, self.keys, strict=True)
+        ]
 
     def any(self, condition: Expr) -> bool:
         """Whether `condition` is true of some group. This computes and keeps all the aggregates."""
         # The cache keeps only what its first run reads.
-        touched = [("count", (value,), 0.0) for value in self._all.columns]
-        plan = self.rows.plan.aggregate((), [("sum", (condition,), 0), *touched])
-        return bool(run_plan(plan, plan.columns).take_numpy(0)[0][0])
+        plan = _arranged(self._all, self.keys, False, self._grouping.dropna)
+        return run_plan(plan.filter(condition).limit(1), self._all.columns).rows > 0
 
     def with_unobserved(self, columns: Sequence[Column]) -> tuple[Any, list[Values], NDArray[Any]]:
         """The index of all groups; `columns` for the observed ones; and each group's place in
@@ -102,6 +112,9 @@ class Groups:
         grouping = self._grouping
         arrays = compute(Rows(self._all), [*self.keys, *columns])
         keys, values = arrays[: len(self.keys)], arrays[len(self.keys) :]
+        if grouping.periods is not None:
+            labels = grouping.periods.labels
+            return labels, values, flat_index(keys[0]).get_indexer(labels)
         by = [
             pandas.Series(v, name=n, copy=False) for v, n in zip(keys, grouping.names, strict=True)
         ]
@@ -111,18 +124,23 @@ class Groups:
         ).max()
         return found.index, values, found.fillna(-1).to_numpy(np.intp)
 
-    def _arranged(self, plan: Plan, keys: Sequence[Column]) -> Plan:
-        values = [with_missing(key) for key in keys]
-        if self._grouping.dropna:
-            for key, value in zip(keys, values, strict=True):
-                if can_be_missing(key):
-                    plan = plan.filter(call("not", call("is_missing", value)))
-        return (
-            plan.sort([(value, False, False) for value in values]) if self._grouping.sort else plan
-        )
 
-    def _level(self, key: Column) -> Any:
-        distinct = self._all.aggregate([key.expr], (), keep_order=not self._grouping.sort)
+def level_of(plan: Plan, key: Column, *, sort: bool, dropna: bool) -> Level:
+    """The distinct values of `key` in `plan`: sorted, or else in order of first appearance."""
+
+    def find() -> Any:
+        distinct = plan.aggregate([key.expr], (), keep_order=not sort)
         level = Column(distinct.columns[0], key.dtype)
-        (values,) = compute(Rows(self._arranged(distinct, [level])), [level])
+        (values,) = compute(Rows(_arranged(distinct, [level], sort, dropna)), [level])
         return flat_index(values)
+
+    return Level(find, sort, can_be_missing(key) and not dropna)
+
+
+def _arranged(plan: Plan, keys: Sequence[Column], sort: bool, dropna: bool) -> Plan:
+    values = [with_missing(key) for key in keys]
+    if dropna:
+        for key, value in zip(keys, values, strict=True):
+            if can_be_missing(key):
+                plan = plan.filter(call("not", call("is_missing", value)))
+    return plan.sort([(value, False, False) for value in values]) if sort else plan

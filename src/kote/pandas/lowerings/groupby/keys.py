@@ -1,13 +1,16 @@
 """What rows are grouped by. Keys are taken as they are when `groupby` is called."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+import copy
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas
 
 from kote.pandas import internals
 from kote.pandas.face.state import is_lazy, plan_of, to_pandas
+from kote.pandas.lowerings.groupby.periods import Periods, periods_of
+from kote.pandas.lowerings.groupby.snapshot import Snapshot
 from kote.pandas.lowerings.sorting.order import is_regular
 from kote.pandas.plans import Column, Decline, FramePlan, LazyIndex, ObjectPlan, Rows, SeriesPlan
 from kote.pandas.plans.alignment import aligned_column
@@ -24,6 +27,7 @@ class Key:
     position: int | None = None
     """Where it was among the frame's columns, which leaves it out of the aggregates."""
     is_level: bool = False
+    periods: Periods | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +46,17 @@ class Grouping:
     group_keys: bool
     observed: bool
     dropna: bool
+    snapshot: Snapshot | None = None
+    """Only if there is a `Grouper` among the keys."""
+
+    @staticmethod
+    def by_default(origin: ObjectPlan, keys: Sequence[Key]) -> "Grouping":
+        return Grouping(origin, tuple(keys), False, None, True, True, True, True, True)
+
+    @property
+    def periods(self) -> Periods | None:
+        """Those of the key, if it is the only one. Then the empty ones are groups too."""
+        return self.keys[0].periods if len(self.keys) == 1 else None
 
     @property
     def names(self) -> list[Hashable]:
@@ -49,6 +64,7 @@ class Grouping:
 
     def columns_on(self, rows: Rows) -> list[Column]:
         """The keys for `rows`. An object gets new rows when it is computed or changed in place."""
+        self.check_current()
         columns = [key.column for key in self.keys]
         for key in self.keys:
             if key.is_level and len(self.origin.index.names) == 1:
@@ -60,8 +76,14 @@ class Grouping:
         arrays = compute(self.origin.rows, columns)
         return [Column.from_values(v, rows, n) for v, n in zip(arrays, self.names, strict=True)]
 
+    def check_current(self) -> None:
+        if self.snapshot is not None:
+            self.snapshot.check()
+
     def in_pandas(self, obj: Any) -> Any:
         """pandas' own group-by of `obj`. Only the keys are computed here."""
+        if self.snapshot is not None:
+            return self.snapshot.in_pandas()
         by = [to_pandas(k.given) if type(k.given) is SeriesPlan else k.given for k in self.keys]
         grouped = to_pandas(self.origin).groupby(
             None if self.level is not None else by if self.as_list else by[0],
@@ -94,6 +116,8 @@ def find_keys(obj: Any, plan: ObjectPlan, by: object, level: object) -> tuple[Ke
 def _key(obj: Any, plan: ObjectPlan, given: object) -> Key:
     if isinstance(given, pandas.Series):
         return _series_key(obj, plan, given)
+    if isinstance(given, pandas.Grouper):
+        return grouper_key(plan, given)
     if not (type(given) is tuple or pandas.api.types.is_scalar(given)) or given is None:
         raise Decline(f"a key of type {type(given).__name__} is left to pandas")
     if isinstance(plan, FramePlan):
@@ -105,6 +129,26 @@ def _key(obj: Any, plan: ObjectPlan, given: object) -> Key:
     if type(given) is not str:
         raise Decline(f"{given!r} does not name an index level")
     return _level_key(plan.index, given)
+
+
+def grouper_key(plan: ObjectPlan, given: Any) -> Key:
+    if type(given) not in (pandas.Grouper, pandas.api.typing.TimeGrouper):
+        raise Decline(f"{type(given).__name__} is a subclass")
+    if given.key is not None:
+        position = plan.labels.find(given.key) if isinstance(plan, FramePlan) else None
+        if position is None or given.level is not None or given.key in plan.index.names:
+            raise Decline(f"{given.key!r} does not name exactly one column")
+        key = Key(given.key, plan.columns[position], given, position)
+    elif given.level is None and (given.freq is None or plan.index.has_levels()):
+        raise Decline("the Grouper names neither a column nor a level")
+    else:
+        key = _level_key(plan.index, 0 if given.level is None else given.level)
+        if type(given.level) is int and given.level < 0:
+            raise Decline("the level's number is negative")
+    if given.freq is None:
+        return replace(key, given=copy.copy(given))
+    periods = periods_of(key.column, plan.rows, key.name, given)
+    return Key(key.name, periods.column, copy.copy(given), key.position, periods=periods)
 
 
 def _level_key(index: LazyIndex, given: object) -> Key:

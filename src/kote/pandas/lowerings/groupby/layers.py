@@ -1,13 +1,12 @@
 """Results with several rows a group, under one more level of labels."""
 
-import functools
 from collections.abc import Sequence
 from typing import Any
 
-from kote._engine import Expr, Plan, Table, call, literal
+from kote._engine import Expr, Table, call, literal
 from kote.pandas.plans import Column, Decline, LazyIndex, PositionIndex, Rows
 from kote.pandas.plans.dtypes import INT64, Storage
-from kote.pandas.plans.multi_index import Layers, MultiKeyIndex
+from kote.pandas.plans.multi_index import Layers, Level, MultiKeyIndex
 
 # The choice among the layers is a chain of conditions.
 _MOST_LAYERS = 64
@@ -23,18 +22,15 @@ def layered(
     (label,) = PositionIndex(numbers, labels).levels()
     if label.storage is Storage.CARRIED:
         raise Decline("the new labels are objects")
-    plan: Plan = groups.rows.plan
+    plan = groups.rows.plan
     plan, (layer, text) = plan.join(numbers.plan, "inner", (), (), [numbers.position, label.expr])
     merged = [layers[0].with_expr(_chosen(layer, layers)) for layers in columns]
-    if isinstance(groups, MultiKeyIndex):
-        outer = groups.level_values
-    else:
-        outer = (functools.cache(groups.get),)
+    outer = groups.level_values if isinstance(groups, MultiKeyIndex) else [Level(groups.get)]
     index = MultiKeyIndex(
         Rows(plan),
         [*groups.levels(), label.with_expr(text)],
         [*groups.names, labels.name],
-        [*outer, lambda: labels],
+        [*outer, Level(lambda: labels, labels.is_monotonic_increasing)],
     )
     index.layers = Layers(groups, labels, dict(zip(merged, columns, strict=True)))
     return index, merged

@@ -25,7 +25,7 @@ def aggregate(
 
     `by_block` says that pandas would aggregate NumPy columns of one dtype together.
     """
-    keys = Keys(grouping, rows)
+    keys = Keys(grouping, rows, aggregating=True)
     recipes = [FUNCTIONS[request.function](keys, column, request) for column, request in requests]
     groups = Groups(keys, [aggregate for recipe in recipes for aggregate in recipe.aggregates])
     columns, start = [], 0

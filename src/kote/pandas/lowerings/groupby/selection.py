@@ -2,7 +2,8 @@
 
 import copy
 import functools
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from dataclasses import replace
 from typing import Any
 
 import pandas
@@ -10,9 +11,13 @@ import pandas
 from kote.pandas.face import companions
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.registry import lowers
-from kote.pandas.face.state import plan_of, to_pandas
-from kote.pandas.lowerings.groupby.keys import Grouping, find_keys
+from kote.pandas.face.state import from_plan, plan_of, to_pandas
+from kote.pandas.lowerings.groupby.keys import Grouping, Key, find_keys
+from kote.pandas.lowerings.groupby.snapshot import Snapshot
 from kote.pandas.plans import Decline, FramePlan, SeriesPlan
+from kote.pandas.plans.dtypes import Storage
+
+_OPTIONS = ("as_index", "sort", "group_keys", "observed", "dropna")
 
 
 class GroupedSeries:
@@ -103,11 +108,52 @@ def groupby(
         raise Decline("an option is not valid")
     plan = plan_of(obj)
     keys = find_keys(obj, plan, by, level)
+    if any(isinstance(key.given, pandas.Grouper) for key in keys):
+        return _with_groupers(obj, Grouping(plan, keys, type(by) is list, None, *map(bool, flags)))
     if obj.ndim == 2:
         # A hold on the other columns would make pandas copy them before it writes.
         plan = plan.select(sorted({key.position for key in keys if key.position is not None}))
     grouping = Grouping(plan, keys, type(by) is list, copy.copy(level), *map(bool, flags))
     return _deferred(GroupedSeries(grouping, obj) if obj.ndim == 1 else GroupedFrame(grouping, obj))
+
+
+def _with_groupers(obj: Any, grouping: Grouping) -> Any:
+    keys, as_list = grouping.keys, grouping.as_list
+    options = {name: getattr(grouping, name) for name in _OPTIONS}
+    if len(keys) == 1:
+        grouper: Any = keys[0].given
+        if as_list or type(grouper.sort) is not bool or type(grouper.dropna) is not bool:
+            raise Decline("a Grouper is alone in a list, or an option is not a bool")
+        grouping = replace(grouping, sort=grouper.sort, dropna=grouper.dropna)
+    if not (options["dropna"] and grouping.dropna and grouping.observed):
+        raise Decline("a Grouper is native only with the default dropna and observed")
+    if not grouping.sort and any(key.periods is not None for key in keys):
+        raise Decline("unsorted periods come in an order of pandas' own")
+    if len(keys) > 1 and any(map(_has_own_rules, keys)):
+        raise Decline("a Grouper among several keys has options or categories")
+
+    def group(plain: Any) -> Any:
+        by = [to_pandas(k.given) if type(k.given) is SeriesPlan else k.given for k in keys]
+        return plain.groupby(by if as_list else by[0], **options)
+
+    return _deferred(of_snapshot(obj, grouping, group))
+
+
+def _has_own_rules(key: Key) -> bool:
+    given: Any = key.given
+    if type(given) is not pandas.Grouper:
+        return False
+    is_default = given.sort is False and given.dropna is True
+    return not is_default or key.column.storage is Storage.CATEGORY
+
+
+def of_snapshot(
+    obj: Any, grouping: Grouping, group: Callable[[Any], Any]
+) -> GroupedSeries | GroupedFrame:
+    """The state for a grouping whose origin is the whole of `obj`."""
+    plan = grouping.origin
+    grouping = replace(grouping, snapshot=Snapshot(plan, group, obj))
+    return (GroupedSeries if obj.ndim == 1 else GroupedFrame)(grouping, from_plan(plan))
 
 
 def _deferred(state: GroupedSeries | GroupedFrame) -> Any:
@@ -129,7 +175,10 @@ def select(grouped: GroupedFrame, key: object) -> Any:
     if not pandas.api.types.is_scalar(key):
         raise Decline(f"a selection of type {type(key).__name__} is left to pandas")
     (position,) = _positions(frame, [key])
-    return _deferred(GroupedSeries(grouped.grouping, grouped.obj, frame.select([position])))
+    grouping = grouped.grouping
+    if grouping.snapshot is not None:
+        grouping = replace(grouping, snapshot=grouping.snapshot.detached())
+    return _deferred(GroupedSeries(grouping, grouped.obj, frame.select([position])))
 
 
 @lowers("DataFrameGroupBy.__getattr__")

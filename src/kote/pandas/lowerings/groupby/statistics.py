@@ -1,4 +1,4 @@
-"""`quantile`, `corr` and `cov` of a group-by."""
+"""`quantile`, `describe`, `corr` and `cov` of a group-by."""
 
 import functools
 from collections.abc import Sequence
@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas
 
-from kote._engine import Expr, call, literal
+from kote._engine import Expr, call, cast, literal
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of
+from kote.pandas.lowerings.groupby.functions import AS_NUMPY
 from kote.pandas.lowerings.groupby.groups import Groups, Keys
 from kote.pandas.lowerings.groupby.keys import Grouping
 from kote.pandas.lowerings.groupby.layers import layered
@@ -18,11 +19,12 @@ from kote.pandas.lowerings.groupby.methods import of_frame, of_series
 from kote.pandas.lowerings.groupby.results import aggregate
 from kote.pandas.lowerings.groupby.selection import GroupedFrame, GroupedSeries
 from kote.pandas.lowerings.reductions.pairs import Pairs, check_pearson, paired_columns
-from kote.pandas.lowerings.reductions.request import Request, fractions
+from kote.pandas.lowerings.reductions.quantiles import summary
+from kote.pandas.lowerings.reductions.request import EXACT_IN_FLOAT, Request, fractions
 from kote.pandas.lowerings.sorting.order import can_be_missing, with_missing
-from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows, SeriesPlan
+from kote.pandas.plans import Column, Decline, FramePlan, Labels, ObjectPlan, Rows, SeriesPlan
 from kote.pandas.plans.alignment import aligned_column
-from kote.pandas.plans.dtypes import BOOL, Storage
+from kote.pandas.plans.dtypes import BOOL, FLOAT64, Storage
 
 _FLOAT64 = np.dtype(np.float64)
 
@@ -51,6 +53,26 @@ def quantile(
     layers = [columns[start : start + len(q)] for start in range(0, len(columns), len(q))]
     index, columns = layered(index, pandas.Index(q, dtype=_FLOAT64), layers)
     return plan.with_columns(columns).with_index(index)
+
+
+@lowers("SeriesGroupBy.describe")
+def describe(grouped: GroupedSeries, percentiles: object = None) -> FramePlan:
+    series, grouping = grouped.values(), grouped.grouping
+    column = series.column
+    if column.dtype not in (_FLOAT64, np.int64) or not (grouping.as_index and grouping.sort):
+        raise Decline("only sorted groups of int64 or float64 are described")
+    keys = Keys(grouping, series.rows)
+    if len(keys.columns) > 1 or keys.has_unobserved or not grouping.dropna:
+        raise Decline("pandas unstacks these groups in a way of its own")
+    _check_some_group(keys)
+    size = call("abs", cast(column.expr, FLOAT64))
+    if series.rows.any(call("gt", size, literal(EXACT_IN_FLOAT, FLOAT64))):
+        raise Decline("NumPy interpolates huge values in a way of its own")
+    requests, labels = summary(percentiles)
+    requests = [replace(request, interpolation=AS_NUMPY) for request in requests]
+    index, columns = aggregate(grouping, series.rows, [(column, r) for r in requests])
+    floats = [Column(cast(result.expr, FLOAT64), _FLOAT64) for result in columns]
+    return FramePlan(index, floats, Labels.of(labels))
 
 
 @lowers("DataFrameGroupBy.corr")

@@ -1,5 +1,5 @@
-"""Putting rows in order: `sort_values`, `nlargest` and `nsmallest`."""
+"""Putting rows in order: `sort_values`, `sort_index`, `nlargest` and `nsmallest`."""
 
-from kote.pandas.lowerings.sorting import extremes, sort_values
+from kote.pandas.lowerings.sorting import extremes, sort_index, sort_values
 
-__all__ = ["extremes", "sort_values"]
+__all__ = ["extremes", "sort_index", "sort_values"]

@@ -1,12 +1,16 @@
 """Columns as values that the engine compares the way pandas does."""
 
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas
 
 from kote._engine import Expr, call, literal
 from kote.pandas.plans import Column, Decline, Rows
 from kote.pandas.plans.dtypes import Storage
+
+_KINDS = ("quicksort", "mergesort", "heapsort", "stable")
 
 
 def with_missing(column: Column) -> Expr:
@@ -47,3 +51,26 @@ def is_regular(index: Any) -> bool:
     """Whether an Index is a range or has a `freq`, which it keeps only through some steps."""
     is_time = isinstance(index, pandas.DatetimeIndex | pandas.TimedeltaIndex)
     return isinstance(index, pandas.RangeIndex) or (is_time and index.freq is not None)
+
+
+def check_options(
+    axis: object, kind: object, na_position: object, ignore_index: object, key: object
+) -> None:
+    """Those that `sort_values` and `sort_index` share."""
+    if key is not None or not _is_one_of(axis, (0, "index")):
+        raise Decline("only rows are sorted, and by their own values")
+    if not (_is_one_of(kind, _KINDS) and _is_one_of(na_position, ("first", "last"))):
+        raise Decline("kind or na_position is not valid")
+    if type(ignore_index) is not bool:
+        raise Decline("ignore_index is not a bool")
+
+
+def _is_one_of(value: object, choices: tuple[object, ...]) -> bool:
+    return any(type(value) is type(choice) and value == choice for choice in choices)
+
+
+def directions(ascending: object, count: int) -> Sequence[bool]:
+    given = ascending if isinstance(ascending, list | tuple) else [ascending] * count
+    if len(given) != count or not all(isinstance(one, bool | np.bool_) for one in given):
+        raise Decline("ascending is not a bool for each key")
+    return [bool(one) for one in given]

@@ -12,12 +12,16 @@ from numpy.typing import NDArray
 from kote._engine import Expr, call, literal
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of
-from kote.pandas.lowerings.sorting.order import comparable, is_nullable_float
+from kote.pandas.lowerings.sorting.order import (
+    check_options,
+    comparable,
+    directions,
+    is_nullable_float,
+)
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows
 from kote.pandas.plans.dtypes import Storage
 from kote.pandas.plans.index import by_take
 
-_KINDS = ("quicksort", "mergesort", "heapsort", "stable")
 # So many leading rows nearly always show that a sort moves some.
 _GLANCE_ROWS = 256
 
@@ -50,16 +54,12 @@ def _sort(
     key: object = None,
     **unknown: object,
 ) -> ObjectPlan:
-    if unknown or key is not None or not _is_one_of(axis, (0, "index")):
-        raise Decline("only rows are sorted, and by their own values")
-    if not (_is_one_of(kind, _KINDS) and _is_one_of(na_position, ("first", "last"))):
-        raise Decline("kind or na_position is not valid")
-    if type(ignore_index) is not bool:
-        raise Decline("ignore_index is not a bool")
-
+    if unknown:
+        raise Decline("an option is unknown")
+    check_options(axis, kind, na_position, ignore_index, key)
     missing_first = na_position == "first"
     keys = []
-    for column, rising in zip(columns, _directions(ascending, len(columns)), strict=True):
+    for column, rising in zip(columns, directions(ascending, len(columns)), strict=True):
         value = comparable(column, plan.rows)
         if len(columns) > 1:
             value = _among_several(column, value, rising, missing_first)
@@ -75,10 +75,6 @@ def _sort(
     return result
 
 
-def _is_one_of(value: object, choices: tuple[object, ...]) -> bool:
-    return any(type(value) is type(choice) and value == choice for choice in choices)
-
-
 def _find_key(frame: FramePlan, label: object) -> Column:
     """The one column or index level that `label` names."""
     if label is None or not pandas.api.types.is_hashable(label):
@@ -89,13 +85,6 @@ def _find_key(frame: FramePlan, label: object) -> Column:
     if levels == 1 and type(label) is str and label not in frame.labels:
         return frame.index.levels()[frame.index.names.index(label)]
     raise Decline(f"{label!r} does not name exactly one column or index level")
-
-
-def _directions(ascending: object, count: int) -> Sequence[bool]:
-    given = ascending if isinstance(ascending, list | tuple) else [ascending] * count
-    if len(given) != count or not all(isinstance(one, bool | np.bool_) for one in given):
-        raise Decline("ascending is not a bool for each key")
-    return [bool(one) for one in given]
 
 
 def _among_several(column: Column, value: Expr, rising: bool, missing_first: bool) -> Expr:
