@@ -232,3 +232,12 @@ def test_explain_runs_nothing(lazy, orders):
     assert profile.plans == 0
     with pytest.raises(TypeError, match="DataFrame or a Series"):
         kote.explain([1])
+
+
+def test_new_labels_are_objects_if_strings_are_not_inferred(check, orders):
+    def summaries(df):
+        with pandas.option_context("future.infer_string", False):
+            grouped = df.groupby("id")
+            return grouped.qty.agg(["sum", "max"]), grouped.agg(total=("qty", "sum"))
+
+    check(summaries, orders, native=None)

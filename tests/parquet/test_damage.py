@@ -125,3 +125,11 @@ def test_corrupted_bytes_raise_or_answer(path, writing):
         except (OSError, UnicodeDecodeError, pa.ArrowException):
             outcomes["raised"] += 1
     assert outcomes["answered"] and outcomes["raised"]
+
+
+def test_a_file_that_lost_its_start_fails_at_the_call(tmp_path):
+    path = tmp_path / "file"
+    pq.write_table(pa.table({"n": range(1000)}), path)
+    path.write_bytes(path.read_bytes()[900:])
+    with pytest.raises(OSError):
+        pd.read_parquet(path)

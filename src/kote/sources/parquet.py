@@ -9,6 +9,8 @@ import pyarrow as pa
 from kote import _engine, profiling
 from kote.sources.snapshot import Snapshot
 
+_MAGIC = b"PAR1"
+
 
 class Field(NamedTuple):
     """A top-level column. `type` is None unless the engine can decode it in every file."""
@@ -31,6 +33,10 @@ class ParquetSource:
     def __init__(self, paths: Sequence[str]) -> None:
         self._snapshots = [Snapshot(path) for path in paths]
         self._files = [_engine.ParquetFile(snapshot.file) for snapshot in self._snapshots]
+        for snapshot in self._snapshots:
+            # A file that has lost its start still has a footer, whose offsets are all wrong.
+            if snapshot.file.read(0, len(_MAGIC)) != _MAGIC:
+                raise _engine.SourceError(f"{snapshot.name} does not start as Parquet does")
         self._schema = pa.schema(self._files[0])
         self.types: list[pa.DataType] = self._schema.types
         self.metadata: dict[bytes, bytes] = self._schema.metadata or {}

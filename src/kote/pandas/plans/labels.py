@@ -25,7 +25,9 @@ class Labels:
 
     @staticmethod
     def of_texts(texts: Sequence[str], name: Hashable = None) -> "Labels":
-        """Labels that make an Index of dtype `str`."""
+        """Labels that make an Index of dtype `str`, unless pandas is set not to infer that."""
+        if not internals.infers_strings():
+            return Labels.of(pandas.Index(list(texts), dtype=object, name=name))
         return Labels(None, list(texts), name)
 
     @property
