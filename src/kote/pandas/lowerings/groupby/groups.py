@@ -65,7 +65,15 @@ class Groups:
     row, and their other keys still count for the levels of a MultiIndex.
     """
 
-    def __init__(self, keys: Keys, aggregates: Sequence[Aggregate], source: Plan | None = None):
+    def __init__(
+        self,
+        keys: Keys,
+        aggregates: Sequence[Aggregate],
+        source: Plan | None = None,
+        *,
+        whole: bool = True,
+    ) -> None:
+        """With `whole` the first run computes every aggregate, so that no later one must."""
         grouping = self._grouping = keys.grouping
         self._origin = keys.rows
         exprs = [column.expr for column in keys.columns]
@@ -74,7 +82,7 @@ class Groups:
         plan = source or keys.rows.plan
         if grouping.periods is not None and any(a[0] in _ORDERED for a in aggregates):
             plan = plan.sort([(grouping.periods.times, False, True)])
-        self._all = plan.aggregate(exprs, aggregates, keep_order=keep_order).cache()
+        self._all = plan.aggregate(exprs, aggregates, keep_order=keep_order).cache(whole=whole)
         outputs = self._all.columns
         self.keys = [Column(e, c.dtype) for e, c in zip(outputs, keys.columns, strict=False)]
         self.values = outputs[len(exprs) :]
@@ -98,7 +106,7 @@ class Groups:
 
     def any(self, condition: Expr) -> bool:
         """Whether `condition` is true of some group. This computes and keeps all the aggregates."""
-        # The cache keeps only what its first run reads.
+        # A cache that is not whole keeps only what its first run reads.
         plan = _arranged(self._all, self.keys, False, self._grouping.dropna)
         return run_plan(plan.filter(condition).limit(1), self._all.columns).rows > 0
 

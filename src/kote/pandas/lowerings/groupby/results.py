@@ -27,7 +27,9 @@ def aggregate(
     """
     keys = Keys(grouping, rows, aggregating=True)
     recipes = [FUNCTIONS[request.function](keys, column, request) for column, request in requests]
-    groups = Groups(keys, [aggregate for recipe in recipes for aggregate in recipe.aggregates])
+    aggregates = [aggregate for recipe in recipes for aggregate in recipe.aggregates]
+    # Often only one column of a whole frame's result is used.
+    groups = Groups(keys, aggregates, whole=not by_block or len(requests) == 1)
     columns, start = [], 0
     for recipe in recipes:
         columns.append(recipe.finish(groups, groups.values[start : start + len(recipe.aggregates)]))

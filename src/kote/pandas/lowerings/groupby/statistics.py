@@ -19,7 +19,7 @@ from kote.pandas.lowerings.groupby.methods import of_frame, of_series
 from kote.pandas.lowerings.groupby.results import aggregate
 from kote.pandas.lowerings.groupby.selection import GroupedFrame, GroupedSeries
 from kote.pandas.lowerings.reductions.pairs import Pairs, check_pearson, paired_columns
-from kote.pandas.lowerings.reductions.quantiles import summary
+from kote.pandas.lowerings.reductions.quantiles import described_columns, summary
 from kote.pandas.lowerings.reductions.request import EXACT_IN_FLOAT, Request, fractions
 from kote.pandas.lowerings.sorting.order import can_be_missing, with_missing
 from kote.pandas.plans import Column, Decline, FramePlan, Labels, ObjectPlan, Rows, SeriesPlan
@@ -55,24 +55,39 @@ def quantile(
     return plan.with_columns(columns).with_index(index)
 
 
-@lowers("SeriesGroupBy.describe")
-def describe(grouped: GroupedSeries, percentiles: object = None) -> FramePlan:
-    series, grouping = grouped.values(), grouped.grouping
-    column = series.column
-    if column.dtype not in (_FLOAT64, np.int64) or not (grouping.as_index and grouping.sort):
-        raise Decline("only sorted groups of int64 or float64 are described")
-    keys = Keys(grouping, series.rows)
-    if len(keys.columns) > 1 or keys.has_unobserved or not grouping.dropna:
+@lowers("SeriesGroupBy.describe", "DataFrameGroupBy.describe")
+def describe(grouped: GroupedSeries | GroupedFrame, percentiles: object = None) -> FramePlan:
+    plan, grouping = grouped.values(), grouped.grouping
+    keys = Keys(grouping, plan.rows)
+    is_plain = grouping.as_index and grouping.sort and grouping.dropna
+    if len(keys.columns) > 1 or keys.has_unobserved or not is_plain:
         raise Decline("pandas unstacks these groups in a way of its own")
-    _check_some_group(keys)
-    size = call("abs", cast(column.expr, FLOAT64))
-    if series.rows.any(call("gt", size, literal(EXACT_IN_FLOAT, FLOAT64))):
-        raise Decline("NumPy interpolates huge values in a way of its own")
     requests, labels = summary(percentiles)
+    if isinstance(plan, FramePlan):
+        plan = described_columns(plan)
+        if not (plan.labels.is_text and plan.labels.index.is_unique):
+            raise Decline("the labels repeat or are not text")
+        sample = pandas.DataFrame(0.0, [0], plan.labels.index.view())
+        labels = sample.groupby(level=0).describe(percentiles).columns
+    _check_some_group(keys)
+    for column in plan.columns:
+        _check_interpolates(column, plan.rows)
     requests = [replace(request, interpolation=AS_NUMPY) for request in requests]
-    index, columns = aggregate(grouping, series.rows, [(column, r) for r in requests])
+    wanted = [(column, request) for column in plan.columns for request in requests]
+    index, columns = aggregate(grouping, plan.rows, wanted)
     floats = [Column(cast(result.expr, FLOAT64), _FLOAT64) for result in columns]
     return FramePlan(index, floats, Labels.of(labels))
+
+
+def _check_interpolates(column: Column, rows: Rows) -> None:
+    """NumPy subtracts neighbours in their own dtype, which must come out as it does in floats."""
+    dtype = column.dtype
+    if column.storage is not Storage.NUMPY or not (dtype.kind in "iu" or dtype == _FLOAT64):
+        raise Decline(f"the engine does not describe groups of dtype {dtype}")
+    most = 1e150 if dtype.kind == "f" else min(EXACT_IN_FLOAT, np.iinfo(dtype).max) / 2
+    size = call("abs", cast(column.expr, FLOAT64))
+    if rows.any(call("gt", size, literal(most, FLOAT64))):
+        raise Decline("the gaps between huge values may overflow")
 
 
 @lowers("DataFrameGroupBy.corr")
@@ -148,7 +163,7 @@ def _applied_to(grouping: Grouping, rows: Rows, pairs: Pairs) -> Groups:
     if keys.has_unobserved or not (grouping.as_index and grouping.dropna):
         raise Decline("this is native only with the default as_index, dropna and observed")
     _check_some_group(keys)
-    return Groups(keys, pairs.aggregates)
+    return Groups(keys, pairs.aggregates, whole=False)
 
 
 def _check_some_group(keys: Keys) -> None:
