@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas
@@ -12,7 +12,7 @@ import pyarrow as pa
 from kote._engine import Expr, call, cast, literal
 from kote.pandas import internals
 from kote.pandas.elementwise.numbers import dtype_in
-from kote.pandas.lowerings.groupby.groups import Groups, Keys
+from kote.pandas.lowerings.groupby.groups import Keys
 from kote.pandas.lowerings.reductions.request import (
     EXACT_IN_FLOAT,
     Aggregate,
@@ -38,12 +38,18 @@ _INT64, _UINT64, _FLOAT64 = np.dtype("int64"), np.dtype("uint64"), np.dtype("flo
 _FLOAT32_TOLERANCE = 5e-4
 
 
+class Aggregated(Protocol):
+    """The rows that hold the aggregates: one for each group, or those of a window."""
+
+    def any(self, condition: Expr) -> bool: ...
+
+
 @dataclass(frozen=True, slots=True)
 class Recipe:
     """The engine's aggregates for one result column. `finish` makes it from their values."""
 
     aggregates: Sequence[Aggregate]
-    finish: Callable[[Groups, Sequence[Expr]], Column]
+    finish: Callable[[Aggregated, Sequence[Expr]], Column]
     zero_if_unobserved: bool = False
     narrows: bool = False
     """Whether the dtype is the input's only if all the results fit it."""
@@ -70,7 +76,7 @@ def _nunique(keys: Keys, column: Column, request: Request) -> Recipe:
     if request.dropna or not can_be_missing(column):
         return _counting(distinct, _INT64)
 
-    def finish(groups: Groups, values: Sequence[Expr]) -> Column:
+    def finish(groups: Aggregated, values: Sequence[Expr]) -> Column:
         count, present, rows = values
         return Column(call("add", count, cast(call("lt", present, rows), INT64)), _INT64)
 
@@ -81,7 +87,7 @@ def _any_or_all(keys: Keys, column: Column, request: Request) -> Recipe:
     comparable(column, keys.rows)
     is_any = request.function == "any"
 
-    def finish(groups: Groups, values: Sequence[Expr]) -> Column:
+    def finish(groups: Aggregated, values: Sequence[Expr]) -> Column:
         answer = call("gt" if is_any else "eq", values[0], literal(0, INT64))
         return Column(answer, _like(column.dtype, np.dtype(bool)))
 
@@ -110,7 +116,7 @@ def _accumulated(column: Column, request: Request) -> Recipe:
     if narrows and guard.aggregates:
         raise Decline("pandas narrows these sums by what lies under their mask")
 
-    def finish(groups: Groups, values: Sequence[Expr]) -> Column:
+    def finish(groups: Aggregated, values: Sequence[Expr]) -> Column:
         total = _as(guard.applied(values), _like(column.dtype, wide))
         if not narrows:
             return total
@@ -146,7 +152,7 @@ def _std(keys: Keys, column: Column, request: Request) -> Recipe:
     guard = _Guard(column, request)
     narrows = _numpy_dtype(column.dtype) == np.float32
 
-    def finish(groups: Groups, values: Sequence[Expr]) -> Column:
+    def finish(groups: Aggregated, values: Sequence[Expr]) -> Column:
         spread = call("sqrt", guard.applied(values))
         wide = _as(spread, _like(column.dtype, _FLOAT64))
         if not narrows:
@@ -164,7 +170,7 @@ def _median(keys: Keys, column: Column, request: Request) -> Recipe:
     guard = _Guard(column, request)
     dtype = column.dtype if column.dtype.kind == "f" else _like(column.dtype, _FLOAT64)
 
-    def finish(groups: Groups, values: Sequence[Expr]) -> Column:
+    def finish(groups: Aggregated, values: Sequence[Expr]) -> Column:
         low, high, count, *guarding = values
         middle = _interpolated(low, high, count, 0.5, "midpoint")
         return _as(guard.applied([middle, *guarding]), dtype)
@@ -183,7 +189,7 @@ def _quantile(keys: Keys, column: Column, request: Request) -> Recipe:
     keeps_dtype = kind == "f" and column.storage is Storage.MASKED
     dtype = column.dtype if keeps_dtype else _like(column.dtype, _FLOAT64)
 
-    def finish(groups: Groups, values: Sequence[Expr]) -> Column:
+    def finish(groups: Aggregated, values: Sequence[Expr]) -> Column:
         low, high, count = values
         found = _interpolated(low, high, count, request.q, how)
         return _as(found, _INT64 if picks and kind != "f" else dtype)
@@ -222,7 +228,7 @@ def _label_of_extreme(keys: Keys, column: Column, request: Request) -> Recipe:
     if may_lack and not request.skipna and keys.rows.any(call("is_missing", value)):
         raise Decline("a value is missing")
 
-    def finish(groups: Groups, values: Sequence[Expr]) -> Column:
+    def finish(groups: Aggregated, values: Sequence[Expr]) -> Column:
         if may_lack and groups.any(call("eq", values[1], literal(0, INT64))):
             raise Decline("a group has only missing values")
         return labels.with_expr(values[0])
@@ -253,7 +259,7 @@ def _picked(function: str, keys: Keys, column: Column, request: Request) -> Reci
     if guard.aggregates and value.type.kind == "string":
         raise Decline("pandas 3.0 ignores skipna and min_count for text")
 
-    def finish(groups: Groups, values: Sequence[Expr]) -> Column:
+    def finish(groups: Aggregated, values: Sequence[Expr]) -> Column:
         found = guard.applied(values)
         if column.storage is Storage.CATEGORY:
             found = call("coalesce", found, literal(-1, found.type))
@@ -267,7 +273,7 @@ def _of_timedeltas(column: Column, request: Request) -> Recipe:
     guard = _Guard(column, request)
     is_sum = request.function == "sum"
 
-    def finish(groups: Groups, values: Sequence[Expr]) -> Column:
+    def finish(groups: Aggregated, values: Sequence[Expr]) -> Column:
         *guarded, size, count = values
         if groups.any(call("ge", size, literal(2.0**62 if is_sum else EXACT_IN_FLOAT, FLOAT64))):
             raise Decline("pandas would round or overflow this sum of timedeltas")
@@ -342,7 +348,7 @@ def _as(value: Expr, dtype: Dtype) -> Column:
     return Column(value if value.type == type_ else cast(value, type_), dtype)
 
 
-def _narrowed(groups: Groups, wide: Column, narrow: Dtype, changed: Expr) -> Column:
+def _narrowed(groups: Aggregated, wide: Column, narrow: Dtype, changed: Expr) -> Column:
     return Column.deferred(lambda: wide if groups.any(changed) else _as(wide.expr, narrow))
 
 

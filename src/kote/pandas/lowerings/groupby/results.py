@@ -35,19 +35,20 @@ def aggregate(
         columns.append(recipe.finish(groups, groups.values[start : start + len(recipe.aggregates)]))
         start += len(recipe.aggregates)
     if by_block:
-        _check_blocks_agree([column for column, _ in requests], recipes, columns)
+        inputs = [column for column, _ in requests]
+        check_blocks_agree(inputs, [recipe.narrows for recipe in recipes], columns)
     if keys.has_unobserved:
         return _with_unobserved(groups, recipes, columns)
     return groups.index(), columns
 
 
-def _check_blocks_agree(
-    inputs: Sequence[Column], recipes: Sequence[Recipe], results: Sequence[Column]
+def check_blocks_agree(
+    inputs: Sequence[Column], narrowing: Sequence[bool], results: Sequence[Column]
 ) -> None:
     """pandas narrows all the results of a block or none, and a plan does not know the blocks."""
     siblings: dict[object, list[Column]] = {}
-    for column, recipe, result in zip(inputs, recipes, results, strict=True):
-        if recipe.narrows and column.storage is Storage.NUMPY:
+    for column, narrows, result in zip(inputs, narrowing, results, strict=True):
+        if narrows and column.storage is Storage.NUMPY:
             siblings.setdefault(column.dtype, []).append(result)
     if any(len(same) > 1 and len({c.dtype for c in same}) > 1 for same in siblings.values()):
         raise Decline("only some results of one dtype fit it, so theirs depends on pandas' blocks")

@@ -10,13 +10,14 @@ from kote._engine import cast
 from kote.pandas import internals
 from kote.pandas.face.registry import lowers
 from kote.pandas.lowerings.groupby.groups import Keys
+from kote.pandas.lowerings.groupby.results import check_blocks_agree
 from kote.pandas.lowerings.groupby.selection import GroupedFrame, GroupedSeries
 from kote.pandas.lowerings.reductions.request import is_numeric
 from kote.pandas.lowerings.windows import cumulative, neighbours
 from kote.pandas.lowerings.windows.partitions import EVERY_ROW, Partitions, as_rows, check_flags
 from kote.pandas.lowerings.windows.ranks import Ranking
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, SeriesPlan
-from kote.pandas.plans.dtypes import Storage, engine_type
+from kote.pandas.plans.dtypes import engine_type
 
 Grouped: TypeAlias = GroupedSeries | GroupedFrame
 Subject: TypeAlias = tuple[ObjectPlan, Partitions]
@@ -62,12 +63,8 @@ def _cumulative(name: str, subject: Subject, skipna: object) -> ObjectPlan:
     check_flags(skipna)
     plan, over = subject
     result = _each(subject, functools.partial(cumulative.cumulative, name), skipna)
-    siblings: dict[object, list[Column]] = {}
-    for column, total in zip(plan.columns, result.columns, strict=True):
-        if column.storage is Storage.NUMPY and cumulative.narrows(name, over, column):
-            siblings.setdefault(column.dtype, []).append(total)
-    if any(len(same) > 1 and len({c.dtype for c in same}) > 1 for same in siblings.values()):
-        raise Decline("only some results of one dtype fit it, so theirs depends on pandas' blocks")
+    narrowing = [cumulative.narrows(name, over, column) for column in plan.columns]
+    check_blocks_agree(plan.columns, narrowing, result.columns)
     return result
 
 

@@ -10,6 +10,7 @@ from kote._engine import call, literal
 from kote.pandas.face.registry import call_named, lowers
 from kote.pandas.lowerings.groupby.functions import FUNCTIONS
 from kote.pandas.lowerings.groupby.groups import Keys
+from kote.pandas.lowerings.groupby.results import check_blocks_agree
 from kote.pandas.lowerings.groupby.selection import GroupedFrame, GroupedSeries
 from kote.pandas.lowerings.reductions.request import Request, is_numeric
 from kote.pandas.lowerings.windows.columnwise import OF_GROUPS, Grouped, of_groups
@@ -39,10 +40,9 @@ def transform(grouped: Grouped, /, func: object, **options: Any) -> ObjectPlan:
         raise Decline("the values are not numeric")
     keys = Keys(grouped.grouping, plan.rows)
     over = Partitions(plan.rows, keys)
-    columns = []
-    for column in plan.columns:
-        recipe = FUNCTIONS[func](keys, column, request.on(plan))
-        columns.append(recipe.finish(over, over.compute_all(recipe.aggregates)))
+    recipes = [FUNCTIONS[func](keys, column, request.on(plan)) for column in plan.columns]
+    columns = [recipe.finish(over, over.compute_all(recipe.aggregates)) for recipe in recipes]
+    check_blocks_agree(plan.columns, [recipe.narrows for recipe in recipes], columns)
     return plan.with_columns([over.finished(column) for column in columns])
 
 
