@@ -122,7 +122,9 @@ def test_unary_ufuncs_have_numpys_bits_and_warnings(check, name):
         check(ufunc, COLUMNS[column], native=None)
 
 
-@pytest.mark.parametrize("name", ["maximum", "minimum", "fmax", "arctan2", "hypot", "copysign", "add", "less"])
+@pytest.mark.parametrize(
+    "name", ["maximum", "minimum", "fmax", "arctan2", "hypot", "copysign", "add", "less"]
+)
 def test_binary_ufuncs(check, name):
     ufunc = getattr(np, name)
 

@@ -4,7 +4,16 @@ import numpy as np
 from pandas import DataFrame, Series
 
 from .elementwise import predicate
-from .operands import has_plain_labels, is_everyday, is_numpy_number, label, pick, scalar, series
+from .operands import (
+    has_plain_labels,
+    is_everyday,
+    is_number,
+    is_numpy_number,
+    label,
+    pick,
+    scalar,
+    series,
+)
 from .step import Step, step
 
 
@@ -57,7 +66,7 @@ def adjust(draw, x):
         f"replace([{first}, {second}], [{second}, nan])",
     )
     native = suits and suits_too and values.dtype in (np.int64, np.float64) and has_plain_labels(x)
-    if x.ndim == 2 and pick(draw, False, False, True):
+    if x.ndim == 2 and all(map(is_number, x.dtypes)) and suits and suits_too:
         return Step(f"x = x.{call}", False)
     return Step(f"{_target(draw, x)} = {text}.{call}", native)
 

@@ -143,7 +143,7 @@ class Rows:
         return result
 
     def any(self, condition: Expr) -> bool:
-        """Whether `condition` is true of some row. Unless statistics say no, a plan looks for one."""
+        """Whether `condition` is true of some row. A plan looks, unless statistics say no."""
         if _engine.is_ruled_out(self.plan, condition):
             return False
         return run_plan(self.plan.filter(condition).limit(1), ()).rows > 0
