@@ -4,9 +4,9 @@ from kote._engine import call
 from kote.pandas import internals
 from kote.pandas.lowerings.joining.gaps import must_widen
 from kote.pandas.lowerings.joining.keys import Key, has_duplicates
-from kote.pandas.lowerings.joining.pairs import How, Side, unmatched_probe
+from kote.pandas.lowerings.joining.pairs import Side, unmatched_probe
 from kote.pandas.lowerings.joining.request import Request
-from kote.pandas.lowerings.sorting.order import can_be_missing, comparable, with_missing
+from kote.pandas.lowerings.sorting.order import comparable, with_missing
 from kote.pandas.plans import Decline
 from kote.pandas.plans.dtypes import Storage
 from kote.pandas.plans.rows import run_plan
@@ -62,51 +62,3 @@ def require_plain_categories(request: Request, left: Key, right: Key, sort: bool
             raise Decline("pandas converts no keys when a side is empty")
         if must_widen(dtypes[0]) and frame.rows.any(call("is_missing", with_missing(key.column))):
             raise Decline("integer categories have a missing value")
-
-
-def require_exact_index(request: Request, how: How, sort: bool) -> None:
-    """For a merge on the whole index of one side, or of both."""
-    if request.left_index and request.right_index:
-        _require_alike_indexes(request, how, sort)
-        return
-    sides = (request.left, request.left_keys), (request.right, request.right_keys)
-    (named, named_keys), (indexed, levels) = sides if request.right_index else sides[::-1]
-    if any(key.position is None for key in named_keys):
-        raise Decline("a level is matched with an index")
-    if how != ("left" if request.right_index else "right"):
-        if how != "inner" and not named.index.is_only_values():
-            raise Decline("pandas may turn a range of labels into plain ones")
-        if named.rows.is_empty():
-            raise Decline("an empty side takes the other side's index")
-    if indexed.index.has_levels():
-        for key in levels:
-            is_missing = call("is_missing", with_missing(key.column))
-            if can_be_missing(key.column) and indexed.rows.any(is_missing):
-                raise Decline("a level of the index has a missing label")
-
-
-def _require_alike_indexes(request: Request, how: How, sort: bool) -> None:
-    left, right = request.left.index, request.right.index
-    pairs = list(zip(request.left_keys, request.right_keys, strict=True))
-    if any(ours.column.dtype != theirs.column.dtype for ours, theirs in pairs):
-        raise Decline("the indexes have different dtypes")
-    if (left.has_levels() or right.has_levels()) and (
-        left.names != right.names or left.has_levels() != right.has_levels()
-    ):
-        raise Decline("the indexes have different levels")
-    key = pairs[0][0].column
-    if (
-        how == "right"
-        and key.dtype.kind == "i"
-        and not (left.has_levels() or left.is_only_values())
-    ):
-        raise Decline("pandas may make a range of the joined labels")
-    if how in ("left", "right") and not sort:
-        return
-    if left.has_levels() or key.storage is Storage.CATEGORY or key.dtype.kind in "mM":
-        raise Decline("pandas works out the levels, order or freq of such an index in its own way")
-    if how in ("inner", "outer"):
-        if not (left.is_only_values() and right.is_only_values()):
-            raise Decline("pandas may make a range of the joined labels")
-        if left.names != right.names and (left.rows.is_empty() or right.rows.is_empty()):
-            raise Decline("an empty side may give the index its name")

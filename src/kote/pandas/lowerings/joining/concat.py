@@ -119,6 +119,10 @@ def _appended_index(parts: Sequence[ObjectPlan], keys: Any, names: Any) -> Any:
         raise Decline("the indexes have different numbers of levels")
     each_level = zip(*(index.names for index in indexes), strict=True)
     shared = [_shared_name(level) for level in each_level]
+    first = indexes[0]
+    may_be_range = not (first.has_levels() or first.is_only_values())
+    if keys is None and may_be_range and first.names[0] != shared[0]:
+        raise Decline("a range may keep its name, though the other indexes have different ones")
     if keys is not None:
         keys, names = list(keys), list(names or [None])
         if len(names) not in (1, 1 + len(shared)):

@@ -15,7 +15,7 @@ from kote.pandas.lowerings.joining.keys import has_duplicates, matched_values
 from kote.pandas.lowerings.joining.pairs import Side, has_matches, unmatched_probe
 from kote.pandas.plans import Column, Decline, Rows, SeriesPlan
 from kote.pandas.plans.column import compute
-from kote.pandas.plans.dtypes import BOOL, FLOAT64, INT64, Storage, engine_array, storage_of
+from kote.pandas.plans.dtypes import FLOAT64, INT64, Storage, engine_array, storage_of
 from kote.pandas.plans.rows import Locks
 
 # A lookup becomes part of the rows' own plan, which many objects share. Past this many nodes it
@@ -85,21 +85,17 @@ def _repeats_labels(table: SeriesPlan, label: Expr, *, is_converted: bool) -> bo
 
 
 def _as_inferred(result: Column, values: Column, texts: Column, ours: Side, theirs: Side) -> Column:
-    """From pandas 3.1, numbers that text is mapped to get the dtype that they would as objects."""
+    """From pandas 3.1, text that is mapped to no number at all gives another dtype."""
     dtype = values.dtype
     if not isinstance(dtype, np.dtype) or dtype.kind in "mM":
         return result
-    if dtype == np.uint64:
-        raise Decline("pandas picks a signed or an unsigned dtype from the values")
 
     def infer() -> Column:
         if ours.rows.is_empty():
             return texts.copy()
-        if result.dtype == object:
-            is_all_missing = not has_matches(ours, theirs)
-            return Column(literal(None, FLOAT64), np.dtype(float)) if is_all_missing else result
-        type_ = {"b": BOOL, "f": FLOAT64}.get(result.dtype.kind, INT64)
-        return Column(cast(result.expr, type_), np.dtype(type_.kind))
+        if result.dtype == object and not has_matches(ours, theirs):
+            return Column(literal(None, FLOAT64), np.dtype(np.float64))
+        return result
 
     return Column.deferred(infer)
 

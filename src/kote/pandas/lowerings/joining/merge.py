@@ -2,26 +2,23 @@
 
 from collections.abc import Sequence
 
-from kote._engine import Expr, Plan, call
+from kote._engine import Expr, call
 from kote.pandas import internals
-from kote.pandas.lowerings.joining import checks
+from kote.pandas.lowerings.joining import checks, row_labels
 from kote.pandas.lowerings.joining.conversion import common_dtype, decoded
-from kote.pandas.lowerings.joining.gaps import moved
 from kote.pandas.lowerings.joining.keys import Key, matched_values, require_whole_numbers
 from kote.pandas.lowerings.joining.layout import cached_frame, key_name, laid_out
-from kote.pandas.lowerings.joining.pairs import How, JoinedSide, Side, has_matches, joined
+from kote.pandas.lowerings.joining.pairs import How, Side, has_matches, joined
 from kote.pandas.lowerings.joining.request import Request
-from kote.pandas.plans import Column, Decline, FramePlan, KeyIndex, LazyIndex, PositionIndex, Rows
+from kote.pandas.plans import Column, Decline, FramePlan, LazyIndex, PositionIndex, Rows
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import Storage
-from kote.pandas.plans.index import by_mask, by_take
+from kote.pandas.plans.index import by_mask
 from kote.pandas.plans.late_index import LateIndex
 
 
 def merged(request: Request, how: How, *, sort: bool, is_anti: bool) -> FramePlan:
     sort = sort or how == "outer"
-    if request.left_index or request.right_index:
-        checks.require_exact_index(request, how, sort)
     merge = _Merge(request, how, sort, is_anti)
     columns, labels = laid_out(request, merge.left, merge.right, merge.key_column)
     plan, index = merge.plan, merge.index()
@@ -29,17 +26,20 @@ def merged(request: Request, how: How, *, sort: bool, is_anti: bool) -> FramePla
         index = index or PositionIndex(Rows(plan))
         unmatched = (merge.right if how == "left" else merge.left).is_absent
         index = index.after_filter(Rows(index.rows.plan.filter(unmatched)), by_mask)
-        plan = index.rows.plan
+    plan = plan if index is None else index.rows.plan
     return _with_shared_levels(cached_frame(plan, index, columns, labels), request)
 
 
 class _Merge:
     def __init__(self, request: Request, how: How, sort: bool, is_anti: bool) -> None:
-        self._request, self._how, self._is_anti = request, how, is_anti
+        self._request, self._how, self._sort, self._is_anti = request, how, sort, is_anti
         self._pairs = list(zip(request.left_keys, request.right_keys, strict=True))
         values = [self._matched(left, right, sort) for left, right in self._pairs]
-        self._left_side = _side(request.left, [pair[0] for pair in values], request.right_index)
-        self._right_side = _side(request.right, [pair[1] for pair in values], request.left_index)
+        ours, theirs = [pair[0] for pair in values], [pair[1] for pair in values]
+        self._left_side = _side(request.left, ours, request.right_index, how in ("right", "outer"))
+        self._right_side = _side(
+            request.right, theirs, request.left_index, how in ("left", "outer")
+        )
         if how == "inner" and not sort and self._pairs:
             checks.require_left_order(self._left_side, self._right_side)
         self.plan, self.left, self.right = joined(self._left_side, self._right_side, how)
@@ -58,8 +58,8 @@ class _Merge:
         if ours.dtype != theirs.dtype:
             if Storage.CATEGORY in (ours.storage, theirs.storage):
                 checks.require_plain_categories(self._request, left, right, sort)
-            elif ours.dtype.kind == "m":
-                raise Decline("pandas compares durations of two units as objects")
+            elif ours.dtype.kind in "bm":
+                raise Decline("pandas may compare booleans or durations of two dtypes as objects")
             elif ours.dtype.kind == "f" != theirs.dtype.kind:
                 require_whole_numbers(ours, left_rows, theirs)
             elif theirs.dtype.kind == "f" != ours.dtype.kind:
@@ -106,32 +106,17 @@ class _Merge:
 
     def index(self) -> LazyIndex | None:
         """The labels of the rows of `plan`, unless they are the default ones."""
-        request = self._request
+        request, sides = self._request, (self.left, self.right)
         if request.left_index and request.right_index:
-            if self._how == "outer":
-                key = Column(self._either_key(0), self._pairs[0][0].column.dtype)
-                return KeyIndex(Rows(self.plan), [key], request.left.index.names)
-            from_left = self._how != "right"
-        elif request.left_index or request.right_index:
-            from_left = request.right_index
-        else:
-            return None
-        if from_left:
-            return _index_of(request.left, self.left, self.plan)
-        return _index_of(request.right, self.right, self.plan)
+            return row_labels.index_of_both_sides(request, self._how, self._sort, self.plan, *sides)
+        if request.left_index or request.right_index:
+            return row_labels.index_of_named_side(request, self._how, self.plan, *sides)
+        return None
 
 
-def _side(frame: FramePlan, keys: Sequence[Expr], with_index: bool) -> Side:
-    return Side(frame.rows, keys, frame.columns + (frame.index.parts if with_index else ()))
-
-
-def _index_of(frame: FramePlan, side: JoinedSide, plan: Plan) -> LazyIndex:
-    index, rows = frame.index, Rows(plan)
-    values = side.values[len(frame.columns) :]
-    parts = [moved(part, new) for part, new in zip(index.parts, values, strict=True)]
-    if side.has_gaps is not None and side.has_gaps():
-        raise Decline("some rows would have no label")
-    return index.after(rows, by_take).moved(rows, parts)
+def _side(frame: FramePlan, keys: Sequence[Expr], with_index: bool, may_have_gaps: bool) -> Side:
+    labels = row_labels.index_columns(frame, may_have_gaps) if with_index else ()
+    return Side(frame.rows, keys, frame.columns + labels)
 
 
 def _is_identical(left: Column, right: Column) -> bool:
