@@ -64,6 +64,7 @@ class LazyIndex(abc.ABC):
     parts: tuple[Column, ...]
     _built: Any = None
     _filters_in_a_row = 0
+    _may_repeat_rows = False
 
     @abc.abstractmethod
     def levels(self) -> Sequence[Column]:
@@ -146,6 +147,12 @@ class LazyIndex(abc.ABC):
         index = self._on(rows)
         if self._built is not None and isinstance(step, slice):
             index._built = self._built[step]
+        return index
+
+    def after_join(self, rows: Rows) -> Self:
+        """The same for rows that may also repeat. Not for a `KeyIndex` with its own `build`."""
+        index = self.after(rows, by_take)
+        index._may_repeat_rows = True
         return index
 
     def after_filter(self, rows: Rows, step: Step) -> Self:
@@ -269,7 +276,7 @@ class PositionIndex(LazyIndex):
         return not (self.has_levels() or _is_regular(self._source))
 
     def is_unique(self) -> bool:
-        return bool(self._source.is_unique) or super().is_unique()
+        return (not self._may_repeat_rows and bool(self._source.is_unique)) or super().is_unique()
 
     def with_levels(self, numbers: Sequence[int]) -> "PositionIndex":
         """Only these levels of a MultiIndex, in this order. One alone makes a flat index."""
