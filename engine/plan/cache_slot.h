@@ -14,7 +14,7 @@ namespace kote {
 /// Where a Cache node keeps its rows between runs. Its state changes speed, never results.
 class CacheSlot final : public Evictable, public std::enable_shared_from_this<CacheSlot> {
  public:
-  explicit CacheSlot(bool fills_whole) : fills_whole_(fills_whole) {}
+  explicit CacheSlot(bool fills_whole = false) : fills_whole_(fills_whole) {}
 
   /// Whether even the first run should keep every column.
   bool fills_whole() const { return fills_whole_; }
