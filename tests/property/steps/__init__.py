@@ -12,6 +12,7 @@ from . import (
     selection,
     sorting,
     values,
+    windows,
 )
 from .step import KINDS, Step
 
@@ -29,4 +30,5 @@ __all__ = [
     "selection",
     "sorting",
     "values",
+    "windows",
 ]
