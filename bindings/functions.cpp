@@ -6,6 +6,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "column/gather.h"
+#include "expr/kernels/position.h"
 #include "expr/time/time.h"
 #include "plan/statistics.h"
 
@@ -88,6 +89,13 @@ void bind_functions(nb::module_& module) {
             return FunctionHandle{shifting_function(std::move(changes), shifts)};
           },
           "changes"_a, "shifts"_a)
+      .def_static(
+          "position_among",
+          [](const ArrayHandle& candidates) {
+            const Array& array = *candidates.array;
+            return FunctionHandle{position_function(array.slice(0, array.size()))};
+          },
+          "candidates"_a)
       .def(
           "apply",
           [](const FunctionHandle& handle, const std::vector<ExprHandle>& arguments) {

@@ -175,6 +175,10 @@ class Function:
         `call_info` is NumPy's capsule for these `strides`. An operand of stride 0 is a literal.
         """
 
+    @staticmethod
+    def position_among(candidates: Array) -> Function:
+        """A value's int64 position among distinct `candidates` (copied now), or else -1."""
+
     def apply(self, arguments: Sequence[Expr]) -> Expr: ...
 
 @final

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "column/cpu.h"
 #include "expr/time/ticks.h"
 #include "expr/time/time.h"
 
@@ -29,8 +30,11 @@ class ShiftTable {
   Vector apply(const Vector& times) const {
     Vector shifted = Vector::allocate(times.type(), times.size());
     const auto* in = times.data<int64_t>();
+    if (times.size() == 0 || shifts_all_alike(in, shifted.data<int64_t>(), times.size())) {
+      return shifted;
+    }
     std::transform(in, in + times.size(), shifted.data<int64_t>(),
-                   [this](int64_t time) { return add_ticks(time, shift_at(time)); });
+                   [this](int64_t time) { return add_ticks(time, shifts_[reached_by(time)]); });
     return shifted;
   }
 
@@ -47,12 +51,32 @@ class ShiftTable {
     return (static_cast<uint64_t>(time) - static_cast<uint64_t>(first_)) >> bucket_bits_;
   }
 
-  int64_t shift_at(int64_t any_time) const {
+  /// Times that are nearly in order seldom straddle a change. False if these do.
+  bool shifts_all_alike(const int64_t* times, int64_t* shifted, size_t size) const {
+    const size_t reached = reached_by(times[0]);
+    if (reached != reached_by(times[size / 2]) || reached != reached_by(times[size - 1])) {
+      return false;
+    }
+    return vectorized(
+        [](const int64_t* in, int64_t* __restrict out, size_t count, int64_t begin, int64_t end,
+           int64_t shift) {
+          int64_t strays = 0;
+          for (size_t i = 0; i < count; ++i) {
+            out[i] = add_ticks(in[i], shift);
+            strays |= ((in[i] < begin) & (in[i] != kNaT)) | (in[i] >= end);
+          }
+          return strays == 0;
+        },
+        times, shifted, size, reached == 0 ? kNaT : changes_[reached - 1], changes_[reached],
+        shifts_[reached]);
+  }
+
+  size_t reached_by(int64_t any_time) const {
     const int64_t time = std::clamp(any_time, first_, last_);
     size_t reached = reached_[bucket_of(time)];
     reached += time >= changes_[reached] ? 1 : 0;  // Apart from the loop, this needs no branch.
     while (time >= changes_[reached]) ++reached;
-    return shifts_[reached];
+    return reached;
   }
 
   /// The last is one that no time reaches.
