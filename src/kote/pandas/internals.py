@@ -476,7 +476,7 @@ def shares_values(series: Any, other: Any) -> bool:
 
 LABEL_MEMBERS = frozenset(
     "_format_multi _id _is_multi _typ _values dtype dtypes empty get_level_values is_ name names "
-    "ndim nlevels shape size to_flat_index to_frame to_list to_numpy tolist values".split()
+    "freq ndim nlevels shape size to_flat_index to_frame to_list to_numpy tolist values".split()
 )
 """What a MultiIndex answers alike whatever unused values its levels hold."""
 
