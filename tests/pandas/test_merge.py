@@ -172,3 +172,26 @@ def test_as_of(check, direction, named):
         events([0, 2, 3, 6, 20], "abaca"),
         events([1, 3, 3, 5, 7], "aabba"),
     )
+
+
+def test_labels_that_a_join_repeats(check, orders, users):
+    def assign(a, b):
+        result = a.join(b.set_index("k")[["tier"]], on="k")
+        result.loc[result.k > 2, "v"] = result.loc[result.k > 2, "v"] * 2
+        return result
+
+    check(assign, orders, users, native=None)
+    by_two = ["paid", "k"]
+    check(
+        lambda a, b: a.groupby(by_two).agg(m=("k", "max")).join(b, on="m", how="inner"),
+        orders,
+        users.set_index("k"),
+    )
+
+
+@pytest.mark.parametrize("how", HOWS[:4])
+def test_time_series_keep_their_freq(check, how):
+    def series(start, name):
+        return pandas.DataFrame({name: range(4)}, pandas.date_range(start, periods=4))
+
+    check(lambda a, b: a.join(b, how=how), series("2024-01-01", "a"), series("2024-01-03", "b"))

@@ -25,6 +25,7 @@ from kote.pandas.plans import (
 )
 from kote.pandas.plans.alignment import aligned_columns
 from kote.pandas.plans.late_index import LateIndex
+from kote.pandas.plans.stored import secured_index
 
 
 @lowers("concat")
@@ -130,7 +131,10 @@ def _appended_index(parts: Sequence[ObjectPlan], keys: Any, names: Any) -> Any:
         if len(names) == 1 and len({index.names for index in indexes}) > 1:
             raise Decline("the names of the levels depend on whether the labels are equal")
         shared = names + shared if len(names) == 1 else names
-    build = functools.partial(_append, indexes, keys)
+    secured = [
+        PositionIndex(i.rows, secured_index(i.get())) if i.is_known() else i for i in indexes
+    ]
+    build = functools.partial(_append, secured, keys)
     return functools.partial(LateIndex, names=shared, build=build)
 
 

@@ -19,6 +19,10 @@ from kote.pandas.plans.late_index import LateIndex
 
 def merged(request: Request, how: How, *, sort: bool, is_anti: bool) -> FramePlan:
     sort = sort or how == "outer"
+    if request.right_index:
+        request.left = row_labels.with_repeatable_labels(request.left)
+    if request.left_index and (how == "right" or not request.right_index):
+        request.right = row_labels.with_repeatable_labels(request.right)
     merge = _Merge(request, how, sort, is_anti)
     columns, labels = laid_out(request, merge.left, merge.right, merge.key_column)
     plan, index = merge.plan, merge.index()

@@ -6,10 +6,18 @@ from kote.pandas.lowerings.joining.gaps import moved, widened
 from kote.pandas.lowerings.joining.pairs import How, JoinedSide
 from kote.pandas.lowerings.joining.request import Request
 from kote.pandas.lowerings.sorting.order import can_be_missing, with_missing
-from kote.pandas.plans import Column, Decline, FramePlan, KeyIndex, LazyIndex, Rows
+from kote.pandas.plans import Column, Decline, FramePlan, KeyIndex, LazyIndex, PositionIndex, Rows
 from kote.pandas.plans.dtypes import Storage
-from kote.pandas.plans.index import by_take
 from kote.pandas.plans.late_index import LateIndex
+from kote.pandas.plans.stored import secured_index
+
+
+def with_repeatable_labels(frame: FramePlan) -> FramePlan:
+    """A MultiIndex of keys finds its levels on the premise that no row repeats, so compute it."""
+    index = frame.index
+    if isinstance(index, KeyIndex) and not index.is_only_values():
+        return frame.with_index(PositionIndex(frame.rows, index.get()))
+    return frame
 
 
 def index_columns(frame: FramePlan, may_have_gaps: bool) -> tuple[Column, ...]:
@@ -97,7 +105,7 @@ def _joined_by_pandas(
     left: LazyIndex, right: LazyIndex, how: How, sort: bool, rows: Rows
 ) -> LazyIndex:
     """Sorted labels give sorted rows on every path, and pandas joins them in one sweep."""
-    ours, theirs = left.get(), right.get()
+    ours, theirs = secured_index(left.get()), secured_index(right.get())
     if not (ours.is_monotonic_increasing and theirs.is_monotonic_increasing):
         raise Decline("the labels are not sorted, and pandas joins such indexes in its own way")
     names = (right if how == "right" else left).names
@@ -108,4 +116,4 @@ def _taken(frame: FramePlan, side: JoinedSide, plan: Plan) -> LazyIndex:
     index, rows = frame.index, Rows(plan)
     values = side.values[len(frame.columns) :][: len(index.parts)]
     parts = [moved(part, new) for part, new in zip(index.parts, values, strict=True)]
-    return index.after(rows, by_take).moved(rows, parts)
+    return index.after_join(rows).moved(rows, parts)
