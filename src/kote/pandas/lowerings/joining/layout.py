@@ -21,7 +21,6 @@ KeyMaker = Callable[[int, bool], Column | None]
 It is told whether the result lacks such a column. If not, `None` keeps the one that is there.
 """
 
-_ORIGINS = pandas.CategoricalDtype(["left_only", "right_only", "both"])
 _RESERVED_BY_INDICATOR = ("_left_indicator", "_right_indicator")
 
 
@@ -145,11 +144,12 @@ def _row_of_zeros(frame: FramePlan) -> pandas.DataFrame:
 
 
 def _origins(left: JoinedSide, right: JoinedSide) -> Column:
-    left_only, right_only, codes = (literal(code, engine_type(_ORIGINS)) for code in range(3))
+    dtype = pandas.CategoricalDtype(["left_only", "right_only", "both"])
+    left_only, right_only, codes = (literal(code, engine_type(dtype)) for code in range(3))
     for side, code in ((right, left_only), (left, right_only)):
         if side.has_gaps is not None:
             codes = call("if_else", side.is_absent, code, codes)
-    return Column(codes, _ORIGINS)
+    return Column(codes, dtype)
 
 
 def cached_frame(
