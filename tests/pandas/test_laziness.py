@@ -65,11 +65,11 @@ def test_only_the_outermost_fallback_is_recorded(lazy, orders):
     df = lazy(orders)
     with kote.profile() as profile:
         df.apply(lambda column: column.map(str))
-        df.qty.rolling(2).median()
+        df.qty.rolling(2).quantile(0.5)
         df.shop.str.swapcase()
         pd.crosstab(df.shop, df.qty)
         df.loc[[1, 2]]
-    want = ["DataFrame.apply", "Rolling.median", "StringMethods.swapcase", "crosstab"]
+    want = ["DataFrame.apply", "Rolling.quantile", "StringMethods.swapcase", "crosstab"]
     assert calls(profile) == [*want, "DataFrame.loc[]"]
     assert all(f.rows == 7 and f.reason and f.seconds > 0 for f in profile.fallbacks)
 
