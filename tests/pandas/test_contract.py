@@ -201,7 +201,7 @@ def test_a_plain_left_operand_gives_the_result_its_labels(assert_same):
 
 def test_plain_and_kote_objects_mix(check, orders):
     plain = orders.id * 2
-    check(lambda d: (np.maximum(plain, d.qty), np.maximum(d.qty, plain)), orders, native=False)
+    check(lambda d: (np.maximum(plain, d.qty), np.maximum(d.qty, plain)), orders)
     check(
         lambda d: (d.qty.compare(plain), d.equals(orders), orders.equals(d)), orders, native=False
     )

@@ -20,6 +20,7 @@ COLUMNS = {
     "numbers": pandas.Series(["1.5", None, "1e-3", ".5", "-2."]),
     "words": pandas.Series(["a", None, " 1", "1_0", "+5"]),
     "string": pandas.Series(["a", None, "b", "1", "a"], dtype="string"),
+    "kind": pandas.Series(pandas.Categorical(["b", None, "a", "b", "a"], ["b", "a"], ordered=True)),
     "time": pandas.Series(np.array([-1500, "NaT", 0, 1, 10**14], "M8[ms]")),
     "length": pandas.Series(np.array([-1500, "NaT", 0, 1, 5], "m8[ms]")),
 }
@@ -27,6 +28,7 @@ DTYPES = [
     *(int, "int8", "uint8", "uint64", float, "float32", bool, str, "string"),
     *("Int64", "UInt8", "Float64", "Float32", "boolean"),
     *("M8[s]", "M8[ns]", "m8[us]", "M8[D]", "datetime64[us, UTC]", "nonsense"),
+    *("category", pandas.CategoricalDtype(ordered=True), pandas.CategoricalDtype(["b", "a"])),
 ]
 
 
@@ -41,6 +43,9 @@ def test_usual_casts_are_native(check):
     dtypes = {"int": str, "large": "int8", "whole": "Int8", "float": int, "odd": bool}
     dtypes |= {"digits": int, "numbers": float, "Int": float, "time": "M8[s]", "length": int}
     check(lambda df: df.astype(dtypes), frame)
+    check(lambda df: df[["int", "words", "kind"]].astype("category").astype({"kind": str}), frame)
+    check(lambda df: df.loc[df["int"] > 99, ["int", "words"]].astype("category"), frame)
+    check(lambda df: df["int"].astype(pandas.CategoricalDtype(range(200, -99, -1))), frame)
     check(lambda df: df["Int"].dropna().astype(int), frame)
     check(lambda df: df.astype({"absent": int}), frame)
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from kote._engine import Expr, call, cast, literal
-from kote.pandas.elementwise import numbers, scalars
+from kote.pandas.elementwise import categories, numbers, scalars
 from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
 from kote.pandas.elementwise.times import ticks
 from kote.pandas.elementwise.times.ticks import is_outside
@@ -21,6 +21,8 @@ def converted(column: Column, dtype: Dtype, rows: Rows) -> Column:
     source, target = column.storage, storage_of(dtype)
     if source is target and source in _SAME_IF_EQUAL and column.dtype == dtype:
         return column
+    if target is Storage.CATEGORY:
+        return categories.categorical(column, dtype, rows)
     value: Expr | None = None
     if target is Storage.STRING:
         value = _to_text(column)
@@ -48,6 +50,8 @@ def _refuse(fault: Expr, rows: Rows) -> None:
 def _to_text(column: Column) -> Expr | None:
     if column.storage is Storage.STRING:
         return column.expr
+    if column.storage is Storage.CATEGORY:
+        return categories.texts_of(column)
     dtype = scalars.number_dtype(column) if column.storage in _PLAIN else None
     if dtype is None or dtype.kind == "f" or dtype == np.uint64:
         return None
