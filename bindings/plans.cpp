@@ -97,7 +97,7 @@ std::pair<Plan, ExprHandle> number_rows(const Plan& plan) {
 void bind_plans(nb::module_& module) {
   using namespace nb::literals;
   nb::class_<Plan> plans(module, "Plan");
-  bind_windows(plans);
+  bind_windows(module, plans);
   plans.def_static(
            "scan", [](const TableHandle& handle) { return scan(handle.table); }, "table"_a)
       .def_static("concat", &concat_plans, "parts"_a)

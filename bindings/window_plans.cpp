@@ -55,15 +55,27 @@ std::pair<Plan, std::vector<ExprHandle>> add_window(const Plan& plan,
 
 }  // namespace
 
-void bind_windows(nb::class_<Plan>& plan) {
+void bind_windows(nb::module_& module, nb::class_<Plan>& plan) {
   using namespace nb::literals;
+  module.def(
+      "owning",
+      [](const ExprHandle& column, nb::object owner) {
+        return ExprHandle{owning(*column.expr, keep_alive(std::move(owner)))};
+      },
+      "column"_a, "owner"_a);
+  plan.def(
+      "without",
+      [](const Plan& self, const ExprHandle& column) {
+        return without_extension(self, column.expr->column);
+      },
+      "column"_a);
   plan.def("window", &add_window, "keys"_a, "calls"_a, nb::kw_only(), "descending"_a = false,
            "missing_first"_a = false, "first"_a = nb::none(), "last"_a = nb::none(),
            "min_count"_a = 0, "owner"_a = nb::none())
       .def(
           "without_window",
           [](const Plan& self, const ExprHandle& column) {
-            return without_window(self, column.expr->column);
+            return without_extension(self, column.expr->column);
           },
           "column"_a);
 }

@@ -5,7 +5,7 @@
 
 namespace kote::python {
 
-/// Adds the methods for windows to the class `Plan`.
-void bind_windows(nb::class_<Plan>& plan);
+/// Windows, and the means to drop one from a plan once it is unused.
+void bind_windows(nb::module_& module, nb::class_<Plan>& plan);
 
 }  // namespace kote::python

@@ -105,16 +105,15 @@ Plan window(const Plan& input, std::vector<ExprPtr> keys, std::vector<WindowCall
   return input.then(Window{std::move(keys), std::move(calls)});
 }
 
-Plan without_window(const Plan& plan, ColumnId column) {
-  const auto* node = plan.as<Window>();
-  const auto adds_it = [&](const WindowCall& call) { return call.column->column == column; };
-  if (node != nullptr && std::ranges::any_of(node->calls, adds_it)) return plan.input();
+Plan without_extension(const Plan& plan, ColumnId column) {
   const auto* join = plan.as<Join>();
-  const bool keeps_rows = node != nullptr || plan.as<NumberRows>() != nullptr ||
+  const bool keeps_rows = plan.as<Window>() != nullptr || plan.as<NumberRows>() != nullptr ||
                           (join != nullptr && join->kind == JoinKind::kFirst);
   if (!keeps_rows) return plan;
+  const auto added = std::span(plan.columns()).subspan(plan.input().columns().size());
+  if (std::ranges::find(added, column, &Expr::column) != added.end()) return plan.input();
   std::vector<Plan> inputs = plan.inputs();
-  inputs.front() = without_window(plan.input(), column);
+  inputs.front() = without_extension(plan.input(), column);
   return plan.with_inputs(std::move(inputs));
 }
 
