@@ -143,6 +143,9 @@ def cast(value: Expr, type: Type) -> Expr:
 def is_in(value: Expr, candidates: Array) -> Expr:
     """Whether `value` equals one of `candidates` (copied now). False where it is missing."""
 
+def owning(column: Expr, owner: object) -> Expr:
+    """The same column. `owner` lives as long as it does, or any expression or plan built on it."""
+
 def lookup(values: Array, positions: Expr) -> Expr:
     """`values[positions]`, for int64 positions; missing where the position is missing or outside.
 
@@ -371,12 +374,11 @@ class Plan:
         first: tuple[Literal["rows", "range"], int] | None = None,
         last: tuple[Literal["rows", "range"], int] | None = None,
         min_count: int = 0,
-        owner: object = None,
     ) -> tuple[Plan, list[Expr]]:
         """This plan's rows and columns, and a value for each call, from the rows of equal keys.
 
         It costs nothing in a run that uses none of the values. A result is kept within the budget,
-        unless the run returns it as it is. `owner` lives as long as some expression uses a value.
+        unless the run returns it as it is.
 
         A call is (function, arguments, parameter). Any of `aggregate`'s takes the whole partition.
 
@@ -399,8 +401,8 @@ class Plan:
                           is measured on a second argument, an int64 that never decreases.
         """
 
-    def without_window(self, column: Expr) -> Plan:
-        """Drop the window that added `column`, none of whose values anything may use."""
+    def without(self, column: Expr) -> Plan:
+        """Drop the window or "first" join that added `column`. Nothing may use its columns."""
 
     def cache(self, *, whole: bool = False) -> Plan:
         """Keep the rows once they are computed, while this plan lives and the budget allows.

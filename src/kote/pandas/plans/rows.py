@@ -4,7 +4,7 @@ import os
 import threading
 import time
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict, Unpack
 
 from kote import _engine, profiling
@@ -35,7 +35,7 @@ class WindowOptions(TypedDict, total=False):
 
 
 class _InUse:
-    """Lives for as long as some expression refers to a window."""
+    """Lives for as long as some expression refers to a column that `Rows.extend` added."""
 
 
 class Origin(NamedTuple):
@@ -51,7 +51,7 @@ class Origin(NamedTuple):
 class Rows:
     """Rows in a defined order. Columns over the same `Rows` line up by position.
 
-    `plan` may gain columns (see `position` and `window`), so read it when it is needed, and after
+    `plan` may gain columns (see `position` and `extend`), so read it when it is needed, and after
     making the expressions that will be used on it.
     """
 
@@ -116,17 +116,20 @@ class Rows:
         calls: Sequence[tuple[str, Sequence[Expr], float]],
         **options: Unpack[WindowOptions],
     ) -> list[Expr]:
-        """A value for each of `calls`, as `Plan.window` gives them.
+        """A value for each of `calls`, as `Plan.window` gives them."""
+        return self.extend(lambda plan: plan.window(keys, calls, **options))
 
-        Rows are shared, so a window leaves the plan once nothing uses its values. Otherwise it
+    def extend(self, add: Callable[[Plan], tuple[Plan, list[Expr]]]) -> list[Expr]:
+        """The new columns of the window or "first" join that `add` puts on the plan.
+
+        Rows are shared, so the node leaves the plan once nothing uses its columns. Otherwise it
         would keep its inputs and results alive for as long as any object has these rows.
         """
-        in_use = _InUse()
         with Locks.state:
-            plan, values = self.plan.window(keys, calls, owner=in_use, **options)
-            self.plan = plan
-        weakref.finalize(in_use, _drop_window, weakref.ref(self), plan.columns[-1]).atexit = False
-        return values
+            self.plan, columns = add(self.plan)
+        in_use = _InUse()
+        weakref.finalize(in_use, _retract, weakref.ref(self), columns[0]).atexit = False
+        return [_engine.owning(column, in_use) for column in columns]
 
     def length(self) -> int:
         """The number of rows, counted once if it is not known."""
@@ -152,10 +155,10 @@ class Rows:
 _in_memory: weakref.WeakValueDictionary[int, Rows] = weakref.WeakValueDictionary()
 
 
-def _drop_window(reference: weakref.ref[Rows], column: Expr) -> None:
+def _retract(reference: weakref.ref[Rows], column: Expr) -> None:
     if (rows := reference()) is not None:
         with Locks.state:
-            rows.plan = rows.plan.without_window(column)
+            rows.plan = rows.plan.without(column)
 
 
 def run_plan(plan: Plan, values: Sequence[Expr]) -> Result:
