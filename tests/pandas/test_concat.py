@@ -72,8 +72,11 @@ def test_rows_that_need_aligning_decline(check, first, second):
     check(lambda a, b: concat([a, b], axis=1), first, second, native=False)
 
 
-def test_generator_is_read_once(lazy, assert_same, first):
-    assert_same(pd.concat(lazy(first) for _ in range(2)), pandas.concat([first, first]))
+def test_generator_is_read_once(lazy, native, assert_same, first):
+    with native():
+        assert_same(pd.concat(lazy(first) for _ in range(2)), pandas.concat([first, first]))
+    result = pd.concat((lazy(first[n : n + 1]) for n in range(3)), verify_integrity=True)
+    assert_same(result, first)
 
 
 def test_runs_nothing_until_needed(lazy, first, second):

@@ -1,12 +1,13 @@
 """`concat`: its arguments, and the labels of its result."""
 
 import functools
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence, ValuesView
 from typing import Any
 
 import numpy as np
 import pandas
 
+from kote.pandas.face.dispatch import wrap_function
 from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of
@@ -27,9 +28,20 @@ from kote.pandas.plans.alignment import aligned_columns
 from kote.pandas.plans.late_index import LateIndex
 from kote.pandas.plans.stored import secured_index
 
+_public_concat = wrap_function("concat", pandas.concat, row_work=True)
+
 
 @lowers("concat")
-def concat(
+def concat(objs: Any, **arguments: Any) -> Any:
+    if isinstance(objs, Iterator | ValuesView):
+        # An iterator can be read only once, so the call starts again with what it gave.
+        return _public_concat(list(objs), **arguments)
+    if not arguments.keys() <= {"axis", "join", "ignore_index", "keys", "names", "sort"}:
+        raise Decline(f"the lowering does not take these arguments: {', '.join(arguments)}")
+    return _concat(objs, **arguments)
+
+
+def _concat(
     objs: Any,
     *,
     axis: object = 0,
@@ -41,7 +53,6 @@ def concat(
 ) -> Any:
     if type(objs) is dict and keys is None:
         keys, objs = list(objs), list(objs.values())
-    # An iterator can be read only once, and pandas must still be able to.
     if type(objs) not in (list, tuple):
         raise Decline("the objects are not in a list, a tuple or a dict")
     objects = list(objs) if keys is not None else [obj for obj in objs if obj is not None]
