@@ -1,16 +1,26 @@
 """`set_index` with the labels of columns."""
 
+from typing import Any
+
+import pandas
+
 from kote.pandas.face.registry import lowers
+from kote.pandas.face.state import is_lazy, plan_of
 from kote.pandas.lowerings.groupby.groups import level_of
 from kote.pandas.lowerings.reductions.request import distinct_value
 from kote.pandas.plans import Column, Decline, FramePlan, KeyIndex, LazyIndex, Rows
+from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import Storage
+from kote.pandas.plans.late_index import LateIndex
 from kote.pandas.plans.multi_index import MultiKeyIndex
 
 
-@lowers("DataFrame.set_index", lazy_only=True)
-def set_index(frame: FramePlan, keys: object, *, drop: object = True) -> FramePlan:
+@lowers("DataFrame.set_index", takes_object=True)
+def set_index(obj: Any, keys: object, *, drop: object = True) -> FramePlan:
     names = keys if type(keys) is list else [keys]
+    if len(names) == 1 and not is_lazy(obj):
+        raise Decline("pandas makes one column in memory the index as it is", row_work=False)
+    frame: FramePlan = plan_of(obj)
     positions = [frame.labels.find(name) if type(name) is str else None for name in names]
     if not (names and frame.labels.is_text and type(drop) is bool) or None in positions:
         raise Decline("the keys do not each name one column")
@@ -23,10 +33,14 @@ def set_index(frame: FramePlan, keys: object, *, drop: object = True) -> FramePl
 
 def _flat(rows: Rows, column: Column) -> LazyIndex:
     if column.storage is Storage.CARRIED or column.dtype == "float16":
-        raise Decline("pandas infers a class for these labels", row_work=False)
-    if column.storage is Storage.NUMPY and column.dtype.kind == "i":
-        raise Decline("evenly spaced integers become a range", row_work=False)
-    return KeyIndex(rows, [column], [None])
+        raise Decline("pandas infers a class for these labels")
+    if not (column.storage is Storage.NUMPY and column.dtype.kind == "i"):
+        return KeyIndex(rows, [column], [None])
+
+    def range_if_evenly_spaced() -> Any:
+        return pandas.DataFrame({0: compute(rows, [column])[0]}, copy=False).set_index(0).index
+
+    return LateIndex(rows, [None], range_if_evenly_spaced)
 
 
 def _multi(rows: Rows, columns: list[Column]) -> LazyIndex:

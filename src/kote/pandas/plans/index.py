@@ -284,6 +284,8 @@ class PositionIndex(LazyIndex):
         levels, codes = [source.levels[n] for n in numbers], [source.codes[n] for n in numbers]
         index = self._on(self.rows)
         index.names = tuple(self.names[n] for n in numbers)
+        # Indexes with the very same parts are taken to be equal.
+        index.parts = (self.parts[0],)
         if len(numbers) > 1:
             index._source = pandas.MultiIndex(levels, codes, verify_integrity=False)
             return index

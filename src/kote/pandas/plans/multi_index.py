@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from kote.pandas import internals
 from kote.pandas.internals import Values
 from kote.pandas.plans.column import Column
+from kote.pandas.plans.decline import Decline
 from kote.pandas.plans.index import KeyIndex, LazyIndex, Step, by_rank
 from kote.pandas.plans.rows import Rows, run_plan
 from kote.pandas.plans.unused_levels import without_unused_levels
@@ -29,6 +30,8 @@ class Level:
     is_surely_sorted: bool = False
     may_hold_missing: bool = False
     """Otherwise a missing label has the code -1."""
+    may_be_regular: bool = False
+    """Whether it may be a range or have a `freq`."""
 
     @functools.cached_property
     def values(self) -> Any:
@@ -84,6 +87,8 @@ class MultiKeyIndex(KeyIndex):
         """Only these levels, in this order. One alone makes a flat index."""
         keys, names = [self.parts[n] for n in numbers], [self.names[n] for n in numbers]
         if len(numbers) == 1:
+            if self.level_values[numbers[0]].may_be_regular:
+                raise Decline("the class of the labels depends on which rows there are")
             return KeyIndex(self.rows, keys, names)
         values = [self.level_values[n] for n in numbers]
         index = MultiKeyIndex(self.rows, keys, names, values, self._origin)

@@ -15,13 +15,14 @@ from kote.pandas.elementwise.numbers import dtype_in
 from kote.pandas.lowerings.groupby.groups import Keys
 from kote.pandas.lowerings.reductions.request import (
     EXACT_IN_FLOAT,
+    LARGEST_PRODUCT,
     Aggregate,
     Request,
     check_number,
     check_ordered,
-    check_product,
     distinct_value,
     is_timedelta,
+    product_bounds,
     ranked_number,
     truth_test,
 )
@@ -103,8 +104,19 @@ def _sum(keys: Keys, column: Column, request: Request) -> Recipe:
 
 
 def _prod(keys: Keys, column: Column, request: Request) -> Recipe:
-    check_product(column, request)
-    return _accumulated(column, request)
+    bounds = [("prod", (bound,), 0.0) for bound in product_bounds(column, request)]
+    recipe = _accumulated(column, request)
+    if not bounds:
+        return recipe
+
+    def finish(groups: Aggregated, values: Sequence[Expr]) -> Column:
+        *own, up, down = values
+        largest = literal(LARGEST_PRODUCT, FLOAT64)
+        if groups.any(call("or", call("gt", up, largest), call("gt", down, largest))):
+            raise Decline("whether a product overflows depends on the order of its factors")
+        return recipe.finish(groups, own)
+
+    return replace(recipe, aggregates=[*recipe.aggregates, *bounds], finish=finish)
 
 
 def _accumulated(column: Column, request: Request) -> Recipe:

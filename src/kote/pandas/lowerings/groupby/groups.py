@@ -100,7 +100,7 @@ class Groups:
         return [
             level_of(self._all, column, sort=sort or grouping.sort, dropna=grouping.dropna)
             if key.periods is None
-            else Level(key.periods.level, is_surely_sorted=True)
+            else Level(key.periods.level, is_surely_sorted=True, may_be_regular=True)
             for key, column in zip(grouping.keys, self.keys, strict=True)
         ]
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from kote._engine import Expr, Table, call, literal
+from kote.pandas.lowerings.sorting.order import is_regular
 from kote.pandas.plans import Column, Decline, LazyIndex, PositionIndex, Rows
 from kote.pandas.plans.dtypes import INT64, Storage
 from kote.pandas.plans.multi_index import Layers, Level, MultiKeyIndex
@@ -26,11 +27,12 @@ def layered(
     plan, (layer, text) = plan.join(numbers.plan, "inner", (), (), [numbers.position, label.expr])
     merged = [layers[0].with_expr(_chosen(layer, layers)) for layers in columns]
     outer = groups.level_values if isinstance(groups, MultiKeyIndex) else [Level(groups.get)]
+    inner = Level(lambda: labels, labels.is_monotonic_increasing, may_be_regular=is_regular(labels))
     index = MultiKeyIndex(
         Rows(plan),
         [*groups.levels(), label.with_expr(text)],
         [*groups.names, labels.name],
-        [*outer, Level(lambda: labels, labels.is_monotonic_increasing)],
+        [*outer, inner],
     )
     index.layers = Layers(groups, labels, dict(zip(merged, columns, strict=True)))
     return index, merged

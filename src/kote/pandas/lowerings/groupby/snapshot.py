@@ -10,6 +10,7 @@ from typing import Any
 
 from kote.pandas import internals
 from kote.pandas.face.state import is_lazy, plan_of, to_pandas
+from kote.pandas.internals import MANAGER
 from kote.pandas.plans import Decline, ObjectPlan, SeriesPlan
 
 
@@ -34,8 +35,15 @@ class Snapshot:
     def in_pandas(self) -> Any:
         plain = to_pandas(self._plan)
         grouped = self._group(plain)
-        if grouped.obj is plain and self._obj is not None:
-            grouped.obj = self._obj
+        obj = self._obj
+        # A resampler has an object of its own over the same manager, so it sees no new rows.
+        is_shared = getattr(grouped.obj, MANAGER) is getattr(plain, MANAGER)
+        if (
+            is_shared
+            and obj is not None
+            and (grouped.obj is plain or obj.index.equals(plain.index))
+        ):
+            grouped.obj = obj
         return grouped
 
     def _is_current(self) -> bool:

@@ -11,13 +11,14 @@ from kote._engine import Expr, Result, call, cast
 from kote.pandas import internals
 from kote.pandas.lowerings.reductions.request import (
     EXACT_IN_FLOAT,
+    LARGEST_PRODUCT,
     Aggregate,
     Request,
     check_number,
     check_ordered,
-    check_product,
     distinct_value,
     is_timedelta,
+    product_bounds,
     truth_test,
 )
 from kote.pandas.lowerings.reductions.total import Between, Number, Question, Total, Value, array_of
@@ -37,6 +38,11 @@ _TOO_MANY = 4
 
 def compute_totals(rows: Rows, requests: Sequence[tuple[Column, Request]]) -> list[Total]:
     """Answer every request from one run."""
+    if len(requests) == 1 and requests[0][1].function in ("any", "all"):
+        # Alone, these can stop at the first row that settles them.
+        column, request = requests[0]
+        comparable(column, rows)
+        return [_truth(column, request, rows.any(truth_test(column, request)))]
     batch = _Batch(rows)
     readers = [_WITH_QUANTILE[asked.function](batch, column, asked) for column, asked in requests]
     batch.run()
@@ -97,19 +103,22 @@ def _nunique(batch: _Batch, column: Column, request: Request) -> _Reader:
 def _any_or_all(batch: _Batch, column: Column, request: Request) -> _Reader:
     comparable(column, batch.rows)
     place = batch.add("sum", truth_test(column, request))
+    return lambda: _truth(column, request, bool(batch.number(place)))
+
+
+def _truth(column: Column, request: Request, is_settled: bool) -> Total:
     question = Question(request.function, column.dtype, 1, False)
-    return lambda: Number(question, bool(batch.number(place)) == (request.function == "any"))
+    return Number(question, is_settled == (request.function == "any"))
 
 
 def _prod(batch: _Batch, column: Column, request: Request) -> _Reader:
-    check_product(column, request)
+    bounds = [batch.add("prod", bound) for bound in product_bounds(column, request)]
     place, count = batch.add("prod", column.expr), batch.count(column)
 
     def read() -> Total:
-        product = batch.number(place)
-        if not math.isfinite(product):
+        if any(batch.number(bound) > LARGEST_PRODUCT for bound in bounds):
             raise Decline("whether a product overflows depends on the order of its factors")
-        return Number(batch.question(column, request, count()), product)
+        return Number(batch.question(column, request, count()), batch.number(place))
 
     return read
 

@@ -20,7 +20,7 @@ from kote.pandas.plans.dtypes import Storage
 _QUARTILES = (0.25, 0.5, 0.75)
 
 
-@lowers("Series.quantile")
+@lowers("Series.quantile", keeps_attrs=False)
 def series_quantile(series: SeriesPlan, q: Any = 0.5, interpolation: object = "linear") -> Any:
     if pandas.api.types.is_scalar(q):
         request = Request.of("quantile", {"q": q, "interpolation": interpolation})

@@ -12,13 +12,15 @@ import pandas
 from kote._engine import Expr, call, cast, literal
 from kote.pandas.lowerings.sorting.order import comparable, is_nullable_float
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows
-from kote.pandas.plans.dtypes import INT64, Storage
+from kote.pandas.plans.dtypes import FLOAT64, INT64, Storage
 
 Aggregate: TypeAlias = tuple[str, Sequence[Expr], float]
 """One of the engine's aggregates: its name, its arguments and its parameter."""
 
 EXACT_IN_FLOAT = 2.0**53
 """pandas adds timedeltas as floats, which is exact while their sizes add up to less than this."""
+
+LARGEST_PRODUCT = 1e300
 
 _MOST_VALUES = 2**62
 _INTERPOLATIONS = ("linear", "lower", "higher", "midpoint", "nearest")
@@ -145,10 +147,19 @@ def truth_test(column: Column, request: Request) -> Expr:
     return is_true
 
 
-def check_product(column: Column, request: Request) -> None:
+def product_bounds(column: Column, request: Request) -> list[Expr]:
+    """Values whose products exceed `LARGEST_PRODUCT` if the column's could overflow or underflow.
+
+    Whether it does would depend on the order of the factors. Integers wrap alike in any order.
+    """
     check_number(column, request)
-    if column.dtype.kind == "f" and column.dtype.itemsize < 8:
+    if column.dtype.kind != "f":
+        return []
+    if column.dtype.itemsize < 8:
         raise Decline("pandas rounds a product of float32 at every step")
+    size, one = call("abs", cast(column.expr, FLOAT64)), literal(1.0, FLOAT64)
+    size = call("if_else", call("gt", size, literal(0.0, FLOAT64)), size, one)
+    return [call("if_else", call("gt", x, one), x, one) for x in (size, call("div", one, size))]
 
 
 def distinct_value(column: Column, rows: Rows) -> Expr:

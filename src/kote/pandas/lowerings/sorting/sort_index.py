@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas
@@ -12,7 +13,7 @@ from kote.pandas.face.registry import lowers
 from kote.pandas.lowerings.levels import level_numbers
 from kote.pandas.lowerings.sorting.order import check_options, comparable, directions
 from kote.pandas.plans import Decline, LazyIndex, ObjectPlan, PositionIndex
-from kote.pandas.plans.multi_index import Level, MultiKeyIndex
+from kote.pandas.plans.multi_index import MultiKeyIndex
 
 
 @lowers("DataFrame.sort_index", "Series.sort_index")
@@ -96,5 +97,8 @@ def _with_sorted_levels(
     def values(number: int) -> Any:
         return labels().levels[number]
 
-    levels = [Level(functools.partial(values, number)) for number in range(len(after.names))]
+    levels = [
+        replace(level, find=functools.partial(values, number))
+        for number, level in enumerate(after.level_values)
+    ]
     return after.with_level_values(levels)
