@@ -32,7 +32,7 @@ std::pair<Plan, std::vector<ExprHandle>> add_window(const Plan& plan,
                                                     const std::vector<GivenCall>& given,
                                                     bool descending, bool missing_first,
                                                     const GivenBound& first, const GivenBound& last,
-                                                    size_t min_count, nb::object owner) {
+                                                    size_t min_count) {
   if (given.empty()) fail("a window needs a call");
   if (plan.depth() >= kMaxDepth) fail("a plan is more than ", kMaxDepth, " steps deep");
   std::vector<WindowCall> calls;
@@ -45,11 +45,9 @@ std::pair<Plan, std::vector<ExprHandle>> add_window(const Plan& plan,
                      .frame = {frame_bound(first), frame_bound(last), min_count}});
   }
   Plan extended = window(plan, unwrap(keys), std::move(calls));
-  const Owner held = keep_alive(std::move(owner));
   std::vector<ExprHandle> handles;
   handles.reserve(given.size());
-  for (const WindowCall& each : extended.as<Window>()->calls)
-    handles.push_back({owning(*each.column, held)});
+  for (const WindowCall& each : extended.as<Window>()->calls) handles.push_back({each.column});
   return {std::move(extended), std::move(handles)};
 }
 
@@ -71,13 +69,7 @@ void bind_windows(nb::module_& module, nb::class_<Plan>& plan) {
       "column"_a);
   plan.def("window", &add_window, "keys"_a, "calls"_a, nb::kw_only(), "descending"_a = false,
            "missing_first"_a = false, "first"_a = nb::none(), "last"_a = nb::none(),
-           "min_count"_a = 0, "owner"_a = nb::none())
-      .def(
-          "without_window",
-          [](const Plan& self, const ExprHandle& column) {
-            return without_extension(self, column.expr->column);
-          },
-          "column"_a);
+           "min_count"_a = 0);
 }
 
 }  // namespace kote::python
