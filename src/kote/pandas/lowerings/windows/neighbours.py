@@ -24,14 +24,16 @@ def shifted(
     widens_empty: bool = False,
 ) -> Column:
     """`widens_empty`: room is made for missing values even if there are no rows to shift."""
-    if periods == 0:
+    if periods == 0 and (fill_value is internals.NO_DEFAULT or not over.are_groups):
         return column
     _check_movable(column)
     is_float = column.storage is Storage.NUMPY and column.dtype.kind == "f"
     if fill_value is not internals.NO_DEFAULT and not (is_float and is_nan(fill_value)):
         edge = _edge(over, column, fill_value)
         moved = over.compute("shift", column.expr, edge, parameter=periods)
-        return column.with_expr(over.kept(moved, edge))
+        return column.with_expr(over.kept(moved, edge) if periods else moved)
+    if periods == 0:
+        return column
     result = with_gaps(column, _moved(over, column.expr, periods))
     if widens_empty or can_be_missing(column) or over.rows.known_length:
         return result
