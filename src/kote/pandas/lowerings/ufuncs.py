@@ -54,7 +54,8 @@ def _as_operator(obj: Any, ufunc: Any, left: Any, right: Any) -> Any:
     forward, reflected = _OPERATORS[ufunc]
     if left is obj and (pandas.api.types.is_scalar(right) or type(right) is type(obj)):
         return getattr(obj, f"__{forward}__")(right)
-    if right is obj and pandas.api.types.is_scalar(left):
+    # A nullable array refuses NumPy's boolean on its left.
+    if right is obj and pandas.api.types.is_scalar(left) and type(left) is not np.bool_:
         return getattr(obj, f"__{reflected}__")(left)
     return Decline("the other operand is not a scalar or of the same class")
 
