@@ -35,8 +35,8 @@ def calculate(name: str, left: Operand, right: Operand, rows: Rows) -> Column:
         if name == "sub" and (kinds[1] == "m" or (kinds == "MM" and is_alike)):
             return _sum("time_sub", x, y, rows)
         if name == "truediv" and kinds == "mm":
-            lengths = (cast(length, FLOAT64) for length in _in_one_unit(x, y, rows))
-            return Column(call("div", *lengths), NUMPY_FLOAT64)
+            floats = (cast(length, FLOAT64) for length in _in_one_unit(x, y, rows))
+            return Column(call("div", *floats), NUMPY_FLOAT64)
         if name == "floordiv" and kinds == "mm":
             return _whole_quotient(x, y, rows)
     elif (lengths := x or y) is not None and lengths.dtype.kind == "m":
