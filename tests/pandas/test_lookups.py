@@ -7,6 +7,7 @@ import pandas
 import pytest
 
 import kote
+from kote.pandas.face.state import plan_of
 
 
 @pytest.fixture
@@ -31,6 +32,7 @@ def frame():
         lambda df: df.n.map({1: 10, 2: 20}),
         lambda df: df.n.map({1.0: True, 2.5: False}),
         lambda df: df.x.map({2: "two", np.nan: "none"}),
+        lambda df: (df.x * -0.0).map({0.0: 1}),
         lambda df: df.x.map({2: "two", np.nan: "none"}, na_action="ignore"),
         lambda df: df.s.map({"a": 1, "b": 2, "c": 3, None: 4}),
         lambda df: df.s.map({"q": True}),
@@ -67,12 +69,20 @@ def test_mapping_is_copied_at_the_call(lazy, frame):
     assert result.sum() == 3.0
 
 
-def test_dict_of_floats_runs_nothing(lazy, frame):
+def test_result_has_the_same_rows(lazy, frame):
     df = lazy(frame)
+    before = plan_of(df).rows.plan
+    df["y"] = df.n.map({2: 1.5})
     with kote.profile() as profile:
-        df["y"] = df.n.map({2: 1.5})
         assert df.y.dtype == "float64"
     assert profile.plans == 0
+    assert plan_of(df).rows.plan is before
+
+
+def test_long_mapping(check):
+    keys = pandas.Series(np.arange(10_000) * 3)
+    check(lambda a, b: a.map(b), keys, keys.set_axis(keys.index[::-1] * 2))
+    check(lambda a, b: a.map(b) is None, keys, keys.set_axis(keys.index // 2))
 
 
 def test_long_chain(lazy, native):

@@ -9,7 +9,7 @@ import pandas
 from kote._engine import Expr, call, cast, literal
 from kote.pandas import internals
 from kote.pandas.face.registry import lowers
-from kote.pandas.lowerings.joining.keys import listed, matched_values, named_keys
+from kote.pandas.lowerings.joining.keys import listed, matched_keys, named_keys
 from kote.pandas.lowerings.joining.layout import cached_frame, laid_out
 from kote.pandas.lowerings.joining.pairs import Side, any_row_probe, on_join, side_values
 from kote.pandas.lowerings.joining.request import (
@@ -91,13 +91,13 @@ def _nearest_rows(request: Request, as_of: Any, tolerance: object) -> FramePlan:
     ordered = pairs[-1][0].column
     if ordered.dtype.kind not in "iufmM" or ordered.storage not in (Storage.NUMPY, Storage.MASKED):
         raise Decline(f"no exact rule for an ordered key of dtype {ordered.dtype}")
-    keys = [matched_values(a.column, left.rows, b.column, right.rows) for a, b in pairs]
+    keys = [matched_keys(a.column, left.rows, b.column, right.rows) for a, b in pairs]
     ends = _sorted_ends(ordered, left.rows) + _sorted_ends(pairs[-1][1].column, right.rows)
     if ends and (tolerance is not None or as_of[0] == "nearest"):
         _require_exact_distances(ends)
 
-    ours = Side(left.rows, [pair[0] for pair in keys], left.columns)
-    theirs = Side(right.rows, [pair[1] for pair in keys], right.columns)
+    ours = Side(left.rows, [pair[0].expr for pair in keys], left.columns)
+    theirs = Side(right.rows, [pair[1].expr for pair in keys], right.columns)
     left_values, right_values = side_values(ours), side_values(theirs)
     residual = None
     if tolerance is not None:

@@ -54,10 +54,10 @@ def index_keys(plan: ObjectPlan) -> list[Key]:
     return [Key(level) for level in plan.index.levels()]
 
 
-def matched_values(
+def matched_keys(
     left: Column, left_rows: Rows, right: Column, right_rows: Rows
-) -> tuple[Expr, Expr]:
-    """Two keys in one type, equal where pandas finds them equal.
+) -> tuple[Column, Column]:
+    """Two keys in one dtype, equal where pandas finds them equal.
 
     Declines where pandas raises, warns or compares Python objects.
     """
@@ -68,7 +68,8 @@ def matched_values(
     if left.dtype != right.dtype:
         left, right = (decoded(c) if c.storage is Storage.CATEGORY else c for c in (left, right))
     dtype = _matching_dtype(left, right)
-    return converted(left, dtype, left_rows), converted(right, dtype, right_rows)
+    ours, theirs = converted(left, dtype, left_rows), converted(right, dtype, right_rows)
+    return Column(ours, dtype), Column(theirs, dtype)
 
 
 def _matching_dtype(left: Column, right: Column) -> Dtype:

@@ -5,22 +5,18 @@ from typing import Any
 import numpy as np
 import pandas
 
-from kote._engine import Expr, call, cast, literal, lookup
+from kote._engine import Expr, Function, call, cast, literal, lookup
 from kote.pandas import internals
 from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of, to_pandas
-from kote.pandas.lowerings.joining.gaps import moved, values_to_move
-from kote.pandas.lowerings.joining.keys import has_duplicates, matched_values
-from kote.pandas.lowerings.joining.pairs import Side, has_matches, unmatched_probe
+from kote.pandas.internals import Values
+from kote.pandas.lowerings.joining.gaps import must_widen, widened
+from kote.pandas.lowerings.joining.keys import has_duplicates, matched_keys
 from kote.pandas.plans import Column, Decline, Rows, SeriesPlan
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import FLOAT64, INT64, Storage, engine_array, storage_of
-from kote.pandas.plans.rows import Locks
 
-# A lookup becomes part of the rows' own plan, which many objects share. Past this many nodes it
-# is computed at once instead.
-_MAX_SHARED_PLAN_SIZE = 32
 # Up to here pandas finds a repeated label sooner than the engine starts a plan.
 _FEW_LABELS = 4096
 
@@ -50,54 +46,60 @@ def _table_of(mapping: dict[Any, Any]) -> SeriesPlan:
 
 
 def _looked_up(series: SeriesPlan, table: SeriesPlan, *, matches_missing: bool) -> Column:
-    rows, values = series.rows, table.column
-    if table.rows.is_empty():
-        raise Decline("pandas converts an empty mapping to floats")
     if table.index.has_levels():
         raise Decline("the mapping's index has levels")
-    if values.storage is Storage.CARRIED or values.dtype == np.float16:
-        raise Decline(f"pandas infers a dtype for values of {values.dtype}")
-    (labels,) = table.index.levels()
+    dtype, (labels,) = table.column.dtype, table.index.levels()
+    if storage_of(dtype) is Storage.CARRIED or dtype == np.float16:
+        raise Decline(f"pandas infers a dtype for values of {dtype}")
     if labels.storage not in (Storage.NUMPY, Storage.STRING):
         raise Decline(f"no exact rule for looking up labels of {labels.dtype}")
-    key, label = matched_values(series.column, rows, labels, table.rows)
-    if _repeats_labels(table, label, is_converted=label is not labels.expr):
-        raise Decline("the mapping's labels repeat")
-    value = values_to_move(values)
-    source = table.rows
-    if not matches_missing:
-        source = Rows(source.plan.filter(call("not", call("is_missing", label))))
-    ours, theirs = Side(Rows(rows.plan), [key], ()), Side(source, [label], ())
-    with Locks.state:
-        plan, (found,) = rows.plan.join(source.plan, "first", [key], [label], [value])
-        if is_shared := plan.size <= _MAX_SHARED_PLAN_SIZE:
-            rows.plan = plan
-    column = moved(values, found, unmatched_probe(ours, theirs))
-    if internals.SINCE_3_1 and series.column.storage is Storage.STRING:
-        column = _as_inferred(column, values, series.column, ours, theirs)
-    return column if is_shared else Column.from_values(compute(Rows(plan), [column])[0], rows)
-
-
-def _repeats_labels(table: SeriesPlan, label: Expr, *, is_converted: bool) -> bool:
-    if is_converted or not table.index.is_known() or table.rows.length() > _FEW_LABELS:
-        return has_duplicates(table.rows, [label])
-    return not table.index.get().is_unique
-
-
-def _as_inferred(result: Column, values: Column, texts: Column, ours: Side, theirs: Side) -> Column:
-    """From pandas 3.1, text that is mapped to no number at all gives another dtype."""
-    dtype = values.dtype
-    if not isinstance(dtype, np.dtype) or dtype.kind in "mM":
+    rows = series.rows
+    key, labels = matched_keys(series.column, rows, labels, table.rows)
+    places, values = _places_in(table.rows, labels, table.column, key.expr, matches_missing)
+    array, _ = engine_array(values, "mapping", owner=values)
+    found = Column(lookup(array, places), dtype)
+    is_absent = call("lt", places, literal(0, INT64))
+    if not must_widen(dtype):
+        result = widened(found)
+    elif dtype.kind == "b":
+        result = Column.deferred(lambda: widened(found) if rows.any(is_absent) else found)
+    else:
+        result = Column.float_if_missing(found.expr, dtype, rows, is_absent)
+    infers = internals.SINCE_3_1 and series.column.storage is Storage.STRING
+    if not (infers and isinstance(dtype, np.dtype) and dtype.kind in "biuf"):
         return result
 
     def infer() -> Column:
-        if ours.rows.is_empty():
-            return texts.copy()
-        if result.dtype == object and not has_matches(ours, theirs):
+        """Text that is mapped to no number at all gives another dtype."""
+        if rows.is_empty():
+            return series.column.copy()
+        if dtype.kind == "b" and not rows.any(call("not", is_absent)):
             return Column(literal(None, FLOAT64), np.dtype(np.float64))
         return result
 
-    return Column.deferred(infer)
+    return result if rows.known_length and dtype.kind != "b" else Column.deferred(infer)
+
+
+def _places_in(
+    table: Rows, labels: Column, column: Column, key: Expr, matches_missing: bool
+) -> tuple[Expr, Values]:
+    """The table's values, computed now, and each key's place among them or else -1."""
+    known, values = compute(table, [labels, column])
+    if not len(known):
+        raise Decline("pandas converts an empty mapping to floats")
+    if len(known) <= _FEW_LABELS:
+        repeats = internals.flat_index(known).has_duplicates
+    else:
+        repeats = has_duplicates(table, [labels.expr])
+    if repeats:
+        raise Decline("the mapping's labels repeat")
+    is_missing = np.asarray(pandas.isna(known))
+    if has_missing := is_missing.any():
+        known, values = known[~is_missing], values.take(np.argsort(is_missing, kind="stable"))
+    places = Function.position_among(engine_array(known)[0]).apply([key])
+    if has_missing and matches_missing:
+        places = call("if_else", call("is_missing", key), literal(len(known), INT64), places)
+    return places, values
 
 
 def _mapped_categories(series: SeriesPlan, mapping: Any, na_action: object) -> Column:

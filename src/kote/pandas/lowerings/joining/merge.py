@@ -6,7 +6,7 @@ from kote._engine import Expr, call
 from kote.pandas import internals
 from kote.pandas.lowerings.joining import checks, row_labels
 from kote.pandas.lowerings.joining.conversion import common_dtype, decoded
-from kote.pandas.lowerings.joining.keys import Key, matched_values, require_whole_numbers
+from kote.pandas.lowerings.joining.keys import Key, matched_keys, require_whole_numbers
 from kote.pandas.lowerings.joining.layout import cached_frame, key_name, laid_out
 from kote.pandas.lowerings.joining.pairs import How, Side, has_matches, joined
 from kote.pandas.lowerings.joining.request import Request
@@ -58,7 +58,7 @@ class _Merge:
     def _matched(self, left: Key, right: Key, sort: bool) -> tuple[Expr, Expr]:
         ours, theirs = left.column, right.column
         left_rows, right_rows = self._request.left.rows, self._request.right.rows
-        values = matched_values(ours, left_rows, theirs, right_rows)
+        first, second = matched_keys(ours, left_rows, theirs, right_rows)
         if ours.dtype != theirs.dtype:
             if Storage.CATEGORY in (ours.storage, theirs.storage):
                 checks.require_plain_categories(self._request, left, right, sort)
@@ -68,7 +68,7 @@ class _Merge:
                 require_whole_numbers(ours, left_rows, theirs)
             elif theirs.dtype.kind == "f" != ours.dtype.kind:
                 require_whole_numbers(theirs, right_rows, ours)
-        return values
+        return first.expr, second.expr
 
     def _either_key(self, number: int) -> Expr:
         left, right = self.left.keys[number], self.right.keys[number]
