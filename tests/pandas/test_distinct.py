@@ -59,3 +59,7 @@ def test_bad_arguments_raise_at_the_call(lazy):
         df.drop_duplicates("absent")
     with pytest.raises(ValueError, match="keep"):
         df.duplicated(keep="both")
+
+
+def test_counts_of_nullable_text_have_pandas_dtype(check):
+    check(lambda s: s.value_counts(), pandas.Series(["a", None], dtype="string"))

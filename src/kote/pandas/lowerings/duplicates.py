@@ -8,6 +8,7 @@ import pandas
 
 from kote._engine import Plan, call, literal
 from kote.pandas.face.registry import lowers
+from kote.pandas.face.state import plan_of
 from kote.pandas.lowerings.reductions.request import Aggregate, distinct_value
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows, SeriesPlan
 from kote.pandas.plans.column import compute
@@ -31,10 +32,11 @@ def drop_from_series(
     return _dropped(series, series.columns, keep, ignore_index, by_mask)
 
 
-@lowers("DataFrame.duplicated")
-def duplicated_in_frame(
-    frame: FramePlan, subset: object = None, keep: object = "first"
-) -> SeriesPlan:
+@lowers("DataFrame.duplicated", takes_object=True)
+def duplicated_in_frame(obj: Any, subset: object = None, keep: object = "first") -> SeriesPlan:
+    frame = plan_of(obj)
+    if obj.attrs and frame.rows.is_empty():
+        raise Decline("pandas drops the attrs for lack of rows")
     return SeriesPlan(frame.index, _duplicated(frame.rows, subset_columns(frame, subset), keep))
 
 

@@ -55,7 +55,7 @@ class MultiIndex(pandas.MultiIndex, metaclass=_AsMultiIndex):  # type: ignore[mi
         return len(_labels(self))
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(_labels(self))
+        yield from _labels(self)
 
     def __repr__(self) -> str:
         return repr(_labels(self))

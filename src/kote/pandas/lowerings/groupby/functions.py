@@ -237,8 +237,8 @@ def _label_of_extreme(keys: Keys, column: Column, request: Request) -> Recipe:
         raise Decline("the labels are objects, or a group may be empty")
     value = ranked_number(column, keys.rows)
     may_lack = can_be_missing(column)
-    if may_lack and not request.skipna and keys.rows.any(call("is_missing", value)):
-        raise Decline("a value is missing")
+    if not request.skipna:
+        raise Decline("pandas 3.0 finds no label with skipna=False")
 
     def finish(groups: Aggregated, values: Sequence[Expr]) -> Column:
         if may_lack and groups.any(call("eq", values[1], literal(0, INT64))):

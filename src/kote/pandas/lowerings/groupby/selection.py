@@ -108,12 +108,16 @@ def groupby(
         raise Decline("an option is not valid")
     plan = plan_of(obj)
     keys = find_keys(obj, plan, by, level)
+    options: dict[str, Any] = dict(zip(_OPTIONS, flags, strict=True))
+    make = functools.partial(
+        Grouping, keys=keys, as_list=type(by) is list, level=copy.copy(level), **options
+    )
     if any(isinstance(key.given, pandas.Grouper) for key in keys):
-        return _with_groupers(obj, Grouping(plan, keys, type(by) is list, None, *map(bool, flags)))
+        return _with_groupers(obj, make(plan))
     if obj.ndim == 2:
         # A hold on the other columns would make pandas copy them before it writes.
         plan = plan.select(sorted({key.position for key in keys if key.position is not None}))
-    grouping = Grouping(plan, keys, type(by) is list, copy.copy(level), *map(bool, flags))
+    grouping = make(plan)
     return _deferred(GroupedSeries(grouping, obj) if obj.ndim == 1 else GroupedFrame(grouping, obj))
 
 

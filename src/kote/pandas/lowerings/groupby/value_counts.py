@@ -1,5 +1,6 @@
 """`value_counts` of a Series, a frame and a group-by."""
 
+import functools
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -28,7 +29,7 @@ from kote.pandas.plans import (
     SeriesPlan,
 )
 from kote.pandas.plans.column import compute
-from kote.pandas.plans.dtypes import FLOAT64, INT64, Storage, engine_type
+from kote.pandas.plans.dtypes import FLOAT64, INT64, Dtype, Storage, engine_type
 from kote.pandas.plans.index import by_subscript
 from kote.pandas.plans.multi_index import MultiKeyIndex
 
@@ -54,10 +55,9 @@ def of_series(
     if storage is Storage.CATEGORY:
         counts = _of_categories(groups, series.name)
     else:
-        if storage is Storage.STRING:
-            storage = Storage.MASKED if column.dtype.na_value is pandas.NA else Storage.NUMPY
-        counts = SeriesPlan(groups.index(), Column(groups.values[0], dtype_in(storage, _INT64)))
-        if column.storage is Storage.MASKED and not dropna:
+        dtype = _count_dtype(column.dtype)
+        counts = SeriesPlan(groups.index(), Column(groups.values[0], dtype))
+        if storage is Storage.MASKED and not dropna:
             is_missing = call("is_missing", groups.keys[0].expr)
             counts = counts.with_rows(counts.rows.plan.sort([(is_missing, False, False)]))
     return _finished(counts, bool(normalize), bool(sort), bool(ascending))
@@ -155,6 +155,12 @@ def _grouping(
 ) -> Grouping:
     keys = [Key(name, column, None) for name, column in zip(names, columns, strict=True)]
     return replace(Grouping.by_default(plan, keys), sort=False, dropna=dropna)
+
+
+@functools.cache
+def _count_dtype(dtype: Dtype) -> Dtype:
+    """For nullable text this differs between pandas' versions."""
+    return pandas.Series([], dtype=dtype).value_counts().dtype
 
 
 def _of_categories(groups: Groups, name: Hashable) -> SeriesPlan:
