@@ -9,7 +9,9 @@ from kote.pandas.plans import Decline
 
 # Arrow's kernels add positions and sizes without checking for overflow.
 _MAX_INTEGER = 2**31 - 1
-_REGEX_SYNTAX = frozenset("\\^$.|?*+()[]{}")
+# Python and RE2 both take an escaped space or ASCII punctuation mark for itself.
+_ESCAPE = re.compile(r"\\([ -/:-@\[-`{-~])")
+_LITERAL = re.compile(rf"(?:[^\\^$.|?*+()\[\]{{}}]|{_ESCAPE.pattern})*")
 
 
 def text_argument(value: object) -> str:
@@ -32,6 +34,6 @@ def boolean_argument(value: object) -> bool:
     return value
 
 
-def is_literal(pattern: str) -> bool:
-    """Whether a regular expression matches just its own text."""
-    return _REGEX_SYNTAX.isdisjoint(pattern)
+def literal_in(pattern: str) -> str | None:
+    """The one text that a regular expression matches, if it is plain characters and escapes."""
+    return _ESCAPE.sub(r"\1", pattern) if _LITERAL.fullmatch(pattern) else None

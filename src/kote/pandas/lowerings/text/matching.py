@@ -4,7 +4,7 @@ import functools
 import re
 import sys
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from types import FrameType
 from typing import Any, Literal
 
@@ -17,10 +17,10 @@ from kote.pandas.lowerings.text.accessor import text_method
 from kote.pandas.lowerings.text.arguments import (
     boolean_argument,
     integer_argument,
-    is_literal,
+    literal_in,
     text_argument,
 )
-from kote.pandas.lowerings.text.arrow_kernels import arrow_function
+from kote.pandas.lowerings.text.arrow_kernels import arrow_function, plain_arrow_function
 from kote.pandas.lowerings.text.patterns import Task, as_pandas_would, as_python_would
 from kote.pandas.lowerings.text.texts import Texts
 from kote.pandas.lowerings.text.translation import parse
@@ -29,6 +29,8 @@ from kote.pandas.plans import Column, Decline, FramePlan, Labels, ObjectPlan, Se
 # Each literal takes a pass over a batch. Past this many, one pass of RE2 is faster.
 _MAX_LITERALS = 8
 _MAX_AFFIXES = 64
+# All that RE2 takes for an ASCII letter when it ignores case, besides the letter's other case.
+_FOLDED_INTO_ASCII = {"\N{KELVIN SIGN}": "k", "\N{LATIN SMALL LETTER LONG S}": "s"}
 
 
 @text_method("contains")
@@ -41,12 +43,16 @@ def contains(
     regex: object = True,
 ) -> Column:
     pattern = text_argument(pat)
-    is_exact = boolean_argument(case) and not integer_argument(flags)
-    if not boolean_argument(regex):
-        return texts.booleans(_contains_literal(texts, pattern, case, flags), na)
-    literals = pattern.split("|")
-    if is_exact and len(literals) <= _MAX_LITERALS and all(map(is_literal, literals)):
-        return texts.booleans(_any_of(TextFunction.contains, literals, texts), na)
+    is_regex, heeds_case = boolean_argument(regex), boolean_argument(case)
+    has_flags = integer_argument(flags) != 0
+    if not is_regex:
+        if has_flags or pattern.endswith(r"\Z"):
+            raise Decline("pandas treats the literal partly as a pattern")
+        return texts.booleans(_contains_any(texts.expr, [pattern], heeds_case), na)
+    options = pattern.split("|")
+    needles = [needle for needle in map(literal_in, options) if needle is not None]
+    if not has_flags and len(needles) == len(options) <= _MAX_LITERALS:
+        return texts.booleans(_contains_any(texts.expr, needles, heeds_case), na)
     tree = parse(pattern)
     column = texts.booleans(_test("search", texts, pattern, case, flags), na)
     if tree is not None and tree.state.groups > 1:
@@ -54,20 +60,28 @@ def contains(
     return column
 
 
-def _contains_literal(texts: Texts, needle: str, case: object, flags: object) -> Expr:
-    if integer_argument(flags) or needle.endswith(r"\Z"):
-        raise Decline("pandas treats the literal partly as a pattern")
-    if case:
-        return TextFunction.contains(needle)(texts.expr)
+def _contains_any(text: Expr, needles: Sequence[str], heeds_case: bool) -> Expr:
+    if heeds_case:
+        return _any_of(TextFunction.contains, needles, text)
+    if not all(needle.isascii() for needle in needles):
+        return _any_of(_contains_in_any_case, needles, text)
+    needles = [needle.lower() for needle in needles]
+    for other, letter in _FOLDED_INTO_ASCII.items():
+        if any(letter in needle for needle in needles):
+            text = TextFunction.replace(other, letter, None)(text)
+    return _any_of(TextFunction.contains, needles, plain_arrow_function("ascii_lower")(text))
+
+
+def _contains_in_any_case(needle: str) -> TextFunction:
     options = pc.MatchSubstringOptions(needle, ignore_case=True)
-    return arrow_function("match_substring", options, shown=repr(needle))(texts.expr)
+    return arrow_function("match_substring", options, shown=repr(needle))
 
 
 @text_method("match")
 def match(texts: Texts, pat: object, case: object = True, *, na: object = NO_DEFAULT) -> Column:
     pattern = text_argument(pat)
-    if case is True and is_literal(pattern):
-        return texts.booleans(TextFunction.starts_with(pattern)(texts.expr), na)
+    if case is True and (prefix := literal_in(pattern)) is not None:
+        return texts.booleans(TextFunction.starts_with(prefix)(texts.expr), na)
     return texts.booleans(_test("match", texts, pattern, case, 0), na)
 
 
@@ -92,12 +106,12 @@ def _test(
 
 @text_method("startswith")
 def starts_with(texts: Texts, pat: object, na: object = NO_DEFAULT) -> Column:
-    return texts.booleans(_any_of(TextFunction.starts_with, _affixes(pat), texts), na)
+    return texts.booleans(_any_of(TextFunction.starts_with, _affixes(pat), texts.expr), na)
 
 
 @text_method("endswith")
 def ends_with(texts: Texts, pat: object, na: object = NO_DEFAULT) -> Column:
-    return texts.booleans(_any_of(TextFunction.ends_with, _affixes(pat), texts), na)
+    return texts.booleans(_any_of(TextFunction.ends_with, _affixes(pat), texts.expr), na)
 
 
 def _affixes(pat: object) -> list[str]:
@@ -107,8 +121,8 @@ def _affixes(pat: object) -> list[str]:
     return [text_argument(affix) for affix in affixes]
 
 
-def _any_of(test: Callable[[str], TextFunction], literals: Iterable[str], texts: Texts) -> Expr:
-    tests = (test(literal)(texts.expr) for literal in literals)
+def _any_of(test: Callable[[str], TextFunction], literals: Sequence[str], text: Expr) -> Expr:
+    tests = (test(literal)(text) for literal in literals)
     return functools.reduce(functools.partial(call, "or"), tests)
 
 

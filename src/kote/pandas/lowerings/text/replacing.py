@@ -7,7 +7,7 @@ from kote.pandas.lowerings.text.accessor import text_method
 from kote.pandas.lowerings.text.arguments import (
     boolean_argument,
     integer_argument,
-    is_literal,
+    literal_in,
     text_argument,
 )
 from kote.pandas.lowerings.text.patterns import Task, as_pandas_would, as_python_would
@@ -42,8 +42,9 @@ def _replaced(
     if not pattern:
         raise Decline("the pattern is empty")
     needs_python = bool(flags) or r"\g<" in replacement
-    if not needs_python and (not is_regex or (is_literal(pattern) and "\\" not in replacement)):
-        return TextFunction.replace(pattern, replacement, None if limit < 0 else limit)(texts.expr)
+    needle = literal_in(pattern) if is_regex else pattern
+    if needle is not None and not (needs_python or (is_regex and "\\" in replacement)):
+        return TextFunction.replace(needle, replacement, None if limit < 0 else limit)(texts.expr)
     if limit >= 0 or not (is_regex or flags):
         raise Decline("a pattern comes with a limit, or a literal with a group's name")
     task = Task("replace", pattern if is_regex else re.escape(pattern), flags, replacement)

@@ -9,7 +9,7 @@ from kote.pandas.lowerings.text.accessor import text_method
 from kote.pandas.lowerings.text.arguments import (
     boolean_argument,
     integer_argument,
-    is_literal,
+    literal_in,
     text_argument,
 )
 from kote.pandas.lowerings.text.pieces import Pieces
@@ -34,21 +34,19 @@ def split(
     if pat is not None:
         separator = text_argument(pat)
         is_regex = len(separator) != 1 if regex is None else boolean_argument(regex)
-        if is_regex and not is_literal(separator):
+        if is_regex and (pat := literal_in(separator)) is None:
             raise Decline("the separator is a regular expression")
-    return _split("split", texts, pat, n, expand, {"regex": regex})
+    return _split("split", texts, pat, n, expand)
 
 
 @text_method("rsplit", by_category=False)
 def rsplit(
     texts: Texts, pat: object = None, *, n: object = -1, expand: object = False
 ) -> Column | FramePlan:
-    return _split("rsplit", texts, pat, n, expand, {})
+    return _split("rsplit", texts, pat, n, expand)
 
 
-def _split(
-    name: str, texts: Texts, pat: object, n: object, expand: object, options: dict[str, object]
-) -> Column | FramePlan:
+def _split(name: str, texts: Texts, pat: object, n: object, expand: object) -> Column | FramePlan:
     separator = WHITESPACE if pat is None else text_argument(pat)
     limit = -1 if n is None else integer_argument(n)
     if texts.is_arrow or not separator or limit < -1:
@@ -65,7 +63,8 @@ def _split(
         raise Decline("pandas mixes NA and NaN in the pieces of nullable text")
 
     def in_pandas(values: Any) -> Any:
-        return getattr(pandas.Series(values, copy=False).str, name)(pat, n=n, **options)
+        methods = pandas.Series(values, copy=False).str
+        return methods.split(pat, n=n, regex=False) if name == "split" else methods.rsplit(pat, n=n)
 
     return Pieces(texts, splitting, name, in_pandas)
 

@@ -6,9 +6,9 @@ import pyarrow as pa
 
 from kote._engine import Expr, call, cast, literal
 from kote.pandas import internals
-from kote.pandas.elementwise.scalars import FALSE, NUMPY_BOOL, NUMPY_FLOAT64, is_nan
+from kote.pandas.elementwise.scalars import FALSE, NUMPY_BOOL, is_nan
 from kote.pandas.plans import Column, Decline, Rows, SeriesPlan
-from kote.pandas.plans.dtypes import BOOL, FLOAT64, engine_type
+from kote.pandas.plans.dtypes import BOOL, engine_type
 
 _NUMPY_INT64 = np.dtype(np.int64)
 
@@ -55,10 +55,4 @@ class Texts:
 
 def numpy_integers(values: Expr, text: Expr, rows: Rows) -> Column:
     """int64, or float64 if any of `text` is missing. The question does not compute `values`."""
-
-    def resolve() -> Column:
-        if rows.any(call("is_missing", text)):
-            return Column(cast(values, FLOAT64), NUMPY_FLOAT64)
-        return Column(values, _NUMPY_INT64)
-
-    return Column.deferred(resolve)
+    return Column.float_if_missing(values, _NUMPY_INT64, rows, call("is_missing", text))
