@@ -167,3 +167,14 @@ def test_bad_calls_are_refused(frame):
     for function in "running_sum", "moving_sum", "shift", "mean", "row_number", "absent":
         with pytest.raises(engine.PlanError):
             plan.window([], [(function, [columns["name"]], 0)])
+
+
+def test_an_extension_can_be_taken_from_under_another(frame):
+    plan, columns = scan_memory(frame)
+    keys = [columns["key"]]
+    joined, [found] = plan.join(plan, "first", keys, keys, [columns["time"]])
+    extended, [number] = joined.window(keys, [("row_number", [], 0)])
+    assert extended.without(number).depth == joined.depth
+    assert extended.without(found).depth == plan.depth + 1
+    assert_equal(run(extended.without(found), [number])[0], frame.groupby("key").cumcount())
+    assert extended.limit(5).without(number).depth == extended.depth + 1
