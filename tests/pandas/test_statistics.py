@@ -137,3 +137,10 @@ def test_attrs_follow_pandas(check, orders):
 
     orders.attrs = {"unit": "m"}
     check(results, orders, rtol=1e-13)
+
+
+def test_keys_out_of_a_range_keep_their_type_in_a_fallback(check):
+    def labels(df):
+        return df.groupby([0, 1, 3], as_index=False).agg(total=(2, "skew")).columns.tolist()
+
+    check(labels, pandas.DataFrame(np.ones((2, 5))), native=False)

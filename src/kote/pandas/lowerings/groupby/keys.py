@@ -85,7 +85,12 @@ class Grouping:
         if self.snapshot is not None:
             return self.snapshot.in_pandas()
         by = [to_pandas(k.given) if type(k.given) is SeriesPlan else k.given for k in self.keys]
-        grouped = to_pandas(self.origin).groupby(
+        origin = to_pandas(self.origin)
+        names = {key.position: key.name for key in self.keys if key.position is not None}
+        if names and all(type(name) is int for name in names.values()):
+            # Some labels out of a range would turn into NumPy's integers.
+            origin.columns = pandas.Index([names[n] for n in sorted(names)], dtype=object)
+        grouped = origin.groupby(
             None if self.level is not None else by if self.as_list else by[0],
             level=self.level,
             as_index=self.as_index,
