@@ -113,11 +113,11 @@ def groupby(
         Grouping, keys=keys, as_list=type(by) is list, level=copy.copy(level), **options
     )
     if any(isinstance(key.given, pandas.Grouper) for key in keys):
-        return _with_groupers(obj, make(plan))
+        return _with_groupers(obj, make(origin=plan))
     if obj.ndim == 2:
         # A hold on the other columns would make pandas copy them before it writes.
         plan = plan.select(sorted({key.position for key in keys if key.position is not None}))
-    grouping = make(plan)
+    grouping = make(origin=plan)
     return _deferred(GroupedSeries(grouping, obj) if obj.ndim == 1 else GroupedFrame(grouping, obj))
 
 
