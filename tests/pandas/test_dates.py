@@ -56,6 +56,7 @@ def test_fields(check, unit, years, missing):
 
 def test_fields_millions_of_years_away(check):
     check(lambda s: [s.dt.year, s.dt.month, s.dt.day, s.dt.hour], times("M8[s]", 5_000_000))
+    check(lambda s: s.dt.year, times("M8[s]", 2**32), native=False)
 
 
 @pytest.mark.parametrize("unit", PER_SECOND)

@@ -42,7 +42,10 @@ def assign_to_mask(draw, x):
 
 @step(DataFrame, Series)
 def in_place(draw, x):
-    calls = ["dropna(", "fillna(0, ", "clip(0, 5, ", "replace(1, 2.5, ", "reset_index(drop=True, "]
+    calls = ["dropna(", "reset_index(drop=True, "]
+    # If pandas fails part of the way, what it has written depends on the frame's blocks.
+    if x.ndim == 1 or all(map(is_numpy_number, x.dtypes)):
+        calls += ["fillna(0, ", "clip(0, 5, ", "replace(1, 2.5, "]
     return Step(f"x = x.copy()\nseen.append(x.{pick(draw, *calls)}inplace=True) is x)", False)
 
 

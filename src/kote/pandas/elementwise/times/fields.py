@@ -12,7 +12,7 @@ from kote._engine import Array, Expr, call, cast, literal, lookup, rescale_time
 from kote.pandas import internals
 from kote.pandas.elementwise.logic import folded
 from kote.pandas.elementwise.scalars import FALSE, NUMPY_BOOL, NUMPY_FLOAT64
-from kote.pandas.elementwise.times.ticks import PER_SECOND
+from kote.pandas.elementwise.times.ticks import PER_SECOND, require_within
 from kote.pandas.elementwise.times.zones import wall_clock
 from kote.pandas.plans import Column, Decline, Rows
 from kote.pandas.plans.dtypes import FLOAT64, INT64, STRING, Storage, engine_type, storage_of
@@ -25,9 +25,17 @@ _ONE_STEP = 2.0**-53 * (1 + 2.0**-52)
 
 def number(function: str, column: Column, rows: Rows) -> Column:
     """The field that the engine's `function` gives."""
+    if function == "year":
+        _require_int32_years(column, rows)
     value = call(function, wall_clock(column, rows).expr)
     is_missing = call("is_missing", column.expr)
     return Column.float_if_missing(value, np.dtype(value.type.kind), rows, is_missing)
+
+
+def _require_int32_years(column: Column, rows: Rows) -> None:
+    """Only seconds reach further. pandas 3.1 raises there."""
+    if column.expr.type.unit == "s":
+        require_within(column.expr, 2**55, rows)
 
 
 def _is(value: Expr, number: int) -> Expr:
@@ -76,6 +84,7 @@ def _names(function: str) -> Array:
 
 def iso_calendar(column: Column, rows: Rows) -> list[Column]:
     """Year, week and day."""
+    _require_int32_years(column, rows)
     time = wall_clock(column, rows).expr
     weekday = call("day_of_week", time)
     day = call("add", weekday, literal(1, weekday.type))
