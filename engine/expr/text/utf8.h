@@ -68,7 +68,7 @@ class CharacterSet {
     while (!text.empty()) {
       size_t size = 1;
       while (size < text.size() && is_continuation(text[size])) ++size;
-      if (has({text.data(), size}) != is_member) break;
+      if (has(text.substr(0, size)) != is_member) break;
       text.remove_prefix(size);
     }
     return text;
