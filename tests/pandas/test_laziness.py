@@ -66,10 +66,10 @@ def test_only_the_outermost_fallback_is_recorded(lazy, orders):
     with kote.profile() as profile:
         df.apply(lambda column: column.map(str))
         df.qty.rolling(2).quantile(0.5)
-        df.shop.str.swapcase()
+        df.shop.str.wrap(2)
         pd.crosstab(df.shop, df.qty)
         df.loc[[1, 2]]
-    want = ["DataFrame.apply", "Rolling.quantile", "StringMethods.swapcase", "crosstab"]
+    want = ["DataFrame.apply", "Rolling.quantile", "StringMethods.wrap", "crosstab"]
     assert calls(profile) == [*want, "DataFrame.loc[]"]
     assert all(f.rows == 7 and f.reason and f.seconds > 0 for f in profile.fallbacks)
 
