@@ -4,7 +4,7 @@ import os
 import threading
 import time
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict, Unpack
 
 from kote import _engine, profiling
@@ -35,7 +35,7 @@ class WindowOptions(TypedDict, total=False):
 
 
 class _InUse:
-    """Lives for as long as some expression refers to a column that `Rows.extend` added."""
+    """Lives for as long as some expression refers to a column that `Rows.window` added."""
 
 
 class Origin(NamedTuple):
@@ -51,7 +51,7 @@ class Origin(NamedTuple):
 class Rows:
     """Rows in a defined order. Columns over the same `Rows` line up by position.
 
-    `plan` may gain columns (see `position` and `extend`), so read it when it is needed, and after
+    `plan` may gain columns (see `position` and `window`), so read it when it is needed, and after
     making the expressions that will be used on it.
     """
 
@@ -116,17 +116,13 @@ class Rows:
         calls: Sequence[tuple[str, Sequence[Expr], float]],
         **options: Unpack[WindowOptions],
     ) -> list[Expr]:
-        """A value for each of `calls`, as `Plan.window` gives them."""
-        return self.extend(lambda plan: plan.window(keys, calls, **options))
-
-    def extend(self, add: Callable[[Plan], tuple[Plan, list[Expr]]]) -> list[Expr]:
-        """The new columns of the window or "first" join that `add` puts on the plan.
+        """A value for each of `calls`, as `Plan.window` gives them.
 
         Rows are shared, so the node leaves the plan once nothing uses its columns. Otherwise it
         would keep its inputs and results alive for as long as any object has these rows.
         """
         with Locks.state:
-            self.plan, columns = add(self.plan)
+            self.plan, columns = self.plan.window(keys, calls, **options)
         in_use = _InUse()
         weakref.finalize(in_use, _retract, weakref.ref(self), columns[0]).atexit = False
         return [_engine.owning(column, in_use) for column in columns]
