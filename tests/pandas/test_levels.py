@@ -117,3 +117,16 @@ def test_late_levels_are_those_of_the_data_at_the_call(assert_same, hits):
     top.index.names = ["a", "b"]
     df.loc[:, "user"] = -1
     assert_same(top, busiest(hits).rename_axis(["a", "b"]))
+
+
+@pytest.mark.parametrize(
+    "drop",
+    [
+        lambda df: df.groupby("shop").qty.rolling(2).sum().reset_index(level=0, drop=True),
+        lambda df: df.groupby(["shop", "till"]).qty.expanding().max().reset_index("till"),
+        lambda df: df.groupby("shop")[["qty"]].rolling(2).sum().tail(3).reset_index(level=1),
+    ],
+)
+def test_a_level_leaves_the_result_of_a_window_by_groups(check, drop):
+    sales = {"shop": list("babab"), "till": [1, 1, 2, 1, 1], "qty": [5, 2, 7, 1, 8]}
+    check(drop, pandas.DataFrame(sales))

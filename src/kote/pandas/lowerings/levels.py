@@ -10,6 +10,7 @@ from kote._engine import Expr, call, literal
 from kote.pandas.elementwise.scalars import held_literal
 from kote.pandas.face.registry import lowers
 from kote.pandas.plans import Decline, LazyIndex, ObjectPlan, PositionIndex
+from kote.pandas.plans.late_index import LateIndex
 from kote.pandas.plans.multi_index import MultiKeyIndex
 from kote.pandas.plans.rows import run_plan
 
@@ -36,6 +37,9 @@ def without_levels(index: LazyIndex, dropped: Sequence[int]) -> LazyIndex:
     kept = [number for number in range(len(index.names)) if number not in dropped]
     if not kept:
         raise Decline("no level would be left")
+    if isinstance(index, LateIndex):
+        names, numbers = [index.names[number] for number in kept], list(dropped)
+        return LateIndex(index.rows, names, lambda: index.get().droplevel(numbers))
     return _multi(index).with_levels(kept)
 
 
