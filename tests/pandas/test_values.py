@@ -112,6 +112,16 @@ def test_usual_replacements_are_native(check, arguments):
     check(lambda df: df.replace(*arguments), frame)
 
 
+@pytest.mark.parametrize("old", ["N/A", "?", ["unknown", "-"], "", "2024-01-02", "1 day"])
+def test_text_is_replaced_in_a_frame_that_has_times(check, old):
+    at = pandas.to_datetime(["2024-01-02", None, "2024-01-03"])
+    frame = pandas.DataFrame(
+        {"at": at, "zoned": at.tz_localize("UTC"), "took": at - at[0], "note": ["N/A", "?", "-"]}
+    )
+    could_be_time = old in ("", "2024-01-02", "1 day")
+    check(lambda df: df.replace(old, np.nan), frame, native=None if could_be_time else True)
+
+
 UNARY = """sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan sinh cosh
     tanh arcsinh floor ceil trunc rint sign fabs square deg2rad rad2deg isnan isinf isfinite
     absolute negative"""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas
 
 from kote._engine import Expr, call, cast, literal
 from kote.pandas.elementwise import comparison, numbers, numpy_loops, replacement, scalars
@@ -97,6 +98,8 @@ def _matching(column: Column, value: Any) -> Expr | None:
         is_numpy_number = dtype is not None and column.storage is Storage.NUMPY
         if is_numpy_number or (is_text and scalars.is_nan(column.dtype.na_value)):
             return replacement.is_missing(column)
+    elif type(value) is str and ticks.is_time(column) and not _reads_as_time(value, column):
+        return None
     elif (held := scalars.held_literal(column, value)) is not None:
         if not (ticks.is_time(column) and type(value) is str):
             return call("eq", column.expr, held)
@@ -112,3 +115,13 @@ def _matching(column: Column, value: Any) -> Expr | None:
     elif scalars.is_text(value) and dtype is not None:
         return None
     raise Decline(f"no exact rule for finding {describe(value)} in {column.dtype}")
+
+
+def _reads_as_time(text: str, column: Column) -> bool:
+    try:
+        (pandas.Timestamp if column.dtype.kind == "M" else pandas.Timedelta)(text)
+    except ValueError:
+        return False
+    except OverflowError:
+        raise Decline("the text is a time that is out of range") from None
+    return True
