@@ -174,13 +174,13 @@ class Collector {
     const std::optional<size_t> start = placement_.start_of(morsel);
     if (!is_open_ || !start) return std::nullopt;
     MorselRows& rows = morsels_[morsel];
-    for (; !rows.fixed.batches.empty(); rows.fixed.batches.pop_front()) {
+    for (; !rows.fixed.batches.empty(); rows.fixed.drop_first()) {
       const Columns& batch = rows.fixed.batches.front();
       for (size_t i = 0; i < fixed_.size(); ++i)
         writers_[i].write(batch.vectors[i], *start + rows.num_written);
       rows.num_written += batch.num_rows;
     }
-    rows.fixed.reservation = {};
+    rows.fixed.reserve();
     return *start + rows.num_written;
   }
 

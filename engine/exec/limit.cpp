@@ -57,8 +57,7 @@ Columns collect_limited(Pipeline& pipeline, const Limit& limit, Run& run) {
         kept.add(lane, outputs);
         while (limit.from_end && !kept.batches.empty() &&
                kept.num_rows - kept.batches.front().num_rows >= wanted) {
-          kept.num_rows -= kept.batches.front().num_rows;
-          kept.batches.pop_front();
+          kept.drop_first();
         }
       }
       kept.reserve();

@@ -106,15 +106,10 @@ Plan window(const Plan& input, std::vector<ExprPtr> keys, std::vector<WindowCall
 }
 
 Plan without_extension(const Plan& plan, ColumnId column) {
-  const auto* join = plan.as<Join>();
-  const bool keeps_rows = plan.as<Window>() != nullptr || plan.as<NumberRows>() != nullptr ||
-                          (join != nullptr && join->kind == JoinKind::kFirst);
-  if (!keeps_rows) return plan;
+  if (plan.as<Window>() == nullptr && plan.as<NumberRows>() == nullptr) return plan;
   const auto added = std::span(plan.columns()).subspan(plan.input().columns().size());
   if (std::ranges::find(added, column, &Expr::column) != added.end()) return plan.input();
-  std::vector<Plan> inputs = plan.inputs();
-  inputs.front() = without_extension(plan.input(), column);
-  return plan.with_inputs(std::move(inputs));
+  return plan.with_inputs({without_extension(plan.input(), column)});
 }
 
 }  // namespace kote

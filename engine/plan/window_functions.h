@@ -27,7 +27,7 @@ WindowCall bind_window_call(WindowCall call);
 /// The columns of `input`, then a new one for each of `calls`, whose `column` is ignored.
 Plan window(const Plan& input, std::vector<ExprPtr> keys, std::vector<WindowCall> calls);
 
-/// `plan` without the Window or kFirst join that adds `column`, none of whose columns anything may
+/// `plan` without the Window that adds `column`, none of whose columns anything may
 /// refer to. Only nodes that keep their rows may lie above it; otherwise the plan stays as it is.
 Plan without_extension(const Plan& plan, ColumnId column);
 

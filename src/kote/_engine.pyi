@@ -402,7 +402,7 @@ class Plan:
         """
 
     def without(self, column: Expr) -> Plan:
-        """Drop the window or "first" join that added `column`. Nothing may use its columns."""
+        """Drop the window that added `column`. Nothing may use its columns."""
 
     def cache(self, *, whole: bool = False) -> Plan:
         """Keep the rows once they are computed, while this plan lives and the budget allows.

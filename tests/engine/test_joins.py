@@ -162,3 +162,11 @@ def test_a_result_that_cannot_fit_is_refused_with_its_size():
     ):
         engine.run(joined, added, SETTINGS["default"])
     assert run(joined.limit(2), added) == [[0, 1]]
+
+
+def test_a_filtered_join_that_cannot_fit_stops_at_the_budget():
+    plan, columns = scan_memory(pandas.DataFrame({"key": np.zeros(300_000, "int64")}))
+    joined, added = plan.join(plan, "inner", [columns["key"]], [columns["key"]], [columns["row"]])
+    unequal = joined.filter(engine.call("ne", columns["row"], added[0]))
+    with kote.options.override(memory_limit="50MB"), pytest.raises(MemoryError):
+        engine.run(unequal, added, SETTINGS["default"])

@@ -172,9 +172,9 @@ def test_bad_calls_are_refused(frame):
 def test_an_extension_can_be_taken_from_under_another(frame):
     plan, columns = scan_memory(frame)
     keys = [columns["key"]]
-    joined, [found] = plan.join(plan, "first", keys, keys, [columns["time"]])
-    extended, [number] = joined.window(keys, [("row_number", [], 0)])
-    assert extended.without(number).depth == joined.depth
+    inner, [found] = plan.window(keys, [("count_rows", [], 0)])
+    extended, [number] = inner.window(keys, [("row_number", [], 0)])
+    assert extended.without(number).depth == inner.depth
     assert extended.without(found).depth == plan.depth + 1
     assert_equal(run(extended.without(found), [number])[0], frame.groupby("key").cumcount())
     assert extended.limit(5).without(number).depth == extended.depth + 1

@@ -151,10 +151,15 @@ def test_loop_of_self_joins_stays_small(lazy):
     assert frame.n.tolist() == [2.0**40] * 5
 
 
-def test_join_that_cannot_fit_raises_memory_error(lazy, native):
-    frame = lazy(pandas.DataFrame({"k": np.zeros(100_000, "int64"), "n": 1.0}))
-    with native(), kote.options.override(memory_limit=2**26), pytest.raises(MemoryError):
-        pandas.DataFrame(frame.merge(frame, "left", "k"))
+@pytest.mark.parametrize("how", ["inner", "left", "right", "outer"])
+def test_join_that_cannot_fit_raises_memory_error(lazy, native, how):
+    frame = lazy(pandas.DataFrame({"k": np.zeros(100_000, "int64"), "n": 1.0, "m": 2}))
+    with (
+        native(),
+        kote.options.override(memory_limit=2**26),
+        pytest.raises(MemoryError, match="10000000000 rows"),
+    ):
+        pandas.DataFrame(frame.merge(frame, how, "k"))
 
 
 @pytest.mark.parametrize("direction", ["backward", "forward", "nearest"])

@@ -42,8 +42,9 @@ Plan split_full_join(const Plan& plan, Run& run) {
                                                ? column
                                                : literal(Vector::missing(column->type))});
   }
+  // Computed now, so that the size of the whole is known before any of it is written.
   const Plan unmatched =
-      Plan(mirrored(join, JoinKind::kAnti), {right, left}).then(std::move(padding));
+      computed(Plan(mirrored(join, JoinKind::kAnti), {right, left}), run).then(std::move(padding));
   join.kind = JoinKind::kLeft;
   return Plan(Concat{plan.columns()}, {Plan(std::move(join), {left, right}), unmatched});
 }

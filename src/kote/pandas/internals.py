@@ -475,8 +475,31 @@ def shares_values(series: Any, other: Any) -> bool:
 
 
 LABEL_MEMBERS = frozenset(
-    "_format_multi _id _is_multi _typ _values dtype dtypes empty get_level_values is_ name names "
-    "freq ndim nlevels shape size to_flat_index to_frame to_list to_numpy tolist values".split()
+    [
+        "_format_multi",
+        "_id",
+        "_is_multi",
+        "_typ",
+        "_values",
+        "dtype",
+        "dtypes",
+        "empty",
+        "get_level_values",
+        "is_",
+        "name",
+        "names",
+        "freq",
+        "ndim",
+        "nlevels",
+        "shape",
+        "size",
+        "to_flat_index",
+        "to_frame",
+        "to_list",
+        "to_numpy",
+        "tolist",
+        "values",
+    ]
 )
 """What a MultiIndex answers alike whatever unused values its levels hold."""
 

@@ -13,8 +13,8 @@ from . import (
     rows,
     selection,
     sorting,
-    text,
     statistics,
+    text,
     values,
     windows,
 )
@@ -35,8 +35,8 @@ __all__ = [
     "rows",
     "selection",
     "sorting",
-    "text",
     "statistics",
+    "text",
     "values",
     "windows",
 ]
