@@ -144,3 +144,10 @@ def test_keys_out_of_a_range_keep_their_type_in_a_fallback(check):
         return df.groupby([0, 1, 3], as_index=False).agg(total=(2, "skew")).columns.tolist()
 
     check(labels, pandas.DataFrame(np.ones((2, 5))), native=False)
+
+
+@pytest.mark.parametrize("function", ["any", "all"])
+@pytest.mark.parametrize("other", ["int64", "Int64", "int64[pyarrow]"])
+def test_truth_of_mixed_kinds_of_columns(check, function, other):
+    frame = pandas.DataFrame({"a": [0, 1], "b": [0, 0]}).astype({"a": "Int64", "b": other})
+    check(lambda df: getattr(df, function)(), frame)

@@ -16,6 +16,7 @@ import pyarrow as pa
 
 from kote.pandas import internals
 from kote.pandas.internals import Values
+from kote.pandas.plans import Decline
 from kote.pandas.plans.dtypes import Dtype
 
 _OPTIONS_OF_TYPES = ("compute.use_bottleneck", "future.python_scalars")
@@ -104,6 +105,14 @@ def row_of(totals: Sequence[Total], labels: Any) -> Any:
         return pandas.Series(np.concatenate(arrays), index=labels, copy=False)
     row = pandas.DataFrame(dict(enumerate(arrays))).iloc[0]
     row.index, row.name = labels, None
+    questions = [total.question for total in totals]
+    if any(
+        q.function in ("any", "all") and isinstance(q.dtype, pandas.ArrowDtype) for q in questions
+    ):
+        # Arrow's booleans have no dtype in common with nullable ones, and end up as NumPy's.
+        if row.hasnans:
+            raise Decline("a missing truth value does not fit the result")
+        return row.astype(bool)
     return row
 
 
