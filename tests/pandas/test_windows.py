@@ -216,3 +216,10 @@ def test_a_kept_result_does_not_see_later_writes():
 def test_the_first_rows_of_sorted_groups_need_no_full_sort(orders, lazy):
     best = lazy(orders).sort_values("price", ascending=False).groupby("user", sort=False).head(2)
     assert "may_lead" in kote.explain(best)
+
+
+def test_every_key_missing(check):
+    frame = pandas.DataFrame({"key": [np.nan] * 3, "value": [1.0, 2.0, 3.0]})
+    check(lambda df: df.groupby("key")[["key"]].transform("max"), frame, native=False)
+    check(lambda df: df.groupby("key").value.transform("sum"), frame, native=False)
+    check(lambda df: df.groupby("key").value.rolling(2).sum(), frame, native=False)

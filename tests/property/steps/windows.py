@@ -92,10 +92,10 @@ def per_group(draw, x):
         case "column":
             method, takes_numbers = _by_column(draw)
             native = native and takes_numbers
-        case "transform" if _has_groups(x, grouped):
+        case "transform":
             name = pick(draw, *AGGREGATES.split())
             method, error = f"transform({name!r})", slack(x, [name], grouped.values)
-            native = native and name != "idxmax"
+            native = native and name != "idxmax" and _has_groups(x, grouped)
         case "moving":
             (method, _, error), native = _moving(draw, x, grouped.values), False
         case "ends":
@@ -108,8 +108,8 @@ def per_group(draw, x):
 
 
 def _has_groups(x, grouped):
-    """pandas' `transform` can fail if every key is missing."""
+    """`transform` is left to pandas if every key is missing."""
     try:
-        return eval(grouped.text, NAMES | {"x": x, "pd": pandas}).ngroups > 0
+        return eval(grouped.text, NAMES | {"x": x, "pd": pandas}).count().shape[0] > 0
     except Exception:
-        return True
+        return False

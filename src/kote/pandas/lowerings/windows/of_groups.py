@@ -40,6 +40,7 @@ def transform(grouped: Grouped, /, func: object, **options: Any) -> ObjectPlan:
         raise Decline("the values are not numeric")
     keys = Keys(grouped.grouping, plan.rows)
     over = Partitions(plan.rows, keys)
+    over.require_a_group()
     recipes = [FUNCTIONS[func](keys, column, request.on(plan)) for column in plan.columns]
     columns = [recipe.finish(over, over.compute_all(recipe.aggregates)) for recipe in recipes]
     check_blocks_agree(plan.columns, [recipe.narrows for recipe in recipes], columns)

@@ -58,6 +58,13 @@ class Partitions:
         if self.drops_rows:
             raise Decline(f"no exact rule for {column.dtype} where some rows have no group")
 
+    def require_a_group(self) -> None:
+        """pandas raises in some cases if every key is missing. The probe stops at the first key."""
+        if self.dropped is None or self.rows.any(call("not", self.dropped)):
+            return
+        if self.drops_rows:
+            raise Decline("every key is missing")
+
     def any(self, condition: Expr) -> bool:
         """Whether `condition` is true of some row that is in a group."""
         if self.dropped is not None:

@@ -115,6 +115,7 @@ def _select(windowed: WindowedGroups, key: object) -> Any:
 def _aggregate(windowed: WindowedGroups, request: Request) -> ObjectPlan:
     keys, index = windowed.keys, windowed.values.index
     over = Partitions(index.rows, keys)
+    over.require_a_group()
     result = moving.aggregated(over, windowed.frame, windowed.axis, windowed.values, request)
     position = index.rows.position
     order = [column.expr for column in keys.columns]
