@@ -80,6 +80,7 @@ def _duckdb(files: dict[str, Path], in_memory: bool, threads: int | None) -> Ask
     import duckdb
 
     connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    connection.execute("set enable_progress_bar = false")
     if threads:
         connection.execute(f"set threads = {threads}")
     for name, path in files.items():
