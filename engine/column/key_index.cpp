@@ -63,7 +63,8 @@ inline auto HashIndex<Key>::probe(const Key& key, uint32_t hash, const Key* know
 
 template <class Key>
 template <class Visit>
-inline void HashIndex<Key>::probe_all(std::span<const Key> keys, Visit visit) const {
+inline void HashIndex<Key>::probe_all(std::span<const Key> keys, const Key* known,
+                                      Visit visit) const {
   if (capacity_ <= kCachedSlots) {
     for (size_t i = 0; i < keys.size(); ++i)
       visit(i, static_cast<uint32_t>(hash_of(keys[i]) >> 32));
@@ -73,6 +74,11 @@ inline void HashIndex<Key>::probe_all(std::span<const Key> keys, Visit visit) co
   for (size_t i = 0; i < keys.size(); ++i) {
     hashes[i] = static_cast<uint32_t>(hash_of(keys[i]) >> 32);
     __builtin_prefetch(slots_.as<Slot>() + (uint64_t{hashes[i]} >> shift_));
+  }
+  // Most keys are in their first slot, so the keys to compare with can load side by side too.
+  for (size_t i = 0; i < keys.size(); ++i) {
+    const uint32_t id = slots_.as<Slot>()[uint64_t{hashes[i]} >> shift_].id;
+    __builtin_prefetch(known + (id == kNoId ? 0 : id));
   }
   for (size_t i = 0; i < keys.size(); ++i) visit(i, hashes[i]);
 }
@@ -84,7 +90,7 @@ void HashIndex<Key>::insert(std::span<const Key> keys, uint32_t* ids, GrowingArr
   for (size_t start = 0; start < keys.size(); start += kProbeBlock) {
     const auto block = keys.subspan(start, std::min(kProbeBlock, keys.size() - start));
     reserve(known.size() + block.size());
-    probe_all(block, [&](size_t i, uint32_t hash) {
+    probe_all(block, known.data(), [&](size_t i, uint32_t hash) {
       Slot* slot = probe(block[i], hash, known.data());
       if (slot->id == kNoId) {
         known.push_back(keep(block[i]));
@@ -101,7 +107,7 @@ void HashIndex<Key>::find(std::span<const Key> keys, uint32_t* ids,
   if (capacity_ == 0) return void(std::fill_n(ids, keys.size(), kNoId));
   for (size_t start = 0; start < keys.size(); start += kProbeBlock) {
     const auto block = keys.subspan(start, std::min(kProbeBlock, keys.size() - start));
-    probe_all(block, [&](size_t i, uint32_t hash) {
+    probe_all(block, known.data(), [&](size_t i, uint32_t hash) {
       ids[start + i] = probe(block[i], hash, known.data())->id;
     });
   }

@@ -35,7 +35,7 @@ class HashIndex {
   void place(Slot slot);
   Slot* probe(const Key& key, uint32_t hash, const Key* known) const;
   template <class Visit>
-  void probe_all(std::span<const Key> keys, Visit visit) const;
+  void probe_all(std::span<const Key> keys, const Key* known, Visit visit) const;
 
   Buffer slots_;
   size_t capacity_ = 0;
