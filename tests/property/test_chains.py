@@ -131,4 +131,7 @@ def test_chain_matches_pandas(origin, tmp_path, data):
             # Later steps and cached results must have left earlier values as they were.
             position = draw(st.integers(0, len(chain) - 1))
             note(f"# then the value before step {position}")
-            assert_same(session.earlier[position], reference.earlier[position])
+            # After steps that work in place, the earlier value is the answer itself.
+            is_answer = reference.earlier[position] is reference.value
+            wanted = reference.earlier[position]
+            assert_same(session.earlier[position], wanted, slack if is_answer else None)
