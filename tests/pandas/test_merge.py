@@ -200,3 +200,14 @@ def test_time_series_keep_their_freq(check, how):
         return pandas.DataFrame({name: range(4)}, pandas.date_range(start, periods=4))
 
     check(lambda a, b: a.join(b, how=how), series("2024-01-01", "a"), series("2024-01-03", "b"))
+
+
+@pytest.mark.parametrize("how", ["left", "right"])
+def test_indexes_whose_categories_differ_in_order(check, how):
+    left, right = (
+        pandas.DataFrame({name: [1, 2, 3]}, pandas.CategoricalIndex([*"bba"], [*order], name="k"))
+        for name, order in [("x", "ab"), ("y", "ba")]
+    )
+    check(
+        lambda a, b: a.merge(b, how, left_index=True, right_index=True), left, right, native=False
+    )
