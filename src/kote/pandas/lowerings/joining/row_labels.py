@@ -60,9 +60,9 @@ def index_of_both_sides(
     keys = [key.column for key in request.left_keys]
     if any(a.dtype != b.column.dtype for a, b in zip(keys, request.right_keys, strict=True)):
         raise Decline("the indexes have different dtypes")
-    for key, other in zip(keys, request.right_keys, strict=True):
-        is_category = key.storage is Storage.CATEGORY
-        if is_category and not key.dtype.categories.equals(other.column.dtype.categories):
+    for level, other in zip(keys, request.right_keys, strict=True):
+        is_category = level.storage is Storage.CATEGORY
+        if is_category and not level.dtype.categories.equals(other.column.dtype.categories):
             raise Decline("pandas rebuilds an index whose categories come in another order")
     if ours.has_levels() != theirs.has_levels() or (
         ours.has_levels() and ours.names != theirs.names
