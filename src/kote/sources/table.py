@@ -1,0 +1,17 @@
+"""What any source gives to SQL."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from kote._engine import Expr, Plan
+from kote.sql_types import SqlType
+
+TypedExpr = tuple[Expr, SqlType]
+
+
+class SourceTable(NamedTuple):
+    plan: Plan
+    names: Sequence[str]
+    column: Callable[[int], TypedExpr]
+    """A column's values over `plan`. It is called only for columns that a query may need, since
+    it may have to convert them, or find that SQL has no type for them."""
