@@ -20,6 +20,8 @@ T convert(nb::handle value, const Type& type) {
 
 Vector to_constant(nb::handle value, const Type& type) {
   if (value.is_none()) return Vector::missing(type);
+  if (nb::bytes bytes; type.is_string() && nb::try_cast(value, bytes))
+    return Vector::constant_text({bytes.c_str(), bytes.size()});
   if (type.is_string()) return Vector::constant_text(convert<std::string_view>(value, type));
   if (type.kind == Kind::kBool) return Vector::constant<uint8_t>(type, nb::bool_(value) ? 1 : 0);
   if (type.is_float() || type.kind == Kind::kFloat16) {
@@ -28,6 +30,17 @@ Vector to_constant(nb::handle value, const Type& type) {
   }
   return visit_fixed(type,
                      [&]<class T>(T) { return Vector::constant(type, convert<T>(value, type)); });
+}
+
+nb::object value_of(const ExprHandle& handle) {
+  if (!handle.expr->is_literal()) fail("only a literal has a value");
+  const Vector& value = handle.expr->literal;
+  if (value.is_missing(0)) return nb::none();
+  if (value.type().kind == Kind::kBool) return nb::bool_(*value.data<uint8_t>() != 0);
+  if (!value.type().is_string())
+    return visit_fixed(value.type(), [&]<class T>(T) { return nb::cast(*value.data<T>()); });
+  const std::string_view bytes = value.data<StringRef>()->view();
+  return nb::bytes(bytes.data(), bytes.size());
 }
 
 ExprHandle call_function(std::string_view function, const nb::args& arguments) {
@@ -51,8 +64,17 @@ void bind_exprs(nb::module_& module) {
   module.attr("MAX_DEPTH") = kMaxDepth;
   nb::class_<ExprHandle>(module, "Expr")
       .def_prop_ro("type", [](const ExprHandle& handle) { return handle.expr->type; })
+      .def_prop_ro("is_literal", [](const ExprHandle& handle) { return handle.expr->is_literal(); })
+      .def_prop_ro("value", &value_of)
+      .def_prop_ro("can_fail", [](const ExprHandle& handle) { return handle.expr->can_fail; })
       .def_prop_ro("depth", [](const ExprHandle& handle) { return handle.expr->depth; });
   module.def("call", &call_function);
+  module.def(
+      "guarded",
+      [](const ExprHandle& value, const ExprHandle& condition) {
+        return checked(guarded(value.expr, condition.expr));
+      },
+      "value"_a, "condition"_a);
   module.def(
       "literal",
       [](nb::handle value, const Type& type) {

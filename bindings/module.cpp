@@ -17,6 +17,9 @@ namespace {
 void bind_errors(nb::module_& module) {
   const nb::exception<PlanError> plan_error(module, "PlanError", PyExc_RuntimeError);
   const nb::exception<SourceError> source_error(module, "SourceError", PyExc_OSError);
+  const nb::exception<DataError> data_error(module, "DataError", PyExc_ValueError);
+  const nb::exception<ConversionError> conversion_error(module, "ConversionError", data_error);
+  const nb::exception<RangeError> range_error(module, "RangeError", data_error);
   nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
     try {
       std::rethrow_exception(thrown);

@@ -18,6 +18,24 @@ class SourceError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A function has no result for a row, and its language makes that an error.
+class DataError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A value has no counterpart in another type.
+class ConversionError : public DataError {
+ public:
+  using DataError::DataError;
+};
+
+/// A result does not fit its type, or an argument is outside a function's domain.
+class RangeError : public DataError {
+ public:
+  using DataError::DataError;
+};
+
 /// The memory budget, or the machine, has no room.
 class OutOfMemory : public std::runtime_error {
  public:

@@ -99,8 +99,8 @@ Vector Batch::compute(Slot slot) {
     const Step& root = steps_[step.root];
     // Wait until rows have cost half of what the entries would, since few may ever use them.
     if (source.is_encoded() && 2 * root.dictionary_rows >= root.dictionary->size()) {
-      const Dictionary entries = compute_entries(slot, root.dictionary);
-      return entries->is_constant() ? entries->slice(0, size_) : source.with_entries(entries);
+      if (const Dictionary entries = compute_entries(slot, root.dictionary))
+        return entries->is_constant() ? entries->slice(0, size_) : source.with_entries(entries);
     }
   }
   std::vector<Vector> arguments;
@@ -113,16 +113,25 @@ Dictionary Batch::compute_entries(Slot slot, const Dictionary& dictionary) {
   Step& step = steps_[slot];
   if (step.root == slot) return dictionary;
   if (step.computed_for == dictionary) return step.entries;
+  step.computed_for = dictionary;
+  step.entries = nullptr;
   std::vector<Vector> arguments;
   arguments.reserve(step.arguments.size());
   for (const Slot argument : step.arguments) {
-    const bool is_constant = steps_[argument].root == kNoRoot;
-    arguments.push_back(is_constant ? value(argument).repeat(0, dictionary->size())
-                                    : *compute_entries(argument, dictionary));
+    if (steps_[argument].root == kNoRoot) {
+      arguments.push_back(value(argument).repeat(0, dictionary->size()));
+    } else if (const Dictionary entries = compute_entries(argument, dictionary)) {
+      arguments.push_back(*entries);
+    } else {
+      return nullptr;
+    }
   }
-  Vector entries = simplify(decode(evaluate(*step.expr, arguments)));
-  step.entries = std::make_shared<const Vector>(std::move(entries));
-  step.computed_for = dictionary;
+  try {
+    step.entries =
+        std::make_shared<const Vector>(simplify(decode(evaluate(*step.expr, arguments))));
+  } catch (const DataError&) {
+    return nullptr;  // No row need use the entry that failed.
+  }
   return step.entries;
 }
 
@@ -143,6 +152,13 @@ void Batch::keep_where(std::span<const Slot> terms) {
   for (const Slot term : terms) {
     if (pending && (pending->count() < size_ / 4 || steps_[term].reads_text)) drop_failed();
     if (size_ == 0) return;
+    if (pending && steps_[term].expr->can_fail) {
+      try {
+        value(term);
+      } catch (const DataError&) {
+        drop_failed();  // It may have failed only on those.
+      }
+    }
     const Vector& truth = value(term);
     if (truth.is_constant()) {
       if (truth.is_missing(0) || *truth.data<uint8_t>() == 0) return keep(Selection::none(size_));

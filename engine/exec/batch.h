@@ -61,6 +61,7 @@ class Batch {
   };
 
   Vector compute(Slot slot);
+  /// Null if some entry fails.
   Dictionary compute_entries(Slot slot, const Dictionary& dictionary);
 
   Reader& reader_;

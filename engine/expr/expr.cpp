@@ -12,10 +12,25 @@ namespace {
 
 ExprPtr finish(Expr expr) {
   expr.depth = 1;
+  expr.can_fail = expr.function && expr.function->can_fail;
   for (const ExprPtr& argument : expr.arguments) {
     expr.depth = std::max(expr.depth, argument->depth + 1);
+    expr.can_fail |= argument->can_fail;
   }
   return std::make_shared<const Expr>(std::move(expr));
+}
+
+ExprPtr fold(ExprPtr expr) {
+  std::vector<Vector> arguments;
+  for (const ExprPtr& argument : expr->arguments) {
+    if (!argument->is_literal()) return expr;
+    arguments.push_back(argument->literal.slice(0, 1));
+  }
+  try {
+    return literal(evaluate(*expr, arguments));
+  } catch (const DataError&) {
+    return expr;  // It is an error only if a row needs it.
+  }
 }
 
 Vector look_up(const Array& array, const Vector& any_positions) {
@@ -63,10 +78,10 @@ ExprPtr call(FunctionPtr function, std::vector<ExprPtr> arguments) {
     for (const Type& each : types) listed += join_text(listed.empty() ? "" : ", ", each);
     fail(function->name, " does not take (", listed, ")");
   }
-  return finish({.form = Expr::Form::kCall,
-                 .type = *type,
-                 .arguments = std::move(arguments),
-                 .function = std::move(function)});
+  return fold(finish({.form = Expr::Form::kCall,
+                      .type = *type,
+                      .arguments = std::move(arguments),
+                      .function = std::move(function)}));
 }
 
 ExprPtr call(std::string_view function, std::vector<ExprPtr> arguments) {
@@ -76,10 +91,10 @@ ExprPtr call(std::string_view function, std::vector<ExprPtr> arguments) {
 ExprPtr cast(ExprPtr value, Type type) {
   if (value->type == type) return value;
   if (value->type.is_string() || type.is_string()) fail("cannot cast ", value->type, " to ", type);
-  return finish({.form = Expr::Form::kCall,
-                 .type = type,
-                 .arguments = {std::move(value)},
-                 .function = cast_function()});
+  return fold(finish({.form = Expr::Form::kCall,
+                      .type = type,
+                      .arguments = {std::move(value)},
+                      .function = cast_function()}));
 }
 
 ExprPtr is_in(ExprPtr value, const Vector& candidates) {

@@ -28,6 +28,8 @@ struct Expr {
   Type type = {};
   std::vector<ExprPtr> arguments = {};
   size_t depth = 1;
+  /// Whether it calls a function that can. It must then not be moved ahead of a filter.
+  bool can_fail = false;
   /// Of a column or a looked-up array, for printing.
   std::string name = {};
 
@@ -44,6 +46,7 @@ struct Expr {
 
 ExprPtr new_column(std::string name, Type type);
 ExprPtr literal(const Vector& constant);
+/// A call or a cast of literals is worked out at once, unless it fails.
 ExprPtr call(FunctionPtr function, std::vector<ExprPtr> arguments);
 ExprPtr call(std::string_view function, std::vector<ExprPtr> arguments);
 ExprPtr cast(ExprPtr value, Type type);

@@ -4,14 +4,39 @@
 
 #include "column/gather.h"
 #include "column/missing.h"
+#include "column/selection.h"
 #include "expr/kernels/families.h"
 #include "expr/kernels/number_text.h"
 #include "expr/time/time.h"
 
 namespace kote {
 
+namespace {
+
+/// What lies under a mask is arbitrary, so a failure counts only if it recurs without those rows.
+Vector apply_around_mask(const Function& function, std::span<Vector> arguments, const Type& result,
+                         const Buffer& mask) {
+  try {
+    return function.kernel(arguments, result);
+  } catch (const DataError&) {
+    const size_t size = arguments.front().size();
+    const Vector masked = Vector::flat(kBoolType, size, mask, mask);
+    const Selection present = Selection::from_bytes(present_flags(masked).as(), size);
+    if (present.count() == 0) return Vector::missing(result, size);
+    for (Vector& argument : arguments) argument = present.apply(argument).with_mask({});
+    const Buffer places = Buffer::zeroed(size * sizeof(uint32_t));
+    uint32_t next = 0;
+    present.for_each([&](size_t row) { places.as<uint32_t>()[row] = next++; });
+    return gather(function.kernel(arguments, result),
+                  std::span<const uint32_t>(places.as<uint32_t>(), size));
+  }
+}
+
+}  // namespace
+
 Vector Function::apply(std::span<Vector> arguments, const Type& result) const {
   const size_t size = arguments.front().size();
+  if (can_fail && size == 0) return Vector::allocate(result, 0);
   if (std::ranges::all_of(arguments, &Vector::is_constant)) {
     for (Vector& argument : arguments) argument = flatten(argument.slice(0, 1));
     return apply(arguments, result).repeat(0, size);
@@ -29,7 +54,8 @@ Vector Function::apply(std::span<Vector> arguments, const Type& result) const {
       return Vector::missing(result, size);
     }
   }
-  Vector values = kernel(arguments, result);
+  Vector values = can_fail && mask ? apply_around_mask(*this, arguments, result, mask)
+                                   : kernel(arguments, result);
   return mask ? mark_missing(flatten(values), mask) : values;
 }
 

@@ -16,8 +16,8 @@ namespace kote {
 using Arguments = std::span<const Vector>;
 using ArgumentTypes = std::span<const Type>;
 
-/// A pure function of one row, defined for every input. It may therefore be run on rows that a
-/// filter rejects, and on dictionary entries that no row uses.
+/// A pure function of one row. Unless it `can_fail` it is defined for every input, and may be run
+/// on rows that a filter rejects.
 struct Function {
   std::string name;
   /// Nothing if the function does not take these types.
@@ -30,6 +30,9 @@ struct Function {
   std::function<Bounds(std::span<const Bounds>, ArgumentTypes, const Type& result)> bounds = {};
   /// Optional: the symbol printed between two arguments.
   std::string infix = {};
+  /// The kernel throws a DataError for some inputs. That ends a run only if such an input is in a
+  /// row that earlier filters kept and, unless the kernel reads masks, that is not masked.
+  bool can_fail = false;
 
   /// Runs the kernel on vectors of any encoding.
   Vector apply(std::span<Vector> arguments, const Type& result) const;

@@ -7,11 +7,26 @@
 namespace kote {
 namespace {
 
+/// Packed values are not text, so all but printable ASCII is escaped.
+std::string print_bytes(std::string_view bytes) {
+  std::ostringstream text;
+  text << '\'' << std::hex << std::setfill('0');
+  for (const char each : bytes) {
+    if (each == '\'' || each == '\\') text << '\\';
+    if (each >= ' ' && each <= '~') {
+      text << each;
+    } else {
+      text << "\\x" << std::setw(2) << int{static_cast<uint8_t>(each)};
+    }
+  }
+  return text.str() + '\'';
+}
+
 std::string print_literal(const Vector& value) {
   const Type& type = value.type();
   if (value.is_missing(0)) return "missing";
   if (type.kind == Kind::kBool) return *value.data<uint8_t>() != 0 ? "true" : "false";
-  if (type.is_string()) return join_text(std::quoted(value.data<StringRef>()->view(), '\''));
+  if (type.is_string()) return print_bytes(value.data<StringRef>()->view());
   std::array<char, 32> digits{};
   const std::string number = visit_fixed(type, [&]<class T>(T) {
     char* first = digits.data();

@@ -48,6 +48,18 @@ std::vector<ExprPtr> split_conjunction(const ExprPtr& predicate) {
   return terms;
 }
 
+ExprPtr guarded(const ExprPtr& expr, const ExprPtr& condition) {
+  if (!expr->can_fail) return expr;
+  return Rewriter([&](const ExprPtr& node) {
+    if (!node->function || !node->function->can_fail) return node;
+    std::vector<ExprPtr> arguments = node->arguments;
+    const bool reads_masks = node->function->reads_masks;
+    for (ExprPtr& argument : std::span(arguments).first(reads_masks ? arguments.size() : 1))
+      argument = call("only_if", {argument, condition});
+    return with_arguments(node, std::move(arguments));
+  })(expr);
+}
+
 Rewriter Rewriter::substituting(std::unordered_map<ColumnId, ExprPtr> definitions) {
   return Rewriter([definitions = std::move(definitions)](const ExprPtr& expr) {
     const auto found = expr->is_column() ? definitions.find(expr->column) : definitions.end();

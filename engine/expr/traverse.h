@@ -23,6 +23,9 @@ std::string short_name(const ExprPtr& value);
 /// The terms of nested `and`s, from left to right.
 std::vector<ExprPtr> split_conjunction(const ExprPtr& predicate);
 
+/// `expr` where `condition` is true. Elsewhere its value is arbitrary, but it does not fail.
+ExprPtr guarded(const ExprPtr& expr, const ExprPtr& condition);
+
 /// Rebuilds expressions from the leaves up. What was shared stays shared, across calls too.
 class Rewriter {
  public:

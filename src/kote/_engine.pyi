@@ -39,6 +39,12 @@ class PlanError(RuntimeError):
 class SourceError(OSError):
     """A file is damaged, unreadable or was rewritten. The message names it."""
 
+class DataError(ValueError):
+    """A function that `can_fail` has no result for a row. Only SQL uses such functions."""
+
+class ConversionError(DataError): ...
+class RangeError(DataError): ...
+
 @final
 class Type:
     """A kind of value, and its rule for missing ones.
@@ -101,8 +107,22 @@ class Expr:
     def type(self) -> Type: ...
     @property
     def depth(self) -> int: ...
+    @property
+    def is_literal(self) -> bool:
+        """True too of a call or a cast of literals, which is worked out at once unless it fails."""
 
-def literal(value: bool | int | float | str | None, type: Type) -> Expr:
+    @property
+    def value(self) -> bool | int | float | bytes | None:
+        """Of a literal. A string is given as its bytes."""
+
+    @property
+    def can_fail(self) -> bool:
+        """Whether a row that no earlier filter rejects may raise `DataError`."""
+
+def guarded(value: Expr, condition: Expr) -> Expr:
+    """`value` where `condition` is true. Elsewhere it is arbitrary, but does not fail."""
+
+def literal(value: bool | int | float | str | bytes | None, type: Type) -> Expr:
     """`None` is the type's missing value. An int must fit the type; times are ticks."""
 
 def call(function: str, *arguments: Expr) -> Expr:
@@ -118,6 +138,7 @@ def call(function: str, *arguments: Expr) -> Expr:
     is_missing(x)         Masked or sentinel. Never missing itself.
     coalesce(x, y)        `y` where `x` is missing.
     if_else(c, x, y)      `x` where `c` is true; `y` where it is false or missing.
+    only_if(x, c)         `x` where `c` is true, and missing elsewhere.
     format_integer(x)     An int64 as decimal text.
     parse_integer(x) parse_float(x)     int64 or float64, masked unless all the text is a finite
                           number in ASCII, with no spaces and no leading plus.

@@ -124,6 +124,10 @@ Columns top_rows(Pipeline& pipeline, const TopK& top, Run& run) {
   Leaders leaders(keys, top, types_of(pipeline.outputs()), run);
   if (top.count == 0) return leaders.finish();
 
+  // The threshold is tested before the pipeline's own filters.
+  const bool filters_early =
+      run.settings().is_on(kFilterByThreshold) &&
+      std::ranges::none_of(keys, [](const SortKey& key) { return key.value->can_fail; });
   pipeline.run(Schedule::kEndsFirst, [&](Lane& lane) {
     size_t version = 0;
     const auto update_filter = [&] {
@@ -135,7 +139,7 @@ Columns top_rows(Pipeline& pipeline, const TopK& top, Run& run) {
       lane.set_filter(threshold_terms(keys, threshold.keys, wins_ties));
       return true;
     };
-    if (run.settings().is_on(kFilterByThreshold)) lane.before_each_batch(update_filter);
+    if (filters_early) lane.before_each_batch(update_filter);
     while (lane.next_morsel()) {
       version = 0;
       while (lane.next_batch()) leaders.add(lane);

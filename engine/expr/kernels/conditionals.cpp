@@ -40,6 +40,17 @@ Vector coalesce(Arguments in, const Type& /*result*/) {
   return missing ? choose(Vector::flat(kBoolType, in[0].size(), missing), in[1], present) : present;
 }
 
+Vector only_if(Arguments in, const Type& type) {
+  if (in[1].is_constant()) {
+    const bool holds = !in[1].is_missing(0) && *in[1].data<uint8_t>() != 0;
+    return holds ? in[0] : Vector::missing(type, in[0].size());
+  }
+  const Vector holds = Vector::flat(kBoolType, in[1].size(), true_flags(in[1]));
+  const Vector fails =
+      map_unary<uint8_t, uint8_t>(kBoolType, holds, [](uint8_t x) { return x ^ 1; });
+  return mark_missing(flatten(in[0]), fails.values_buffer());
+}
+
 Bounds coalesce_bounds(std::span<const Bounds> in, ArgumentTypes /*types*/,
                        const Type& /*result*/) {
   const Bounds& first = in[0];
@@ -82,6 +93,16 @@ void register_conditionals(FunctionRegistry& registry) {
       .kernel = coalesce,
       .reads_masks = true,
       .bounds = coalesce_bounds,
+  });
+  registry.add({
+      .name = "only_if",
+      .result_type =
+          [](ArgumentTypes types) {
+            return types.size() == 2 && types[1] == kBoolType ? std::optional(types[0])
+                                                              : std::nullopt;
+          },
+      .kernel = only_if,
+      .reads_masks = true,
   });
   registry.add({
       .name = "if_else",

@@ -43,6 +43,7 @@ std::optional<Plan> fuse_filters(const Plan& plan) {
   struct Group {
     Inputs inputs;
     std::vector<ExprPtr> terms;
+    bool can_fail;
   };
   std::vector<Group> groups;
   std::vector<ExprPtr> before;
@@ -52,16 +53,19 @@ std::optional<Plan> fuse_filters(const Plan& plan) {
       Inputs inputs;
       std::unordered_set<const Expr*> seen;
       collect(term, inputs, seen);
-      auto group =
-          std::ranges::find_if(groups, [&](const Group& g) { return g.inputs.all == inputs.all; });
-      if (group == groups.end()) group = groups.insert(group, {std::move(inputs), {}});
+      auto group = std::ranges::find_if(groups, [&](const Group& g) {
+        return !g.can_fail && !term->can_fail && g.inputs.all == inputs.all;
+      });
+      if (group == groups.end())
+        group = groups.insert(group, {std::move(inputs), {}, term->can_fail});
       if (std::ranges::find(group->terms, term) == group->terms.end()) group->terms.push_back(term);
       before.push_back(term);
     }
   }
-  // Text costs the most to read and to compare, so it goes last.
-  std::ranges::stable_partition(groups,
-                                [](const Group& group) { return !group.inputs.has_strings; });
+  // Text costs the most to read and to compare. A term that can fail stays behind all earlier ones.
+  std::ranges::stable_sort(groups, {}, [](const Group& group) {
+    return group.can_fail ? 2 : static_cast<int>(group.inputs.has_strings);
+  });
 
   Filter fused;
   std::vector<ExprPtr> after;
