@@ -6,6 +6,7 @@
 #include "column/missing.h"
 #include "column/selection.h"
 #include "expr/kernels/families.h"
+#include "expr/kernels/fingerprint.h"
 #include "expr/kernels/number_text.h"
 #include "expr/time/time.h"
 
@@ -65,6 +66,7 @@ const FunctionRegistry& FunctionRegistry::builtin() {
     register_arithmetic(*all);
     register_comparisons(*all);
     register_conditionals(*all);
+    register_fingerprint(*all);
     register_logic(*all);
     register_number_text(*all);
     register_time_arithmetic(*all);

@@ -139,6 +139,8 @@ def call(function: str, *arguments: Expr) -> Expr:
     coalesce(x, y)        `y` where `x` is missing.
     if_else(c, x, y)      `x` where `c` is true; `y` where it is false or missing.
     only_if(x, c)         `x` where `c` is true, and missing elsewhere.
+    fingerprint(x)        An int64 that is equal for values that `aggregate` takes for one key, and
+                          seldom for others. Never missing.
     format_integer(x)     An int64 as decimal text.
     parse_integer(x) parse_float(x)     int64 or float64, masked unless all the text is a finite
                           number in ASCII, with no spaces and no leading plus.
