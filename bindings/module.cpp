@@ -1,4 +1,5 @@
 #include "bindings.h"
+#include "boxing.h"
 #include "column/error.h"
 #include "functions.h"
 
@@ -45,4 +46,6 @@ NB_MODULE(_engine, module) {
   bind_runs(module);
   bind_text(module);
   bind_functions(module);
+  bind_boxing(module);
+  bind_answers(module);
 }

@@ -113,6 +113,11 @@ class PagePool {
     shrink_to(std::min(kMaxSpareBytes, memory_limit() / 4));
   }
 
+  void release() {
+    const std::scoped_lock lock(mutex_);
+    shrink_to(0);
+  }
+
  private:
   Block take_whole(size_t bytes) {
     if (const Block spare = whole_.take(bytes, bytes); spare.data != nullptr) return spare;
@@ -164,5 +169,7 @@ class PagePool {
 Block take_pages(size_t bytes) { return PagePool::instance().take(bytes); }
 
 void return_pages(Block block) noexcept { PagePool::instance().give_back(block); }
+
+void release_spare_pages() { PagePool::instance().release(); }
 
 }  // namespace kote

@@ -17,6 +17,8 @@ struct Block {
 Block take_pages(size_t bytes);
 /// Any whole huge pages of a block that has several may be returned on their own.
 void return_pages(Block block) noexcept;
+/// Gives the freed pages back to the system, before work that takes its memory elsewhere.
+void release_spare_pages();
 
 inline size_t round_up(size_t bytes, size_t step) { return (bytes + step - 1) / step * step; }
 

@@ -4,7 +4,7 @@ Nothing here converts types on its own. A face casts operands to one type, and p
 functions that mean what its language means. A badly typed expression raises `PlanError`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, TypeAlias, final
 
 import numpy as np
@@ -465,6 +465,41 @@ class Result:
 def run(plan: Plan, values: Sequence[Expr], settings: Settings) -> Result:
     """Optimise and run, without the GIL. With no `values` this only counts the rows."""
 
+@final
+class Cells:
+    """A computed column of booleans, int64, uint64, float64, strings or times, not yet boxed."""
+
+    def __len__(self) -> int: ...
+    def copy_to(self, array: NDArray[Any], start: int, missing: object) -> None:
+        """Fill `array` from row `start` on: with int64 ticks for times, and otherwise objects.
+
+        A masked value becomes `missing`. Equal strings may be one object.
+        """
+
+def run_for_cells(plan: Plan, values: Sequence[Expr], settings: Settings) -> list[Cells]:
+    """As `run`, for values that will become Python objects a few at a time."""
+
+@final
+class Answers:
+    """What a function returned for each item."""
+
+    def take_numbers(self) -> NDArray[Any] | None:
+        """If all are exactly `bool`, all `int` within int64, or all `float` and not only NaN."""
+
+    def take_texts(self) -> Array | None:
+        """If all are exactly `str`, or else `None` or NaN, and not only those."""
+
+    def objects(self) -> list[Any]: ...
+
+def call_on_each(
+    function: Callable[[Any], Any],
+    items: Iterable[Any],
+    count: int,
+    special: type,
+    convert: Callable[[Any], Any],
+) -> Answers:
+    """Call `function` on each of `count` items. An instance of `special` is converted at once."""
+
 def is_ruled_out(plan: Plan, condition: Expr) -> bool:
     """Whether statistics show that `condition` is true of no row. No row is read."""
 
@@ -482,6 +517,8 @@ def set_memory_limit(size: int) -> None:
     """Past it, caches are dropped, and then a run raises `MemoryError`."""
 
 def memory_in_use() -> int: ...
+def release_spare_pages() -> None:
+    """Give the system back the freed pages that are kept for reuse."""
 
 @final
 class Reservation:

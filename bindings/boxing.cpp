@@ -1,0 +1,141 @@
+// The way from the engine's values to Python objects, for functions and loops that need them.
+#include "boxing.h"
+
+#include <nanobind/stl/vector.h>
+
+#include "bindings.h"
+#include "column/error.h"
+#include "column/gather.h"
+#include "column/hash.h"
+#include "column/page_pool.h"
+#include "exec/execute.h"
+#include "plan/build.h"
+
+namespace kote::python {
+namespace {
+
+/// Makes `str` objects, and gives the same one again while it remembers the text.
+class TextBoxes {
+ public:
+  nb::object box(const StringRef& text) {
+    if (slots_.empty()) slots_.resize(size_t{1} << kSlotBits);
+    Slot& slot = slots_[hash_of(text) >> (64 - kSlotBits)];
+    if (!slot.object || slot.text != text) {
+      PyObject* made = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), nullptr);
+      if (made == nullptr) throw nb::python_error();
+      slot = {text, nb::steal(made)};
+    }
+    return slot.object;
+  }
+
+ private:
+  static constexpr int kSlotBits = 13;
+
+  struct Slot {
+    StringRef text{std::string_view()};
+    nb::object object;
+  };
+
+  std::vector<Slot> slots_;
+};
+
+/// A NumPy array of one dimension and 8-byte items, to write to.
+class Target {
+ public:
+  explicit Target(nb::handle array) {
+    if (PyObject_GetBuffer(array.ptr(), &view_, PyBUF_RECORDS) != 0) throw nb::python_error();
+  }
+  Target(const Target&) = delete;
+  Target& operator=(const Target&) = delete;
+  ~Target() { PyBuffer_Release(&view_); }
+
+  bool is_valid() const { return view_.ndim == 1 && view_.itemsize == sizeof(int64_t); }
+  bool holds_objects() const { return std::string_view(view_.format) == "O"; }
+  size_t size() const { return view_.shape[0]; }
+
+  template <class T>
+  T& at(size_t row) const {
+    return *reinterpret_cast<T*>(static_cast<char*>(view_.buf) +
+                                 (static_cast<Py_ssize_t>(row) * view_.strides[0]));
+  }
+  void put(size_t row, nb::object object) const {
+    if (!object) throw nb::python_error();
+    Py_XDECREF(std::exchange(at<PyObject*>(row), object.release().ptr()));
+  }
+
+ private:
+  Py_buffer view_{};
+};
+
+/// One computed column, still in the engine's layout.
+class Cells {
+ public:
+  explicit Cells(Vector values) : values_(std::move(values)) {}
+
+  size_t size() const { return values_.size(); }
+
+  void copy_to(nb::handle array, size_t start, nb::handle missing) {
+    const Target target(array);
+    const Type& type = values_.type();
+    if (!target.is_valid() || target.holds_objects() == type.has_ticks() ||
+        start + target.size() > size()) {
+      fail("cannot copy these cells to this array");
+    }
+    const Vector rows = flatten(values_.slice(start, target.size()));
+    const auto fill = [&]<class T>(T, auto box) {
+      const uint8_t* mask = rows.mask();
+      for (size_t row = 0; row < rows.size(); ++row) {
+        const bool is_masked = mask != nullptr && mask[row] != 0;
+        target.put(row, is_masked ? nb::borrow(missing) : nb::steal(box(rows.data<T>()[row])));
+      }
+    };
+    if (type.has_ticks()) {
+      for (size_t row = 0; row < rows.size(); ++row)
+        target.at<int64_t>(row) = rows.data<int64_t>()[row];
+    } else if (type.is_string()) {
+      fill(StringRef{}, [&](const StringRef& text) { return texts_.box(text).release(); });
+    } else if (type.kind == Kind::kFloat64) {
+      fill(double{}, PyFloat_FromDouble);
+    } else if (type.kind == Kind::kInt64) {
+      fill(int64_t{}, PyLong_FromLongLong);
+    } else if (type.kind == Kind::kUInt64) {
+      fill(uint64_t{}, PyLong_FromUnsignedLongLong);
+    } else if (type.kind == Kind::kBool) {
+      fill(uint8_t{}, PyBool_FromLong);
+    } else {
+      fail("cells of ", name_of(type.kind), " must be cast first");
+    }
+  }
+
+ private:
+  Vector values_;
+  TextBoxes texts_;
+};
+
+std::vector<Cells> run_for_cells(const Plan& plan, const std::vector<ExprHandle>& values,
+                                 const Settings& settings) {
+  const Plan query = project(plan, unwrap(values), {});
+  Columns rows;
+  {
+    const nb::gil_scoped_release no_gil;
+    Run run(settings, [] {
+      const nb::gil_scoped_acquire gil;
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    });
+    rows = run_query(query, run, {});
+  }
+  return {rows.vectors.begin(), rows.vectors.end()};
+}
+
+}  // namespace
+
+void bind_boxing(nb::module_& module) {
+  using namespace nb::literals;
+  nb::class_<Cells>(module, "Cells")
+      .def("__len__", &Cells::size)
+      .def("copy_to", &Cells::copy_to, "array"_a, "start"_a, "missing"_a.none());
+  module.def("run_for_cells", &run_for_cells, "plan"_a, "values"_a, "settings"_a);
+  module.def("release_spare_pages", &release_spare_pages);
+}
+
+}  // namespace kote::python
