@@ -1,6 +1,7 @@
 #include "bindings.h"
 #include "boxing.h"
 #include "column/error.h"
+#include "conversions.h"
 #include "functions.h"
 
 namespace kote::python {
@@ -46,6 +47,7 @@ NB_MODULE(_engine, module) {
   bind_runs(module);
   bind_text(module);
   bind_functions(module);
+  bind_conversions(module);
   bind_boxing(module);
   bind_answers(module);
 }

@@ -5,6 +5,7 @@
 #include "exec/aggregate/aggregate.h"
 #include "exec/collect.h"
 #include "exec/fetch.h"
+#include "exec/kept/kept.h"
 #include "exec/limit.h"
 #include "exec/sort/sort.h"
 #include "exec/sort/top_k.h"
@@ -132,7 +133,7 @@ Columns execute(const Plan& plan, Run& run) {
 }
 
 Columns run_query(const Plan& plan, Run& run, const TextSink& take_text) {
-  const Plan optimized = optimize(plan, run.settings().disabled);
+  const Plan optimized = optimize(with_kept_values(plan, run), run.settings().disabled);
   if (!plan.columns().empty()) mark_caches_used(plan);
   if (optimized.input().as<Window>() != nullptr) return return_window(optimized, run, take_text);
   if (!streams(optimized.input())) return execute(optimized, run);

@@ -5,6 +5,7 @@
 #include "column/gather.h"
 #include "column/missing.h"
 #include "column/selection.h"
+#include "expr/conversion/conversions.h"
 #include "expr/kernels/families.h"
 #include "expr/kernels/fingerprint.h"
 #include "expr/kernels/number_text.h"
@@ -67,6 +68,7 @@ const FunctionRegistry& FunctionRegistry::builtin() {
     register_comparisons(*all);
     register_conditionals(*all);
     register_fingerprint(*all);
+    register_conversions(*all);
     register_logic(*all);
     register_number_text(*all);
     register_time_arithmetic(*all);

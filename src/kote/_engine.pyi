@@ -142,6 +142,8 @@ def call(function: str, *arguments: Expr) -> Expr:
     fingerprint(x)        An int64 that is equal for values that `aggregate` takes for one key, and
                           seldom for others. Never missing.
     format_integer(x)     An int64 as decimal text.
+    format_float(x)       A float64 as Python's `repr` writes it.
+    make_date(y, m, d)    A date from three int64; masked if there is no such day.
     parse_integer(x) parse_float(x)     int64 or float64, masked unless all the text is a finite
                           number in ASCII, with no spaces and no leading plus.
 
@@ -180,6 +182,51 @@ def round_time(value: Expr, step: int, rounding: Literal["floor", "ceil", "round
 
 def rescale_time(value: Expr, unit: Unit) -> Expr:
     """The same times in another unit, rounded down. Needs a sentinel: NaT on overflow."""
+
+def parse_time(
+    text: Expr,
+    format: str | None,
+    type: Type,
+    *,
+    offsets: Literal["refuse", "apply", "ignore"] | int = "refuse",
+    lenient: bool = False,
+) -> Expr:
+    """A timestamp or date of `type`; missing unless all the text is such a time, in its range.
+
+    With no `format` that is ISO 8601: `Y-M-D`, then perhaps a space or `T` and `H:M[:S[.f]]`, then
+    perhaps `Z`, `+HH`, `+HHMM` or `+HH:MM`. A format may have %Y (four digits) %y %m %b %B %d %e %j
+    %a %A %H %I %p %M %S %f %z %F %T %R %D, and %g and %n for %f. Any other raises `ValueError`.
+
+    `offsets` says what an offset from UTC does. "apply" gives UTC, and takes text without one to
+    be in UTC. An int does the same, but only for text with an offset of just so many seconds.
+    `lenient` allows white space at the ends, the year 0, and digits finer than the unit.
+    """
+
+def format_time(time: Expr, format: str) -> Expr:
+    """A date, or a timestamp's ticks as they are, as text. Names are English.
+
+    The format may have %Y %y %G %m %b %B %d %e %j %a %A %u %w %U %W %V %H %I %p %M %S %F %T %R %D,
+    and %g, %f and %n for 3, 6 and 9 digits of a second. `%-d` drops the padding, which for a year
+    is to four digits. Any other directive raises `ValueError`.
+    """
+
+def count_edges(value: Expr, edges: Array, or_equal: bool) -> Expr:
+    """How many of the ascending `edges` (copied now) are below `value`; masked where it is missing.
+
+    Both have one type: int64, float64 or a time. The result is int64.
+    """
+
+def kept(value: Expr, when: Literal["paid for", "all needed", "needed"]) -> Expr:
+    """The same values. If they are costly, they are in time computed for all the rows of their
+    scan, and kept within the budget for as long as the result lives. `value` must never fail.
+
+    "paid for": once runs have computed them for half as many rows. On a scan of memory, "needed"
+    keeps them for the first run that does more than return them, and "all needed" does so only
+    if no limit or other filter could spare a row.
+    """
+
+def text_from_code_points(points: NDArray[np.uint32], settings: Settings) -> Array:
+    """A copy of NumPy's fixed-width text, viewed as a C-ordered matrix. A surrogate is missing."""
 
 @final
 class Function:

@@ -1,0 +1,221 @@
+#include "exec/kept/kept.h"
+
+#include <algorithm>
+
+#include "column/memory_budget.h"
+#include "exec/kept/whole_column.h"
+#include "plan/build.h"
+#include "plan/rules/rules.h"
+
+namespace kote {
+namespace {
+
+/// While there is no mark, runs need not look for one.
+std::atomic<size_t> num_marks = 0;
+
+class KeptValues final : public Evictable {
+ public:
+  explicit KeptValues(Keeping rule) : keeping(rule) { ++num_marks; }
+  KeptValues(const KeptValues&) = delete;
+  KeptValues& operator=(const KeptValues&) = delete;
+  ~KeptValues() override { --num_marks; }
+
+  /// A lookup by the scan's row number, or null.
+  ExprPtr find() const {
+    const std::scoped_lock lock(mutex_);
+    return lookup_;
+  }
+  void replace(ExprPtr lookup) {
+    const std::scoped_lock lock(mutex_);
+    lookup_.swap(lookup);
+  }
+  void evict() override {
+    replace(nullptr);
+    rows_computed = 0;
+  }
+
+  const Keeping keeping;
+  /// Work on a dictionary counts its entries, so it never adds up to keeping.
+  std::atomic<size_t> rows_computed = 0;
+
+ private:
+  mutable std::mutex mutex_;
+  ExprPtr lookup_;
+};
+
+/// The kernel of a mark.
+struct CountingRows {
+  Vector operator()(Arguments in, const Type& /*result*/) const {
+    values->rows_computed += in[0].size();
+    return in[0];
+  }
+
+  std::shared_ptr<KeptValues> values;
+};
+
+std::shared_ptr<KeptValues> mark_of(const Expr& expr) {
+  const auto* kernel = expr.function ? expr.function->kernel.target<CountingRows>() : nullptr;
+  return kernel != nullptr ? kernel->values : nullptr;
+}
+
+/// Calls `visit` once with each part of `expr`, but not with the parts of one for which it is
+/// false.
+void walk(const ExprPtr& expr, std::unordered_set<const Expr*>& seen,
+          const std::function<bool(const ExprPtr&)>& visit) {
+  if (!seen.insert(expr.get()).second || !visit(expr)) return;
+  for (const ExprPtr& argument : expr->arguments) walk(argument, seen, visit);
+}
+
+void walk(const ExprPtr& expr, const std::function<bool(const ExprPtr&)>& visit) {
+  std::unordered_set<const Expr*> seen;
+  walk(expr, seen, visit);
+}
+
+void for_each_node(const Plan& plan, const std::function<void(const Plan&)>& visit) {
+  visit(plan);
+  for (const Plan& input : plan.inputs()) for_each_node(input, visit);
+}
+
+/// Whether some function reads or writes the bytes of text, other than under a mark.
+bool is_costly(const ExprPtr& value) {
+  static constexpr std::array<std::string_view, 5> kCheap{"eq", "ne", "is_missing", "if_else",
+                                                          "coalesce"};
+  bool is_found = false;
+  walk(value, [&](const ExprPtr& part) {
+    if (is_found || !part->function || mark_of(*part)) return false;
+    is_found = (part->type.is_string() || part->arguments.front()->type.is_string()) &&
+               std::ranges::find(kCheap, part->function->name) == kCheap.end();
+    return true;
+  });
+  return is_found;
+}
+
+/// Whether `value` follows from one small dictionary in memory, and so is computed once per entry.
+bool is_by_dictionary(const ExprPtr& value, size_t num_rows) {
+  std::set<const Array*> arrays;
+  bool has_column = false;
+  walk(value, [&](const ExprPtr& part) {
+    const auto mark = mark_of(*part);
+    const ExprPtr lookup = mark ? mark->find() : part;
+    const bool is_read = lookup && lookup->is_lookup() && lookup->arguments.front()->is_column();
+    if (is_read) arrays.insert(lookup->array.get());
+    has_column |= part->is_column();
+    return !is_read;
+  });
+  if (has_column || arrays.size() != 1 || (*arrays.begin())->size() == 0) return false;
+  const Vector first = (*arrays.begin())->slice(0, 1);
+  return first.is_encoded() && first.entries().size() <= num_rows / 4;
+}
+
+std::optional<Plan> scan_that_gives(const ColumnSet& columns, const Plan& query) {
+  std::optional<Plan> found;
+  for_each_node(query, [&](const Plan& node) {
+    if (node.as<Scan>() == nullptr || columns.empty()) return;
+    const auto* scan = node.as<Scan>();
+    const bool is_whole = node.row_count() && scan->rows.begin == 0;
+    if (is_whole && std::ranges::includes(columns_of(node.columns()), columns)) found = node;
+  });
+  return found;
+}
+
+/// Whether no limit, and no filter but on `value` itself, could spare a row the computing of it.
+bool needs_all_rows(const ExprPtr& value, const Plan& query) {
+  bool needs_all = true;
+  for_each_node(query, [&](const Plan& node) {
+    needs_all &= node.as<Limit>() == nullptr;
+    if (node.as<Filter>() == nullptr) return;
+    for (const ExprPtr& predicate : node.exprs()) {
+      for (const ExprPtr& term : split_conjunction(predicate)) {
+        bool has_value = false;
+        walk(term, [&](const ExprPtr& part) { return !(has_value |= part == value); });
+        needs_all &= has_value;
+      }
+    }
+  });
+  return needs_all;
+}
+
+Rewriter looking_up() {
+  return Rewriter([](const ExprPtr& expr) {
+    const auto mark = mark_of(*expr);
+    const ExprPtr lookup = mark ? mark->find() : nullptr;
+    return lookup ? lookup : expr;
+  });
+}
+
+class Keeper {
+ public:
+  Keeper(const Plan& query, Run& run) : query_(query), run_(run) {}
+
+  /// Keeps the outermost marks that are due. Those `is_inner` to another are seldom wanted again.
+  void keep_due(const ExprPtr& expr, bool is_inner = false) {
+    walk(expr, seen_, [&](const ExprPtr& part) {
+      const auto mark = mark_of(*part);
+      if (!mark) return true;
+      if (mark->find()) return false;
+      const ExprPtr& value = part->arguments.front();
+      keep_due(value, true);
+      const std::optional<Plan> scan = scan_that_gives(columns_of(value), query_);
+      if (scan && is_due(part, *scan, is_inner)) keep(mark, value, *scan);
+      return false;
+    });
+  }
+
+ private:
+  bool is_due(const ExprPtr& marked, const Plan& scan, bool is_inner) const {
+    const auto mark = mark_of(*marked);
+    const size_t num_rows = *scan.row_count();
+    const bool is_text = marked->type.is_string();
+    const size_t bytes_per_row = is_text ? 3 * sizeof(StringRef) : marked->type.width() + 1;
+    if (!has_room_to_cache(num_rows * bytes_per_row)) return false;
+    if (is_by_dictionary(marked->arguments.front(), num_rows)) return false;
+    if (mark->rows_computed > num_rows / 2) return true;
+    if (!scan.as<Scan>()->table->is_in_memory() || (is_inner && is_text)) return false;
+    return mark->keeping == Keeping::kWhenNeeded ||
+           (mark->keeping == Keeping::kWhenAllNeeded && needs_all_rows(marked, query_));
+  }
+
+  void keep(const std::shared_ptr<KeptValues>& mark, const ExprPtr& value, const Plan& scan) {
+    auto values = std::make_shared<VectorArray>(whole_column(scan, looking_up()(value), run_));
+    mark->replace(lookup(std::move(values), "kept", scan.as<Scan>()->row_number));
+    allow_eviction(mark);
+  }
+
+  const Plan& query_;
+  Run& run_;
+  std::unordered_set<const Expr*> seen_;
+};
+
+Plan rewritten(const Plan& plan, Rewriter& rewrite) {
+  std::vector<Plan> inputs;
+  for (const Plan& input : plan.inputs()) inputs.push_back(rewritten(input, rewrite));
+  const auto is_same = [&](const ExprPtr& expr) { return rewrite(expr) == expr; };
+  if (std::ranges::all_of(plan.exprs(), is_same)) return plan.with_inputs(std::move(inputs));
+  return Plan(rewrite_exprs(plan.op(), rewrite), std::move(inputs));
+}
+
+}  // namespace
+
+ExprPtr kept(const ExprPtr& value, Keeping keeping) {
+  if (!is_costly(value)) return value;
+  auto mark = std::make_shared<const Function>(Function{
+      .name = "kept",
+      .result_type = [](ArgumentTypes types) { return std::optional(types.front()); },
+      .kernel = CountingRows{std::make_shared<KeptValues>(keeping)},
+      .reads_masks = true,
+      .bounds = [](std::span<const Bounds> in, ArgumentTypes, const Type&) { return in.front(); },
+  });
+  return call(std::move(mark), {value});
+}
+
+Plan with_kept_values(const Plan& query, Run& run) {
+  if (num_marks == 0) return query;
+  Keeper keeper(query, run);
+  for_each_node(prune_columns(reuse_cached_rows(query)).input(), [&](const Plan& node) {
+    for (const ExprPtr& expr : node.exprs()) keeper.keep_due(expr);
+  });
+  Rewriter rewrite = looking_up();
+  return rewritten(query, rewrite);
+}
+
+}  // namespace kote

@@ -1,0 +1,65 @@
+#include "io/code_points/code_points.h"
+
+#include "column/text_arena.h"
+
+namespace kote {
+namespace {
+
+char* write_utf8(char* out, uint32_t point) {
+  const int trailing = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
+  const uint32_t lead = trailing == 0 ? 0 : 0xFF80 >> trailing;
+  *out++ = static_cast<char>(lead | (point >> (6 * trailing)));
+  for (int shift = 6 * (trailing - 1); shift >= 0; shift -= 6) {
+    *out++ = static_cast<char>(0x80 | ((point >> shift) & 0x3F));
+  }
+  return out;
+}
+
+class CodePointArray final : public Array {
+ public:
+  CodePointArray(const uint32_t* points, size_t size, size_t width, Owner owner)
+      : Array({Kind::kString}, size), points_(points), width_(width), owner_(std::move(owner)) {}
+
+  Vector slice(size_t offset, size_t size) const override {
+    return convert(size, [offset](size_t i) { return offset + i; });
+  }
+  Vector take(std::span<const int64_t> rows) const override {
+    return convert(rows.size(), [rows](size_t i) { return static_cast<size_t>(rows[i]); });
+  }
+
+ private:
+  Vector convert(size_t size, auto row_at) const {
+    const Buffer texts = Buffer::of<StringRef>(size);
+    const Buffer scratch = Buffer::allocate(4 * width_);
+    Buffer is_bad;
+    TextArena arena;
+    for (size_t i = 0; i < size; ++i) {
+      std::span row(points_ + (row_at(i) * width_), width_);
+      while (!row.empty() && row.back() == 0) row = row.first(row.size() - 1);
+      char* out = scratch.as<char>();
+      for (const uint32_t point : row) {
+        if (point < 0xD800 || (point >= 0xE000 && point <= 0x10FFFF)) {
+          out = write_utf8(out, point);
+        } else {
+          if (!is_bad) is_bad = Buffer::zeroed(size);
+          is_bad.as()[i] = 1;
+        }
+      }
+      texts.as<StringRef>()[i] =
+          arena.keep(StringRef::from_padded(scratch.as<char>(), out - scratch.as<char>()));
+    }
+    return Vector::flat(type(), size, texts, is_bad, arena.owner());
+  }
+
+  const uint32_t* points_;
+  size_t width_;
+  Owner owner_;
+};
+
+}  // namespace
+
+ArrayPtr code_point_array(const uint32_t* points, size_t size, size_t width, Owner owner) {
+  return std::make_shared<CodePointArray>(points, size, width, std::move(owner));
+}
+
+}  // namespace kote
