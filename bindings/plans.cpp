@@ -63,12 +63,14 @@ std::pair<Plan, Exprs> join_with(const Plan& left, const Plan& right, std::strin
                                  const Exprs& left_keys, const Exprs& right_keys,
                                  const Exprs& right_values,
                                  const std::optional<ExprHandle>& residual, bool matches_missing,
-                                 const std::optional<std::pair<std::string, bool>>& as_of) {
+                                 const std::optional<std::pair<std::string, bool>>& as_of,
+                                 bool any_order) {
   Join condition{.kind = one_of<JoinKind>(kind, {"inner", "left", "full", "first", "semi", "anti"}),
                  .left_keys = unwrap(left_keys),
                  .right_keys = unwrap(right_keys),
                  .residual = residual ? residual->expr : nullptr,
-                 .matches_missing = matches_missing};
+                 .matches_missing = matches_missing,
+                 .any_order = any_order};
   if (as_of) {
     condition.as_of = {one_of<AsOf::Direction>(as_of->first, {"backward", "forward", "nearest"}),
                        as_of->second};
@@ -126,7 +128,7 @@ void bind_plans(nb::module_& module) {
       .def("number_rows", &number_rows)
       .def("join", &join_with, "right"_a, "kind"_a, "left_keys"_a, "right_keys"_a, "right_values"_a,
            nb::kw_only(), "residual"_a = nb::none(), "matches_missing"_a = true,
-           "as_of"_a = nb::none())
+           "as_of"_a = nb::none(), "any_order"_a = false)
       .def("aggregate", &aggregate_by, "keys"_a, "aggregates"_a, nb::kw_only(),
            "keep_order"_a = false)
       .def(

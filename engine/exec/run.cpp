@@ -69,7 +69,7 @@ void Run::parallel_for_rows(size_t num_rows, const std::function<void(RowRange)>
 void Run::add_figures(const Plan& node, const OperatorFigures& figures) {
   if (!is_measured_) return;
   const std::scoped_lock lock(mutex_);
-  OperatorFigures& total = figures_[node.identity()];
+  OperatorFigures& total = figures_[node.lineage()];
   total.rows += figures.rows;
   total.bytes += figures.bytes;
   total.time += figures.time;
@@ -77,7 +77,7 @@ void Run::add_figures(const Plan& node, const OperatorFigures& figures) {
 
 OperatorFigures Run::figures_of(const Plan& node) {
   const std::scoped_lock lock(mutex_);
-  return figures_[node.identity()];
+  return figures_[node.lineage()];
 }
 
 }  // namespace kote

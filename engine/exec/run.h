@@ -29,8 +29,9 @@ inline constexpr std::string_view kFilterByThreshold = "filter_by_threshold";
 inline constexpr std::string_view kPartitionRows = "partition_rows";
 inline constexpr std::string_view kIndexKeysDirectly = "index_keys_directly";
 inline constexpr std::string_view kFilterByJoinKeys = "filter_by_join_keys";
+inline constexpr std::string_view kAggregateRuns = "aggregate_runs";
 inline constexpr std::array kFastPaths{kComputeOnDictionaries, kFilterByThreshold, kPartitionRows,
-                                       kIndexKeysDirectly, kFilterByJoinKeys};
+                                       kIndexKeysDirectly,     kFilterByJoinKeys,  kAggregateRuns};
 
 struct OperatorFigures {
   size_t rows = 0;
@@ -76,7 +77,7 @@ class Run {
 
   std::mutex mutex_;
   std::exception_ptr failure_;
-  std::unordered_map<const void*, OperatorFigures> figures_;
+  std::unordered_map<uint64_t, OperatorFigures> figures_;
 };
 
 }  // namespace kote

@@ -226,6 +226,10 @@ struct Join {
   std::optional<AsOf> as_of = {};
   /// Those passed on, after all of the left's.
   std::vector<ExprPtr> right_columns = {};
+  /// Nothing depends on the order of the rows, so sides may be swapped and joins reordered.
+  bool any_order = false;
+  /// The left side is computed first, and its keys filter the right.
+  bool starts_left = false;
 
   bool only_filters() const { return kind == JoinKind::kSemi || kind == JoinKind::kAnti; }
   void for_each_expr(auto visit) {

@@ -1,6 +1,7 @@
 #include "plan/plan.h"
 
 #include <algorithm>
+#include <atomic>
 
 namespace kote {
 namespace {
@@ -32,6 +33,11 @@ std::optional<size_t> row_count_for(const Operator& op, const std::vector<Plan>&
           [&](const auto&) { return before; },
       },
       op);
+}
+
+uint64_t next_lineage() {
+  static std::atomic<uint64_t> next = 0;
+  return next++;
 }
 
 }  // namespace
@@ -78,7 +84,10 @@ Plan::ColumnList Plan::columns_for(const Operator& op, const std::vector<Plan>& 
   return std::make_shared<const std::vector<ExprPtr>>(std::move(columns));
 }
 
-Plan::Plan(Operator op, std::vector<Plan> inputs) {
+Plan::Plan(Operator op, std::vector<Plan> inputs)
+    : Plan(std::move(op), std::move(inputs), next_lineage()) {}
+
+Plan::Plan(Operator op, std::vector<Plan> inputs, uint64_t lineage) {
   size_t depth = 1;
   size_t size = 1;
   for (const Plan& input : inputs) {
@@ -88,7 +97,7 @@ Plan::Plan(Operator op, std::vector<Plan> inputs) {
   ColumnList columns = columns_for(op, inputs);
   const std::optional<size_t> row_count = row_count_for(op, inputs);
   node_ = std::make_shared<const Node>(
-      Node{std::move(op), std::move(inputs), std::move(columns), row_count, depth, size});
+      Node{std::move(op), std::move(inputs), std::move(columns), row_count, depth, size, lineage});
 }
 
 std::vector<ExprPtr> Plan::exprs() const {
@@ -118,7 +127,7 @@ ColumnSet Plan::needs_from_inputs(const ColumnSet& needed) const {
 Plan Plan::with_inputs(std::vector<Plan> inputs) const {
   const bool is_same =
       std::ranges::equal(inputs, node_->inputs, {}, &Plan::identity, &Plan::identity);
-  return is_same ? *this : Plan(op(), std::move(inputs));
+  return is_same ? *this : Plan(op(), std::move(inputs), lineage());
 }
 
 Plan Plan::keeping(const ColumnSet& needed) const {

@@ -38,6 +38,8 @@ class Plan {
   /// The number of nodes, counting one that is used twice as two, as every pass over the plan does.
   size_t size() const { return node_->size; }
   const void* identity() const { return node_.get(); }
+  /// Shared with the nodes that `with_inputs`, `with_op` and `keeping` make from this one.
+  uint64_t lineage() const { return node_->lineage; }
 
   /// The expressions that this node evaluates over its inputs.
   std::vector<ExprPtr> exprs() const;
@@ -45,6 +47,7 @@ class Plan {
   ColumnSet needs_from_inputs(const ColumnSet& needed) const;
 
   Plan with_inputs(std::vector<Plan> inputs) const;
+  Plan with_op(Operator op) const { return {std::move(op), inputs(), lineage()}; }
   /// The same node, giving only those of its columns that are in `needed`.
   Plan keeping(const ColumnSet& needed) const;
 
@@ -57,7 +60,10 @@ class Plan {
     std::optional<size_t> row_count;
     size_t depth;
     size_t size;
+    uint64_t lineage;
   };
+
+  Plan(Operator op, std::vector<Plan> inputs, uint64_t lineage);
 
   explicit Plan(std::shared_ptr<const Node> node) : node_(std::move(node)) {}
   static ColumnList columns_for(const Operator& op, const std::vector<Plan>& inputs);

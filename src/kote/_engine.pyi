@@ -389,6 +389,7 @@ class Plan:
         residual: Expr | None = None,
         matches_missing: bool = True,
         as_of: tuple[Literal["backward", "forward", "nearest"], bool] | None = None,
+        any_order: bool = False,
     ) -> tuple[Plan, list[Expr]]:
         """The joined plan, which passes this plan's columns on, and a column for each right value.
 
@@ -402,6 +403,9 @@ class Plan:
         A pair matches only if `residual` is true: an expression over this plan and over the very
         objects in `right_values`. `as_of`, for "first", is a direction and whether equal values
         match: the last key is then the nearest one, and the right rows must be sorted by it.
+
+        With `any_order` rows come in no defined order, which may differ from run to run, and the
+        optimizer may swap sides and reorder joins. Keys are found in residuals and filters anyway.
         """
 
     def aggregate(
