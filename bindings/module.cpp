@@ -2,7 +2,9 @@
 #include "boxing.h"
 #include "column/error.h"
 #include "conversions.h"
+#include "followed_call.h"
 #include "functions.h"
+#include "streams.h"
 
 namespace kote::python {
 
@@ -45,6 +47,9 @@ NB_MODULE(_engine, module) {
   bind_plans(module);
   bind_files(module);
   bind_runs(module);
+  bind_streams(module);
+  bind_writers(module);
+  bind_followed_call(module);
   bind_text(module);
   bind_functions(module);
   bind_conversions(module);

@@ -1,3 +1,5 @@
+#include "runs.h"
+
 #include <arrow/c/abi.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
@@ -7,31 +9,15 @@
 
 #include <array>
 
-#include "bindings.h"
 #include "column/cpu.h"
 #include "column/memory_budget.h"
 #include "exec/execute.h"
-#include "io/export.h"
 #include "plan/build.h"
 
 namespace kote::python {
 namespace {
 
 constexpr std::array<std::string_view, 3> kCpuLevels{"baseline", "avx2", "avx512"};
-
-struct Result {
-  size_t rows = 0;
-  size_t bytes_read = 0;
-  std::vector<ExportedColumn> columns;
-  std::vector<bool> is_taken = std::vector<bool>(columns.size());
-
-  ExportedColumn take(size_t index, bool is_string) {
-    if (is_taken.at(index) || columns[index].type.is_string() != is_string)
-      fail("cannot take column ", index, " like this");
-    is_taken[index] = true;
-    return std::move(columns[index]);
-  }
-};
 
 std::vector<std::string_view> switches() {
   std::vector<std::string_view> names = rule_names();
@@ -47,12 +33,6 @@ Settings make_settings(size_t threads, size_t morsel_rows, size_t batch_rows,
     if (std::ranges::find(known, name) == known.end()) fail("no switch is called ", name);
   }
   return {threads, morsel_rows, batch_rows, {disabled.begin(), disabled.end()}};
-}
-
-/// Lets Ctrl-C stop a run.
-void check_signals() {
-  const nb::gil_scoped_acquire gil;
-  if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }
 
 Result run_plan(const Plan& plan, const std::vector<ExprHandle>& values, const Settings& settings) {
@@ -132,6 +112,11 @@ void bind_machine(nb::module_& module) {
 }
 
 }  // namespace
+
+void check_signals() {
+  const nb::gil_scoped_acquire gil;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
 
 void bind_runs(nb::module_& module) {
   using namespace nb::literals;

@@ -132,9 +132,14 @@ Columns execute(const Plan& plan, Run& run) {
   return rows;
 }
 
-Columns run_query(const Plan& plan, Run& run, const TextSink& take_text) {
-  const Plan optimized = optimize(with_kept_values(plan, run), run.settings().disabled);
+Plan prepare_query(const Plan& plan, Run& run) {
+  Plan optimized = optimize(with_kept_values(plan, run), run.settings().disabled);
   if (!plan.columns().empty()) mark_caches_used(plan);
+  return optimized;
+}
+
+Columns run_query(const Plan& plan, Run& run, const TextSink& take_text) {
+  const Plan optimized = prepare_query(plan, run);
   if (optimized.input().as<Window>() != nullptr) return return_window(optimized, run, take_text);
   if (!streams(optimized.input())) return execute(optimized, run);
   Pipeline pipeline(optimized.input(), optimized.exprs(), run);

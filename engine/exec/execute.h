@@ -12,8 +12,10 @@ Columns execute(const Plan& plan, Run& run);
 /// The same for expressions over `plan`.
 Columns compute(const Plan& plan, const std::vector<ExprPtr>& values, Run& run);
 
-/// Optimises `plan`, which ends in a Project, and executes it. Strings may go to `take_text`
-/// instead.
+/// Optimises `plan`, which ends in a Project, for a run that is about to execute it.
+Plan prepare_query(const Plan& plan, Run& run);
+
+/// Prepares `plan` and executes it. Strings may go to `take_text` instead.
 Columns run_query(const Plan& plan, Run& run, const TextSink& take_text);
 
 /// The optimised plan as text. A measured run executes it, and adds each operator's figures.

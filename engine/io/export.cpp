@@ -29,11 +29,11 @@ ExportedColumn export_fixed(const Vector& vector, Run& run) {
   return column;
 }
 
-}  // namespace
-
-ExportedRows export_query(const Plan& plan, Run& run) {
+/// `compute` may give strings to its argument instead of returning them.
+ExportedRows export_computed(std::span<const Type> types, Run& run,
+                             const std::function<Columns(const TextSink&)>& compute) {
   // An Arrow column may come in chunks, so each morsel's strings are written once, by its thread.
-  std::vector<std::map<size_t, PackedText>> chunks(plan.columns().size());
+  std::vector<std::map<size_t, PackedText>> chunks(types.size());
   std::mutex mutex;
   const TextSink take_text = [&](size_t output, size_t order, std::span<const Vector> parts) {
     if (parts.empty()) return;
@@ -41,11 +41,11 @@ ExportedRows export_query(const Plan& plan, Run& run) {
     const std::scoped_lock lock(mutex);
     chunks[output].emplace(order, std::move(chunk));
   };
-  Columns rows = run_query(plan, run, take_text);
+  Columns rows = compute(take_text);
 
   ExportedRows exported{rows.num_rows, {}};
   for (size_t output = 0; output < chunks.size(); ++output) {
-    const Type& type = plan.columns()[output]->type;
+    const Type& type = types[output];
     ExportedColumn column{.type = type};
     if (const Vector vector = std::move(rows.vectors[output]); !type.is_string()) {
       column = export_fixed(vector, run);
@@ -63,6 +63,21 @@ ExportedRows export_query(const Plan& plan, Run& run) {
     for (PackedText& chunk : column.chunks) chunk.memory.leave_budget();
   }
   return exported;
+}
+
+}  // namespace
+
+ExportedRows export_query(const Plan& plan, Run& run) {
+  return export_computed(types_of(plan.columns()), run, [&](const TextSink& take_text) {
+    return run_query(plan, run, take_text);
+  });
+}
+
+ExportedRows export_rows(Columns rows, Run& run) {
+  std::vector<Type> types;
+  types.reserve(rows.vectors.size());
+  for (const Vector& vector : rows.vectors) types.push_back(vector.type());
+  return export_computed(types, run, [&](const TextSink&) { return std::move(rows); });
 }
 
 }  // namespace kote

@@ -5,6 +5,7 @@
 
 #include "exec/run.h"
 #include "io/packed_text.h"
+#include "plan/memory_table.h"
 
 namespace kote {
 
@@ -26,5 +27,8 @@ struct ExportedRows {
 /// Optimises and runs `plan`, which ends in a Project. Results are copied only where they are
 /// shared, such as with a cache.
 ExportedRows export_query(const Plan& plan, Run& run);
+
+/// The same for rows that are computed already.
+ExportedRows export_rows(Columns rows, Run& run);
 
 }  // namespace kote

@@ -551,6 +551,123 @@ def call_on_each(
 ) -> Answers:
     """Call `function` on each of `count` items. An instance of `special` is converted at once."""
 
+@final
+class Stream:
+    """The rows of a run, in order, computed in parallel about a morsel a thread ahead of use.
+
+    Operators that need all their input, such as a sort, run at once. After that, threads work only
+    inside a call, so a stream may be left alone or dropped at any point. An error closes it.
+    """
+
+    def __init__(self, plan: Plan, values: Sequence[Expr], settings: Settings) -> None: ...
+    def next(self, rows: int, *, sort_by: Sequence[int] = ()) -> Result | None:
+        """The next `rows` rows, or all that are left, or None if there are none.
+
+        `sort_by` numbers the columns by which to sort this piece, stably.
+        """
+
+    def close(self) -> None:
+        """Free what the stream holds. Any later use raises `PlanError`."""
+
+    @property
+    def bytes_read(self) -> int:
+        """Known once the stream has ended or is closed. A piece's own `bytes_read` is 0."""
+
+    @property
+    def seconds(self) -> float:
+        """The time spent inside calls."""
+
+@final
+class CsvField:
+    """How to spell one field: a boolean, a number of up to 64 bits but float16, text or a time.
+
+    missing        Written as it is, never quoted. An unmasked NaN with no sentinel is "nan".
+    has_offset     The field takes two columns: local times, then the same instants in UTC.
+    float_format   printf's "f", "e" or "g", and a precision up to 100. By default a float has the
+                   shortest text that reads back, with an exponent outside the range `positional`.
+    time_pattern   strftime's, with %Y %y %m %d %j %H %M %S %f %z %%. By default a time is as in
+                   "2024-03-01 12:00:00.5+01:00", and a duration as in "-1 days +23:00:00".
+    fraction       The digits after the seconds. "trimmed": no trailing zeros. "by_value": none, six
+                   or nine. "by_run": as many threes as the run of rows needs (for durations, not
+                   three), and no clock if it holds only whole days and has no offset.
+    """
+
+    def __init__(
+        self,
+        *,
+        missing: str = "",
+        always_quoted: bool = False,
+        has_offset: bool = False,
+        float_format: tuple[str, int] | None = None,
+        point: str = ".",
+        positional: tuple[float, float] = (1e-4, 1e16),
+        time_pattern: str = "",
+        fraction: Literal["trimmed", "by_value", "by_run"] = "trimmed",
+        pads_year: bool = True,
+    ) -> None: ...
+
+@final
+class CsvFormat:
+    """How to spell lines. `separator` and `line_end` have up to 8 bytes; characters are ASCII.
+
+    A field is quoted if it holds a character of `quoted_for`, or equals `quoted_text`. `escapes`
+    gives the character to put before another, and one of `forbidden` raises `UnwritableField`.
+    `booleans` are the words for false and true. A run is `run_rows` rows, counted from the first.
+    """
+
+    def __init__(
+        self,
+        fields: Sequence[CsvField],
+        *,
+        separator: str,
+        line_end: str,
+        quote: str,
+        quoted_for: str,
+        quoted_text: str | None,
+        escapes: dict[str, str],
+        forbidden: str = "",
+        booleans: tuple[str, str] = ("false", "true"),
+        run_rows: int = 1,
+    ) -> None: ...
+
+class UnwritableField(ValueError): ...
+
+def write_csv(stream: Stream, format: CsvFormat, target: int | Callable[[bytes], object]) -> int:
+    """Format the rest of `stream` in parallel, as UTF-8 with no header, and count the rows.
+
+    `target` is a file descriptor, or else is called on this thread with whole lines.
+    """
+
+@final
+class ParquetEncoder:
+    """Arrow's Parquet writer. Each call returns the next parts of the file, for the caller to write.
+
+    `schema` and `table` are pyarrow's. `threads` columns are encoded at once, and `plain_columns`
+    get no dictionary. What Arrow refuses raises `ValueError`. For one thread at a time.
+    """
+
+    def __init__(
+        self,
+        schema: object,
+        *,
+        codec: str,
+        level: int | None,
+        plain_columns: Sequence[str],
+        threads: int,
+    ) -> None: ...
+    def add_row_group(self, table: object) -> list[bytes]: ...
+    def finish(self) -> list[bytes]: ...
+
+class FollowedCall:
+    """Calls `function`, then returns `follow(result, args, kwargs)`. It adds no Python frame."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        follow: Callable[[Any, tuple[Any, ...], dict[str, Any]], Any],
+    ) -> None: ...
+    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
+
 def is_ruled_out(plan: Plan, condition: Expr) -> bool:
     """Whether statistics show that `condition` is true of no row. No row is read."""
 
