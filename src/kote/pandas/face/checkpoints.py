@@ -23,8 +23,16 @@ _BYTES_PER_VALUE = 16
 def compute_if_overused(obj: Any) -> None:
     """Call before a method of `obj` is lowered."""
     plan = obj.__dict__.get(PLAN)
-    if plan is not None and _is_overused(plan) and _has_room(plan):
+    if plan is not None and _is_overused(plan):
+        compute_if_room(obj)
+
+
+def compute_if_room(obj: Any) -> bool:
+    """Compute `obj` unless that would strain the budget, and say whether it is computed now."""
+    plan = obj.__dict__.get(PLAN)
+    if plan is not None and _has_room(plan):
         getattr(obj, MANAGER)
+    return PLAN not in obj.__dict__
 
 
 def note_run(obj: Any) -> None:

@@ -11,10 +11,10 @@ from typing import Any
 import pandas
 
 from kote.pandas import internals
-from kote.pandas.face import guards, hand_outs, inherited
+from kote.pandas.face import guards, hand_outs, inherited, walking
 from kote.pandas.face.dispatch import wrap_method
 from kote.pandas.face.fallback import running
-from kote.pandas.face.indexers import indexer_class
+from kote.pandas.face.indexers import cell_indexer, indexer_class
 from kote.pandas.face.state import (
     COLUMNS,
     INDEX,
@@ -27,7 +27,7 @@ from kote.pandas.face.state import (
     own_classes,
     plan_of,
 )
-from kote.pandas.internals import MANAGER, part_of_pandas
+from kote.pandas.internals import MANAGER, PENDING, part_of_pandas
 from kote.pandas.plans import Labels, PositionIndex
 
 _REFLECTED = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor")
@@ -74,15 +74,17 @@ def _shared_members(base: Any) -> dict[str, Any]:
             base.__init__(self, *args, **kwargs)
         finally:
             running.in_pandas = outer
-        if PLAN in self.__dict__:
+        if PLAN in self.__dict__ or PENDING in self.__dict__:
             forget_plan(self)
 
     def length(self: Any) -> int:
         plan = self.__dict__.get(PLAN)
-        return internals.row_count(self) if plan is None else int(plan.rows.length())
+        return len(get_index(self)) if plan is None else int(plan.rows.length())
 
     def get_index(self: Any) -> Any:
         state = self.__dict__
+        if (data := state.get(MANAGER)) is not None or (data := state.get(PENDING)) is not None:
+            return data.axes[-1]
         plan = state.get(PLAN)
         # Whoever wants the labels of a Series nearly always wants its values too.
         if plan is None or (base is pandas.Series and not plan.index.is_known()):
@@ -105,7 +107,7 @@ def _shared_members(base: Any) -> dict[str, Any]:
         # pandas would read each of these, and so compute it, before replacing it.
         if name == MANAGER:
             self.__dict__[MANAGER] = value
-            if PLAN in self.__dict__:
+            if PLAN in self.__dict__ or PENDING in self.__dict__:
                 forget_plan(self)
         elif name == "index":
             object.__setattr__(self, name, value)
@@ -152,6 +154,8 @@ def _frame_members() -> dict[str, Any]:
 
     def get_columns(self: Any) -> Any:
         state = self.__dict__
+        if (data := state.get(MANAGER)) is not None or (data := state.get(PENDING)) is not None:
+            return data.axes[0]
         plan = state.get(PLAN)
         if plan is None:
             return base.columns.__get__(self)
@@ -184,6 +188,8 @@ def _frame_members() -> dict[str, Any]:
         return object.__getattribute__(self, name)
 
     return {
+        "iterrows": walking.iterrows,
+        "itertuples": walking.itertuples,
         "columns": property(get_columns, set_columns, doc=base.columns.__doc__),
         "dtypes": property(get_dtypes, doc=base.dtypes.__doc__),
         "__getattr__": missing_attribute,
@@ -198,6 +204,8 @@ def _series_members() -> dict[str, Any]:
         return base.dtype.fget(self) if plan is None else plan.column.dtype
 
     def missing_attribute(self: Any, name: str) -> Any:
+        if internals.is_known_label(self, name) and not internals.is_reserved_name(self, name):
+            return self[name]
         plan = self.__dict__.get(PLAN)
         if plan is None or plan.index.may_hold_text():
             return base.__getattr__(self, name)
@@ -229,6 +237,8 @@ def _wrapped_member(base: Any, name: str) -> Any:
         pandas_indexer = internals.LocIndexer if name == "loc" else internals.ILocIndexer
         indexer = indexer_class(pandas_indexer, owner, name)
         return property(lambda self: indexer(name, self), doc=member.__doc__)
+    if name in ("at", "iat"):
+        return property(cell_indexer(name), doc=member.__doc__)
     if name in ("str", "dt", "cat", "list", "struct", "sparse"):
         return _Accessor(owner, name, member)
     hands_out = base is pandas.Series and name in hand_outs.SERIES_MEMBERS
@@ -241,7 +251,12 @@ def _wrapped_member(base: Any, name: str) -> Any:
     if hands_out:
         return hand_outs.guarded_member(method)
     if name == "__getitem__":
-        return guards.direct_for_labels(method, member)
+        general = guards.direct_for_labels(method, member)
+        if base is pandas.DataFrame:
+            return guards.direct_for_columns(general)
+        return functools.update_wrapper(part_of_pandas(internals.reading_labels(general)), method)
+    if base is pandas.Series and name in internals.QUICK_REDUCTIONS:
+        return guards.quick_when_small(method, internals.QUICK_REDUCTIONS[name])
     if name == "__setitem__":
         return guards.warning_setitem(method)
     if name in inherited.WARN_WHEN_CHAINED or name == "update":
@@ -277,3 +292,4 @@ DataFrame.__array_ufunc__ = Series.__array_ufunc__ = guards.shared_by(
     DataFrame.__array_ufunc__, Series.__array_ufunc__
 )
 internals.install_constructors(DataFrame, Series)
+internals.install_column_shortcut(DataFrame, Series)

@@ -8,12 +8,12 @@ and becomes pandas' real object only if a call is declined.
 import copyreg
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any
 
 from kote.pandas import internals
-from kote.pandas.face import inherited
+from kote.pandas.face import groups, inherited
 from kote.pandas.face.dispatch import NO_LOWERING, adopt, looking_like, lower
 from kote.pandas.face.fallback import InPandas, running
 from kote.pandas.face.registry import Call, call_named
@@ -56,6 +56,7 @@ def _attempt(call: Call, companion: Any, args: tuple[Any, ...], kwargs: dict[str
 
 def _wrap(name: str, original: Callable[..., Any], row_work: bool) -> Callable[..., Any]:
     call = call_named(name)
+    splits = name in groups.CALLS
 
     @looking_like(original)
     @part_of_pandas
@@ -64,6 +65,8 @@ def _wrap(name: str, original: Callable[..., Any], row_work: bool) -> Callable[.
         if type(outcome) is not Decline:
             return outcome
         _realise(self)
+        if splits:
+            groups.prepare(self)
         if running.in_pandas:
             return adopt(original(self, *args, **kwargs))
         reason = outcome.reason if row_work and outcome.row_work else None
@@ -110,9 +113,15 @@ def _subclass(cls: Any) -> type:
         state = {key: value for key, value in self.__dict__.items() if key != _STATE}
         return vars(copyreg)["_reconstructor"], (cls, object, None), state
 
+    def iterate(self: Any) -> Iterator[Any]:
+        if cls in internals.GROUP_BYS:
+            _realise(self)
+            groups.prepare(self)
+        return map(adopt, cls.__iter__(self))
+
     members: dict[str, Any] = {"__getattr__": missing_attribute, "__reduce_ex__": reduce}
     if hasattr(cls, "__iter__") and not hasattr(cls, "__next__"):
-        members["__iter__"] = lambda self: map(adopt, cls.__iter__(self))
+        members["__iter__"] = iterate
     for name in dir(cls):
         member = inspect.getattr_static(cls, name)
         public = not name.startswith("_") or name in ("__getitem__", "__len__", "__next__")
@@ -126,6 +135,8 @@ def _subclass(cls: Any) -> type:
             members[name] = member.getter(_wrap(call_name, member.fget, row_work))
     members.update(__module__=cls.__module__, __doc__=cls.__doc__)
     subclass: type = type(cls)(cls.__name__, (cls,), members)
+    if cls in internals.GROUP_BYS:
+        internals.install_unsorting(subclass)
     _subclasses.add(subclass)
     return subclass
 

@@ -1,13 +1,16 @@
-"""`loc` and `iloc`. Their calls have names such as "DataFrame.loc[]" and "Series.iloc[]="."""
+"""`loc`, `iloc`, `at` and `iat`. Calls have names such as "DataFrame.loc[]" and "Series.iloc[]="."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from kote.pandas import internals
+from kote.pandas.face import cells
 from kote.pandas.face.dispatch import NO_LOWERING, attempt, falling_back
 from kote.pandas.face.fallback import InPandas, running
 from kote.pandas.face.registry import call_named
-from kote.pandas.internals import computed_length, part_of_pandas
+from kote.pandas.face.state import PLAN
+from kote.pandas.internals import NO_DEFAULT, computed_length, part_of_pandas
 from kote.pandas.plans import Decline
 from kote.settings import options
 
@@ -32,6 +35,10 @@ def indexer_class(base: Any, owner: str, name: str) -> Any:
         if computed_length(obj) < options.min_rows or running.in_pandas:
             return base.__getitem__(self, key)
         if picks_one_row(key):
+            if PLAN in obj.__dict__ and self.axis is None:
+                found = cells.read(obj, key, by_label=name == "loc")
+                if found is not NO_DEFAULT:
+                    return found
             # Spelt out, because `InPandas` would cost as much as the look-up itself.
             running.in_pandas = True
             try:
@@ -56,8 +63,10 @@ def indexer_class(base: Any, owner: str, name: str) -> Any:
         if computed_length(obj) < options.min_rows or running.in_pandas:
             base.__setitem__(self, key, value)
         elif picks_one_row(key):
-            with InPandas():
-                base.__setitem__(self, key, value)
+            is_lazy = PLAN in obj.__dict__ and self.axis is None
+            if not (is_lazy and cells.write(obj, key, value, by_label=name == "loc")):
+                with InPandas():
+                    base.__setitem__(self, key, value)
         else:
             outcome = attempt(writing, obj, (key, value), {}) if self.axis is None else NO_LOWERING
             if type(outcome) is Decline:
@@ -66,3 +75,34 @@ def indexer_class(base: Any, owner: str, name: str) -> Any:
 
     members = {"__getitem__": getitem, "__setitem__": setitem, "__module__": base.__module__}
     return type(base.__name__, (base,), {**members, "__doc__": base.__doc__})
+
+
+def cell_indexer(name: str) -> Callable[[Any], Any]:
+    """The getter of `at` or `iat`. An object that is not lazy gets pandas' own indexer."""
+    by_label = name == "at"
+    base = internals.AtIndexer if by_label else internals.IAtIndexer
+
+    @part_of_pandas
+    def getitem(self: Any, key: Any) -> Any:
+        obj = self.obj
+        if PLAN in obj.__dict__ and (type(key) is tuple) == (obj.ndim == 2):
+            found = cells.read(obj, key, by_label)
+            if found is not NO_DEFAULT:
+                return found
+        return base.__getitem__(self, key)
+
+    @part_of_pandas
+    def setitem(self: Any, key: Any, value: Any) -> None:
+        if (
+            internals.CHECKS_CHAINED_ASSIGNMENT
+            and sys.getrefcount(self.obj) <= internals.TEMPORARY_IN_INDEXER
+        ):
+            internals.warn_of_chained_assignment("__setitem__")
+        obj = self.obj
+        if not (PLAN in obj.__dict__ and cells.write(obj, key, value, by_label)):
+            with InPandas():
+                base.__setitem__(self, key, value)
+
+    members = {"__getitem__": getitem, "__setitem__": setitem, "__module__": base.__module__}
+    of_lazy = type(base.__name__, (base,), {**members, "__doc__": base.__doc__})
+    return lambda obj: (of_lazy if PLAN in obj.__dict__ else base)(name, obj)

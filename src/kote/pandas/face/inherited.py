@@ -11,7 +11,7 @@ UNTOUCHED = _names(
     __finalize__ __getattr__ __getstate__ __init__ __init_subclass__ __iter__ __len__
     __setattr__ __setstate__
     _repr_data_resource_ _repr_fits_horizontal_ _repr_fits_vertical_ _repr_latex_
-    at attrs axes flags get iat items iterrows keys name ndim pipe pop
+    attrs axes flags get items keys name ndim pipe pop
     """
 )
 """Members of a frame or Series that are inherited as they are, or that `classes` defines."""
@@ -20,7 +20,7 @@ WITHOUT_ROW_WORK = _names(
     """
     __array__ __arrow_c_stream__ __dataframe__ __delitem__ __repr__ __sizeof__
     _repr_html_ add_prefix add_suffix array cat droplevel dt ewm expanding from_arrow from_dict
-    from_records groupby head item itertuples nbytes rename_axis reorder_levels resample
+    from_records groupby head item nbytes rename_axis reorder_levels resample
     rolling select_dtypes set_axis set_flags squeeze str style swaplevel tail to_dict to_frame
     to_list to_numpy to_pickle to_records tolist values
     """

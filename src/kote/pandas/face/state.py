@@ -9,7 +9,7 @@ from typing import Any
 import pandas
 
 from kote.pandas import internals
-from kote.pandas.internals import MANAGER
+from kote.pandas.internals import MANAGER, PENDING
 from kote.pandas.plans import Decline, FramePlan, Labels, ObjectPlan, SeriesPlan
 from kote.pandas.plans.rows import Locks
 from kote.pandas.plans.stored import distrust
@@ -20,6 +20,8 @@ INDEX = "_kote_index"
 COLUMNS = "_kote_columns"
 # A weak reference to the lazy frame that a Series was selected from.
 PARENT = "_kote_parent"
+# The columns that a loop has read cells of.
+CELLS = "_kote_cells"
 # On kote's two classes, the pandas class that each stands for.
 STANDS_FOR = "_kote_stands_for"
 
@@ -41,6 +43,9 @@ class Gate:
         if obj is None:
             return self
         state = obj.__dict__
+        if (pending := state.get(PENDING)) is not None:
+            state.setdefault(MANAGER, pending.to_manager())
+            forget_plan(obj)
         while MANAGER not in state:
             plan = state.get(PLAN)
             if plan is None:
@@ -58,7 +63,7 @@ class Gate:
 
 
 def forget_plan(obj: Any) -> None:
-    for key in (PLAN, INDEX, COLUMNS):
+    for key in (PLAN, INDEX, COLUMNS, CELLS, PENDING):
         obj.__dict__.pop(key, None)
 
 

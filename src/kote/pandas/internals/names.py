@@ -32,6 +32,8 @@ PandasData: Any = NDFrame
 ExtensionArray: Any = pandas.api.extensions.ExtensionArray
 LocIndexer: Any = indexing._LocIndexer
 ILocIndexer: Any = indexing._iLocIndexer
+AtIndexer: Any = indexing._AtIndexer
+IAtIndexer: Any = indexing._iAtIndexer
 DatetimeProperties: Any = accessors.DatetimeProperties
 TimedeltaProperties: Any = accessors.TimedeltaProperties
 COMPANION_CLASSES: tuple[type, ...] = (
@@ -52,6 +54,8 @@ SINCE_3_1 = tuple(map(int, pandas.__version__.split(".")[:2])) >= (3, 1)
 
 MANAGER = "_mgr"
 """The attribute through which pandas reaches an object's data."""
+PENDING = "_kote_pending"
+"""Where a group keeps what will make its manager, and has its `axes` and `iget` until then."""
 
 
 apply_if_callable: Callable[[Any, Any], Any] = common.apply_if_callable

@@ -15,10 +15,13 @@ def row_count(obj: Any) -> int:
 
 
 def computed_length(obj: Any) -> int:
-    """The length of a computed frame or Series; for anything else, more than any length."""
+    """The length of a frame or Series that is not lazy; for anything else, more than any length."""
     try:
-        return len(obj.__dict__["_mgr"].axes[-1])
-    except (KeyError, AttributeError):
+        data = obj.__dict__.get("_mgr")
+        if data is None:
+            data = obj.__dict__.get("_kote_pending")
+        return sys.maxsize if data is None else len(data.axes[-1])
+    except AttributeError:
         return sys.maxsize
 
 

@@ -119,6 +119,11 @@ class Column:
             resolve = _CopyOf(self)
         return Column.deferred(resolve, self._dtype)
 
+    def settled(self) -> "Column":
+        """This column, no longer deferred."""
+        self._settle()
+        return self
+
     def _settle(self) -> None:
         resolve = self._resolve
         if resolve is not None:
@@ -184,7 +189,7 @@ def compute(rows: Rows, columns: Sequence[Column]) -> list[Values]:
 
 
 def compute_slots(
-    rows: Rows, columns: Sequence[Column], extra: Sequence[Column] = ()
+    rows: Rows, columns: Sequence[Column], extra: Sequence[Column] = (), *, remember: bool = True
 ) -> tuple[list[Slot], list[Values]]:
     """Where `columns` are stored, and arrays for `extra`, from at most one run.
 
@@ -197,7 +202,8 @@ def compute_slots(
     for column, values in zip(missing, arrays, strict=False):
         stored = Stored.own(values)
         slots[column] = stored, 0
-        if (reservation := Reservation.try_take(internals.size_in_bytes(values))) is not None:
+        reservation = Reservation.try_take(internals.size_in_bytes(values)) if remember else None
+        if reservation is not None:
             if rows.remembered is None:
                 rows.remembered = weakref.WeakKeyDictionary()
             rows.remembered[column] = stored, reservation

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict, Unpack
 
 from kote import _engine, profiling
-from kote._engine import Expr, Plan, Result, Table
+from kote._engine import Cells, Expr, Plan, Result, Table
 from kote.settings import engine_settings
 
 
@@ -60,6 +60,7 @@ class Rows:
         "_position",
         "deep_runs",
         "known_length",
+        "lookups",
         "origin",
         "plan",
         "remembered",
@@ -78,6 +79,8 @@ class Rows:
         """How many of the `Rows` that these were taken from had been run by then."""
         self.deep_runs = 0
         """How many times a deep expression was reduced over these."""
+        self.lookups = 0
+        """How many times a single one of these was asked for."""
         self._position = position
 
     @staticmethod
@@ -141,6 +144,14 @@ class Rows:
         self.known_length = result.rows
         return result
 
+    def run_for_cells(self, values: Sequence[Expr]) -> list[Cells]:
+        """The same for values, at least one, that will become Python objects."""
+        start = time.perf_counter()
+        cells = _engine.run_for_cells(self.plan, values, engine_settings())
+        profiling.record_plan(time.perf_counter() - start, 0)
+        self.known_length = len(cells[0])
+        return cells
+
     def any(self, condition: Expr) -> bool:
         """Whether `condition` is true of some row. A plan looks, unless statistics say no."""
         if _engine.is_ruled_out(self.plan, condition):
@@ -158,7 +169,7 @@ def _retract(reference: weakref.ref[Rows], column: Expr) -> None:
 
 
 def run_plan(plan: Plan, values: Sequence[Expr]) -> Result:
-    """The one place where the pandas face runs the engine."""
+    """Run the engine, and record that in the profile."""
     start = time.perf_counter()
     result = _engine.run(plan, values, engine_settings())
     profiling.record_plan(time.perf_counter() - start, result.bytes_read)

@@ -11,6 +11,7 @@ from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of, to_pandas
 from kote.pandas.internals import Values
+from kote.pandas.lowerings.callbacks.values import map_series
 from kote.pandas.lowerings.joining.gaps import must_widen, widened
 from kote.pandas.lowerings.joining.keys import has_duplicates, matched_keys
 from kote.pandas.plans import Column, Decline, Rows, SeriesPlan
@@ -25,6 +26,8 @@ _FEW_LABELS = 4096
 def series_map(obj: Any, func: Any, na_action: object = None) -> SeriesPlan:
     if not (na_action is None or (isinstance(na_action, str) and na_action == "ignore")):
         raise Decline("na_action is unknown")
+    if callable(func):
+        return map_series(plan_of(obj), func, na_action)
     if type(func) is not dict and not isinstance(func, pandas.Series):
         raise Decline("the mapping is not a plain dict or a Series")
     series: SeriesPlan = plan_of(obj)

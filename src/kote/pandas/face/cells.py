@@ -1,0 +1,159 @@
+"""One cell or one row of a lazy object, through `at`, `iat`, `loc` or `iloc`.
+
+The first few reads compute one row each. More than that are a loop, which is given whole columns.
+A write is recorded. Whatever is unusual is left to pandas, which computes the object.
+"""
+
+import weakref
+from typing import Any
+
+import numpy as np
+import pandas
+
+from kote.pandas import internals
+from kote.pandas.face.checkpoints import compute_if_room
+from kote.pandas.face.dispatch import adopt
+from kote.pandas.face.fallback import InPandas
+from kote.pandas.face.state import CELLS, PARENT, PLAN, become, plan_of, to_pandas
+from kote.pandas.internals import NO_DEFAULT, Values
+from kote.pandas.plans import Column, FramePlan, ObjectPlan, Rows
+from kote.pandas.plans.column import compute_slots
+from kote.pandas.plans.dtypes import Storage
+from kote.pandas.plans.patched import as_cell, with_cell, writes_of
+
+_INTEGERS = (int, np.int64, np.int32)
+_LABELS = (*_INTEGERS, str, pandas.Timestamp)
+_MAX_SINGLE_ROWS = 6
+# As in `for n in range(len(df)): df["a"][n]`, where each turn makes a lazy Series.
+_MAX_PASSING_SERIES = 256
+# Beyond this, recorded numbers cost more memory than the column that pandas would write to.
+_MAX_RECORDED_NUMBERS = 100_000
+
+
+def read(obj: Any, key: Any, by_label: bool) -> Any:
+    """The cell or row at `key`, or else `NO_DEFAULT`."""
+    if not internals.has_plain_flags(obj) or internals.gives_python_scalars():
+        return NO_DEFAULT
+    if obj.ndim == 1:
+        return _of_series(obj, key, by_label)
+    if type(key) is not tuple:
+        return _row(obj, key, by_label)
+    place = _place(obj, key, by_label)
+    return NO_DEFAULT if place is None else _cell(obj, *place)
+
+
+def write(obj: Any, key: Any, value: object, by_label: bool) -> bool:
+    """Set a cell of a lazy frame, or else do nothing and say so."""
+    if obj.ndim == 1 or not internals.has_plain_flags(obj):
+        return False
+    if (place := _place(obj, key, by_label)) is None:
+        return False
+    (row, position), frame = place, plan_of(obj)
+    column = frame.columns[position]
+    if (cell := as_cell(value, column.dtype)) is None:
+        return False
+    patched = with_cell(column, frame.rows, row, cell)
+    new = frame.replace(position, patched)
+    new.depth = patched.writes.base.depth
+    become(obj, frame, new)
+    if patched.count > _MAX_RECORDED_NUMBERS and column.storage is Storage.NUMPY:
+        compute_if_room(obj)
+    return True
+
+
+def _row_number(obj: Any, key: Any, by_label: bool) -> int | None:
+    plan: ObjectPlan = obj.__dict__[PLAN]
+    if not by_label:
+        if type(key) not in _INTEGERS:
+            return None
+        length = plan.rows.length()
+        return int(key) % length if -length <= key < length else None
+    if type(key) not in _LABELS or plan.index.has_levels():
+        return None
+    index = obj.index if obj.ndim == 2 else plan.index.get()
+    # Text may stand for a span of times, and intervals match what they contain.
+    is_times = type(index) is pandas.DatetimeIndex and type(key) is pandas.Timestamp
+    if not (is_times or type(index) in (pandas.Index, pandas.RangeIndex)) or not index.is_unique:
+        return None
+    try:
+        return int(index.get_loc(key))
+    except (KeyError, TypeError):
+        return None
+
+
+def _place(obj: Any, key: Any, by_label: bool) -> tuple[int, int] | None:
+    if type(key) is not tuple or len(key) != 2:
+        return None
+    labels, wanted = obj.__dict__[PLAN].labels, key[1]
+    if by_label:
+        position = labels.find(wanted) if type(wanted) is str and labels.is_text else None
+    else:
+        fits = type(wanted) in _INTEGERS and -len(labels) <= wanted < len(labels)
+        position = int(wanted) % len(labels) if fits else None
+    row = None if position is None else _row_number(obj, key[0], by_label)
+    return None if row is None or position is None else (row, position)
+
+
+def _is_loop(rows: Rows) -> bool:
+    rows.lookups += 1
+    return rows.lookups > _MAX_SINGLE_ROWS
+
+
+def _one_value(rows: Rows, column: Column, row: int) -> Any:
+    ((stored, slot),), _ = compute_slots(Rows(rows.plan.limit(1, row)), [column])
+    return stored.values(slot)[0]
+
+
+def _of_series(obj: Any, key: Any, by_label: bool) -> Any:
+    series = obj.__dict__[PLAN]
+    rows = series.rows
+    if not _is_loop(rows):
+        # Finding a label costs as much as computing the Series.
+        is_cheap = not by_label or series.index.is_known()
+        row = _row_number(obj, key, by_label) if is_cheap else None
+        return NO_DEFAULT if row is None else _one_value(rows, series.column, row)
+    parent = obj.__dict__.get(PARENT, lambda: None)()
+    if rows.lookups > _MAX_PASSING_SERIES and parent is not None:
+        rows.lookups = _MAX_SINGLE_ROWS
+        compute_if_room(parent)
+    return NO_DEFAULT
+
+
+def _row(obj: Any, key: Any, by_label: bool) -> Any:
+    frame: FramePlan = plan_of(obj)
+    if _is_loop(frame.rows) and compute_if_room(obj):
+        return NO_DEFAULT
+    if (row := _row_number(obj, key, by_label)) is None or not frame.columns:
+        return NO_DEFAULT
+    one = adopt(to_pandas(frame.limit(1, row)))
+    with InPandas():
+        return one.iloc[0].__finalize__(obj)
+
+
+class _Columns:
+    """Those of a frame's columns that a loop has read."""
+
+    def __init__(self, rows: Rows) -> None:
+        self.rows = rows
+        self.values: weakref.WeakKeyDictionary[Column, Values] = weakref.WeakKeyDictionary()
+
+
+def _cell(obj: Any, row: int, position: int) -> Any:
+    state = obj.__dict__
+    frame: FramePlan = state[PLAN]
+    rows, column = frame.rows, frame.columns[position]
+    if (writes := writes_of(column, rows)) is not None:
+        if row in writes.latest:
+            return writes.latest[row]
+        column = writes.base
+    read_before = state.get(CELLS)
+    if read_before is None or read_before.rows is not rows:
+        if not _is_loop(rows):
+            return _one_value(rows, column, row)
+        read_before = state[CELLS] = _Columns(rows)
+    found = read_before.values.get(column)
+    if found is None:
+        ((stored, slot),), _ = compute_slots(rows, [column])
+        # The block comes too: while it lives, pandas copies these values before it writes.
+        found = read_before.values[column] = stored.values(slot), stored
+    return found[0][row]

@@ -1,0 +1,68 @@
+"""`iterrows` and `itertuples`, which box a large frame a few rows at a time."""
+
+import collections
+import functools
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas
+
+from kote.pandas import internals
+from kote.pandas.face.state import PLAN, from_plan, is_own, own_classes, plan_of
+from kote.pandas.plans import FramePlan
+from kote.pandas.plans.boxing import boxed, has_mixed_rows, is_boxed_by_engine, object_rows
+from kote.pandas.plans.stored import secure_shared
+from kote.settings import options
+
+
+def _plan_if_large(frame: Any) -> FramePlan | None:
+    lazy = frame.__dict__.get(PLAN)
+    length = internals.computed_length(frame) if lazy is None else lazy.rows.known_length
+    if (length is not None and length < options.min_rows) or not len(frame.columns):
+        return None
+    return plan_of(frame) if is_own(frame) and internals.has_plain_flags(frame) else None
+
+
+@functools.wraps(pandas.DataFrame.iterrows)
+def iterrows(self: Any) -> Iterator[tuple[Hashable, Any]]:
+    if not (is_own(self) and internals.has_plain_flags(self)):
+        yield from pandas.DataFrame.iterrows(self)
+        return
+    plan = _plan_if_large(self)
+    is_mixed = plan is not None and has_mixed_rows(plan.columns)
+    rows = object_rows(plan.rows, plan.columns) if plan and is_mixed else self.values
+    del plan
+    secure_shared()
+    series, columns = own_classes[pandas.Series], self.columns
+    # The constructor infers a dtype for objects, but never for a row that has a number.
+    kinds = [dtype.kind if isinstance(dtype, np.dtype) else "O" for dtype in self.dtypes]
+    number = next((kinds.index(kind) for kind in "iubf" if kind in kinds), None)
+    for name, values in zip(self.index, rows, strict=True):
+        if number is not None and values[number] == values[number] and not self.attrs:
+            yield name, internals.series_over(series, values.copy(), columns, name)
+        else:
+            yield name, series(values, index=columns, name=name).__finalize__(self)
+
+
+@functools.wraps(pandas.DataFrame.itertuples)
+def itertuples(self: Any, index: bool = True, name: str | None = "Pandas") -> Iterator[Any]:
+    plan = _plan_if_large(self)
+    if plan is None:
+        tuples: Iterator[Any] = pandas.DataFrame.itertuples(self, index, name)
+        return tuples
+    own = iter(boxed(plan.rows, [c for c in plan.columns if is_boxed_by_engine(c)]))
+    columns = [
+        next(own) if is_boxed_by_engine(column) else from_plan(plan.series(position))
+        for position, column in enumerate(plan.columns)
+    ]
+    secure_shared()
+    rows = zip(*([self.index] if index else []), *columns, strict=True)
+    if name is None:
+        return rows
+    fields = ["Index"] * bool(index) + list(self.columns)
+    row_class = collections.namedtuple(name, fields, rename=True, module=_MODULE_OF_ROWS)  # type: ignore[misc]
+    return map(functools.partial(tuple.__new__, row_class), rows)
+
+
+_MODULE_OF_ROWS = pandas.DataFrame.itertuples.__module__

@@ -1,0 +1,143 @@
+"""Short ways to what pandas does on every turn of a loop: one label, one column, one reduction.
+
+Each reads the object's present state, so none can go stale, and leaves unusual cases to pandas.
+"""
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+import numpy as np
+import pandas
+from pandas._config import using_python_scalars
+from pandas._libs.internals import BlockPlacement
+from pandas.core import nanops
+from pandas.core.internals.blocks import new_block
+from pandas.core.internals.managers import SingleBlockManager
+
+from kote.pandas.internals.names import Values
+from kote.pandas.internals.objects import object_over
+
+gives_python_scalars: Callable[[], bool] = using_python_scalars
+
+_PLACES = "kote_places"
+_MAX_PLACES = 4096
+_OBJECT = np.dtype(object)
+_FLOAT64 = np.dtype(np.float64)
+_SUMMED = frozenset(map(np.dtype, (bool, np.int64, np.float64)))
+_TIMES = (pandas.arrays.DatetimeArray, pandas.arrays.TimedeltaArray)
+
+
+def place_of(index: Any, text: str) -> tuple[int, Hashable] | None:
+    """Where a plain Index has `text`, if just once, and its own label there.
+
+    The answer is kept beside pandas' hash table, which the views of an index share.
+    """
+    if type(index) is not pandas.Index:
+        return None
+    places: dict[str, tuple[int, Hashable]] = index._cache.setdefault(_PLACES, {})
+    place = places.get(text)
+    if place is None and len(places) < _MAX_PLACES:
+        try:
+            position = index.get_loc(text)
+        except KeyError:
+            return None
+        if type(position) is int:
+            place = places[text] = position, index[position]
+    return place
+
+
+def is_known_label(obj: Any, text: str) -> bool:
+    """Whether `place_of` has found this among the columns of a frame or the labels of a Series."""
+    manager = obj.__dict__.get("_mgr")
+    return manager is not None and text in manager.axes[0]._cache.get(_PLACES, ())
+
+
+def reading_labels(general: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """`Series.__getitem__`, which a function of rows calls for every cell that it reads."""
+
+    def getitem(self: Any, key: Any) -> Any:
+        if type(key) is str and (manager := self.__dict__.get("_mgr")) is not None:
+            try:
+                place = manager.axes[0]._cache[_PLACES][key]
+            except KeyError:
+                place = place_of(manager.axes[0], key)
+            if place is not None:
+                values = manager.blocks[0].values
+                return values[place[0]] if values.dtype is _OBJECT else self._ixs(place[0])
+        return general(self, key)
+
+    return getitem
+
+
+def column_named(frame: Any, text: str, cls: Any) -> Any:
+    """A column of a computed or pending frame as a `cls`. `None` leaves it to pandas."""
+    state = frame.__dict__
+    data = state.get("_mgr")
+    if data is None:
+        data = state.get("_kote_pending")
+    if data is None or (place := place_of(data.axes[0], text)) is None:
+        return None
+    series = object_over(cls, data.iget(place[0]), place[1])
+    is_bare = not state["_attrs"] and state["_flags"]._allows_duplicate_labels
+    return series if is_bare else series.__finalize__(frame)
+
+
+def install_column_shortcut(frame: Any, series: Any) -> None:
+    """`at` and `loc` make a Series of the column for every cell that they read."""
+
+    def get_item(self: Any, item: Hashable) -> Any:
+        is_usual = type(item) is str and type(self) is frame
+        column = column_named(self, item, series) if is_usual else None  # type: ignore[arg-type]
+        return pandas.DataFrame._get_item(self, item) if column is None else column
+
+    frame._get_item = get_item
+
+
+def series_over(cls: Any, values: Values, index: Any, name: Hashable) -> Any:
+    """A Series that takes over `values`, whose dtype must be final."""
+    block = new_block(values, BlockPlacement(slice(0, len(values))), ndim=1)
+    return object_over(cls, SingleBlockManager(block, index), name)
+
+
+def _whole_numbers(series: Any) -> Values:
+    """The values, if they are NumPy's commonest numbers with none missing."""
+    values = series._mgr.blocks[0].values
+    if type(values) is not np.ndarray or values.dtype not in _SUMMED or not len(values):
+        return None
+    if nanops._USE_BOTTLENECK or using_python_scalars():
+        return None
+    # Unlike a sum, a maximum cannot warn.
+    return (
+        None if values.dtype.kind == "f" and (top := np.maximum.reduce(values)) != top else values
+    )
+
+
+def _sum(series: Any) -> Any:
+    values = _whole_numbers(series)
+    return None if values is None else np.add.reduce(values)
+
+
+def _mean(series: Any) -> Any:
+    values = _whole_numbers(series)
+    return None if values is None else np.add.reduce(values, dtype=_FLOAT64) / len(values)
+
+
+def _extreme(ufunc: np.ufunc) -> Callable[[Any], Any]:
+    def extreme(series: Any) -> Any:
+        values = series._mgr.blocks[0].values
+        if type(values) in _TIMES and len(values._ndarray):
+            time = values._box_func(ufunc.reduce(values._ndarray))
+            return None if time is pandas.NaT else time
+        values = _whole_numbers(series)
+        return None if values is None else ufunc.reduce(values)
+
+    return extreme
+
+
+QUICK_REDUCTIONS: dict[str, Callable[[Any], Any]] = {
+    "sum": _sum,
+    "mean": _mean,
+    "min": _extreme(np.minimum),
+    "max": _extreme(np.maximum),
+}
+"""pandas' answers, to the bit, to these calls without arguments. `None` leaves one to pandas."""

@@ -1,0 +1,12 @@
+"""Calls that take a user's function. It runs at the call, as often and in the order that it does in
+pandas, and is given equal objects. Only the work around it is kote's.
+
+Once the function has run, nothing here may decline.
+
+values  `Series.apply`, and `map`
+frames  `DataFrame.apply`, by rows and by columns
+"""
+
+from kote.pandas.lowerings.callbacks import frames, values
+
+__all__ = ["frames", "values"]
