@@ -3,7 +3,6 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/variant.h>
 
 #include "exec/kept/kept.h"
@@ -32,13 +31,6 @@ ExprHandle parse_time(const ExprHandle& text, std::optional<std::string> format,
     parsing.offsets = rule == "apply" ? Offsets::kApply : Offsets::kIgnore;
   }
   return within_depth(call(time_parser(parsing), {text.expr}));
-}
-
-Keeping keeping_named(std::string_view name) {
-  if (name == "needed") return Keeping::kWhenNeeded;
-  if (name == "all needed") return Keeping::kWhenAllNeeded;
-  if (name != "paid for") fail("no rule for keeping is called ", name);
-  return Keeping::kWhenPaidFor;
 }
 
 using CodePoints = nb::ndarray<const uint32_t, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
@@ -74,10 +66,10 @@ void bind_conversions(nb::module_& module) {
       "value"_a, "edges"_a, "or_equal"_a);
   module.def(
       "kept",
-      [](const ExprHandle& value, std::string_view when) {
-        return within_depth(kept(value.expr, keeping_named(when)));
+      [](const ExprHandle& value, size_t expected_rows, bool if_all_needed) {
+        return within_depth(kept(value.expr, {expected_rows, if_all_needed}));
       },
-      "value"_a, "when"_a);
+      "value"_a, nb::kw_only(), "expected_rows"_a = 0, "if_all_needed"_a = false);
   module.def("text_from_code_points", &text_from_code_points, "points"_a, "settings"_a);
 }
 

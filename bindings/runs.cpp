@@ -79,6 +79,10 @@ void bind_results(nb::module_& module) {
       .def_ro("rows", &Result::rows)
       .def_ro("bytes_read", &Result::bytes_read)
       .def(
+          "type_of",
+          [](const Result& result, size_t index) { return result.columns.at(index).type; },
+          "column"_a)
+      .def(
           "take_strings",
           [](Result& result, size_t index) { return result.take(index, true).chunks; }, "column"_a)
       .def(

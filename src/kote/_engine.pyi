@@ -216,13 +216,13 @@ def count_edges(value: Expr, edges: Array, or_equal: bool) -> Expr:
     Both have one type: int64, float64 or a time. The result is int64.
     """
 
-def kept(value: Expr, when: Literal["paid for", "all needed", "needed"]) -> Expr:
-    """The same values. If they are costly, they are in time computed for all the rows of their
-    scan, and kept within the budget for as long as the result lives. `value` must never fail.
+def kept(value: Expr, *, expected_rows: int = 0, if_all_needed: bool = False) -> Expr:
+    """The same values, which must never fail. Costly ones are in time computed for all the rows of
+    their scan, and kept within the budget for as long as the result lives.
 
-    "paid for": once runs have computed them for half as many rows. On a scan of memory, "needed"
-    keeps them for the first run that does more than return them, and "all needed" does so only
-    if no limit or other filter could spare a row.
+    That time comes once runs have computed them for half as many rows, in a run that does more
+    than return them. On a scan of memory, `expected_rows` count as computed; and with
+    `if_all_needed` it also comes if no limit or other filter could spare a row.
     """
 
 def text_from_code_points(points: NDArray[np.uint32], settings: Settings) -> Array:
@@ -507,6 +507,7 @@ class Result:
     def rows(self) -> int: ...
     @property
     def bytes_read(self) -> int: ...
+    def type_of(self, column: int) -> Type: ...
     def take_numpy(self, column: int) -> tuple[NDArray[Any], NDArray[np.bool_] | None]:
         """Writable values (times as integers), and a mask if any value is masked."""
 

@@ -171,8 +171,8 @@ class Keeper {
     if (is_by_dictionary(marked->arguments.front(), num_rows)) return false;
     if (mark->rows_computed > num_rows / 2) return true;
     if (!scan.as<Scan>()->table->is_in_memory() || (is_inner && is_text)) return false;
-    return mark->keeping == Keeping::kWhenNeeded ||
-           (mark->keeping == Keeping::kWhenAllNeeded && needs_all_rows(marked, query_));
+    return mark->keeping.expected_rows > num_rows / 2 ||
+           (mark->keeping.if_all_needed && needs_all_rows(marked, query_));
   }
 
   void keep(const std::shared_ptr<KeptValues>& mark, const ExprPtr& value, const Plan& scan) {

@@ -6,14 +6,13 @@
 
 namespace kote {
 
-/// When to compute an expression for all rows. A run that only returns it never does.
-enum class Keeping : uint8_t {
-  /// Once runs have computed it for half as many rows as there are.
-  kWhenPaidFor,
-  /// Also at once, if its scan is of memory and the run needs it for every row anyway.
-  kWhenAllNeeded,
-  /// Also at once, if its scan is of memory.
-  kWhenNeeded,
+/// An expression is computed for all the rows of its scan once runs have computed it for half as
+/// many, unless the run only returns it. On a scan of memory these can bring that forward.
+struct Keeping {
+  /// Rows that count as computed already.
+  size_t expected_rows = 0;
+  /// At once, if a run needs it for every row anyway.
+  bool if_all_needed = false;
 };
 
 /// The same values, marked for keeping if they are costly. `value` must not fail on any row.
