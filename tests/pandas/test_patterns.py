@@ -78,20 +78,20 @@ def test_extract(check, texts, pattern, expand):
     check(lambda s: s.str.extract(pattern, expand=expand), texts)
 
 
-def test_word_boundaries_are_native_on_ascii(check):
+def test_word_boundaries(check):
     def extract(s):
         return s.str.extract(r"\b(\w)\w\b")
 
     check(extract, pandas.Series(TEXTS["ascii"]))
-    check(extract, pandas.Series(TEXTS["unicode"]), native=False)
+    check(extract, pandas.Series(TEXTS["unicode"]))
 
 
-def test_inner_dollar_is_native_without_final_newlines(check):
+def test_inner_dollar(check):
     def replace(s):
         return s.str.replace("B$", "", flags=re.IGNORECASE, regex=True)
 
     check(replace, pandas.Series(TEXTS["ascii"]))
-    check(replace, pandas.Series(TEXTS["newlines"]), native=False)
+    check(replace, pandas.Series(TEXTS["newlines"]))
 
 
 @pytest.mark.parametrize(
@@ -102,12 +102,12 @@ def test_inner_dollar_is_native_without_final_newlines(check):
         lambda s: s.str.replace("B*", "-", case=False, regex=True),
         lambda s: s.str.extract("(a*)+"),
         lambda s: s.str.extract("(?:(a)|b)+"),
-        lambda s: s[:0].str.extract("(a)"),
         lambda s: s.str.split(r"\s", expand=True),
     ],
 )
-def test_what_re2_cannot_do_is_left_to_pandas(check, call):
-    check(call, pandas.Series(ASCII), native=False)
+def test_what_re2_cannot_do_is_answered_by_value(check, call):
+    check(call, pandas.Series(ASCII))
+    check(call, pandas.Series(ASCII)[:0], native=None)
 
 
 @pytest.mark.parametrize(

@@ -123,8 +123,8 @@ def test_bad_input_raises_at_the_call(check, lazy, call):
     check(call, words())
 
 
-def test_objects_are_left_to_pandas(check):
-    check(lambda s: s.str.upper(), words(object), native=False)
+def test_objects_follow_pythons_rules(check):
+    check(lambda s: s.str.upper(), words(object))
 
 
 def test_attrs_are_kept(check):

@@ -98,3 +98,19 @@ def split_text(draw, x):
         f"{lists}.str.len()",
     )
     return _text_step(draw, x, form, native=False)
+
+
+@step(DataFrame, Series)
+def answer_by_distinct_value(draw, x):
+    word = draw(_LITERALS)
+    form = pick(
+        draw,
+        _method(pick(draw, "casefold", "upper", "len", "isdigit")),
+        _method(pick(draw, "rfind", "startswith"), word),
+        _method("contains", f"{word}(?!b)"),
+        _method("wrap", 3),
+        _method(pick(draw, "partition", "rpartition", "split"), word, expand=True),
+        _method("extract", r"(?<=a)(.)", expand=True),
+    )
+    stored = pick(draw, "{S}", "{S}.astype(object)", "{S}.astype('string[python]')")
+    return _text_step(draw, x, form.replace("{S}", stored), native=False)

@@ -11,9 +11,10 @@ from kote.pandas.elementwise.text import holds_text
 from kote.pandas.face import companions
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import from_plan, plan_of
-from kote.pandas.lowerings.text import categories, pieces
+from kote.pandas.lowerings.text import categories, distinct, pieces
 from kote.pandas.lowerings.text.texts import Texts
 from kote.pandas.plans import Column, Decline, ObjectPlan, SeriesPlan
+from kote.pandas.plans.dtypes import Storage
 
 _Method = TypeVar("_Method", bound=Callable[..., Column | ObjectPlan])
 
@@ -21,8 +22,10 @@ _Method = TypeVar("_Method", bound=Callable[..., Column | ObjectPlan])
 @lowers("Series.str", takes_object=True)
 def accessor(obj: Any) -> Any:
     """Its state is the Series itself: as in pandas, it sees later changes."""
-    column = plan_of(obj).column
-    if not (isinstance(column, pieces.Pieces) or holds_text(column) or categories.are_text(column)):
+    series = plan_of(obj)
+    column = series.column
+    is_text = isinstance(column, pieces.Pieces) or holds_text(column) or categories.are_text(column)
+    if not (is_text or distinct.holds_python_text(column, series.rows)):
         raise Decline(f"the engine has no text functions for {column.dtype}")
     cls: Any = pandas.Series.str
     return companions.deferred(cls, obj, lambda: cls(obj))
@@ -50,7 +53,9 @@ def _lowering(name: str, method: Callable[..., Any], by_category: bool) -> Calla
         if isinstance(column, pieces.Pieces):
             outcome = column.answer(name, series.rows, *args, *kwargs.values())
         elif holds_text(column):
-            outcome = method(Texts(series), *args, **kwargs)
+            outcome = _by_rule_or_value(method, series, name, args, kwargs)
+        elif column.storage is Storage.CARRIED:
+            outcome = distinct.by_distinct_value(series, name, args, kwargs)
         elif by_category and categories.are_text(column):
             outcome = categories.looked_up(series, name, args, kwargs)
         else:
@@ -61,3 +66,20 @@ def _lowering(name: str, method: Callable[..., Any], by_category: bool) -> Calla
         return result
 
     return lowering
+
+
+def _by_rule_or_value(
+    method: Callable[..., Any],
+    series: SeriesPlan,
+    name: str,
+    args: tuple[object, ...],
+    kwargs: dict[str, object],
+) -> Any:
+    try:
+        return method(Texts(series), *args, **kwargs)
+    except Decline as decline:
+        reason = decline.reason
+    try:
+        return distinct.by_distinct_value(series, name, args, kwargs)
+    except Decline as decline:
+        raise Decline(f"{reason}, and {decline.reason}") from None

@@ -26,7 +26,7 @@ def are_text(column: Column) -> bool:
 def looked_up(
     series: SeriesPlan, name: str, args: Sequence[object], kwargs: Mapping[str, object]
 ) -> Column:
-    if not all(map(_is_plain, (*args, *kwargs.values()))):
+    if not all(map(is_plain, (*args, *kwargs.values()))):
         raise Decline("an argument is a function or a collection")
     if name == "contains" and _has_groups(args[0] if args else kwargs["pat"]):
         raise Decline("pandas warns about the pattern's groups")
@@ -41,7 +41,9 @@ def looked_up(
             answer = getattr(pandas.Series(each).str, name)(*args, **kwargs)
         except (TypeError, ValueError, NotImplementedError, re.error) as error:
             raise Decline(str(error)) from None
-        return _at(internals.values_of(answer), call("sub", codes, literal(first_code, INT64)))
+        return at_positions(
+            internals.values_of(answer), call("sub", codes, literal(first_code, INT64))
+        )
 
     # A missing value may widen the answers to floats or objects.
     wide = answers(-1)
@@ -51,14 +53,14 @@ def looked_up(
     return Column.deferred(lambda: wide if rows.any(is_missing) else narrow)
 
 
-def _at(values: Values, positions: Expr) -> Column:
+def at_positions(values: Values, positions: Expr) -> Column:
     stored = Stored.own(values)
     if storage_of(values.dtype) is Storage.CARRIED:
         return Column(positions, values.dtype, (stored, 0))
     return Column(lookup(stored.array(0, "by category"), positions), values.dtype)
 
 
-def _is_plain(argument: object) -> bool:
+def is_plain(argument: object) -> bool:
     is_special = argument is internals.NO_DEFAULT or type(argument) in (slice, tuple)
     return is_special or pandas.api.types.is_scalar(argument)
 
