@@ -50,7 +50,7 @@ def test_grouping_and_selecting_run_nothing(lazy, orders):
         lambda df: df.groupby(["shop"]).get_group(("n",)),
         lambda df: df.qty.groupby(df.shop).ewm(span=2).mean(),
         lambda df: df.groupby(df.shop.astype(object)).qty.sum(),
-        lambda df: df.groupby(np.arange(6) % 2).qty.sum(),
+        lambda df: df.groupby(np.arange(6) % 2).qty.sem(),
         lambda df: df.groupby(pandas.Grouper(key="when", freq="D")).qty.sem(),
     ],
 )

@@ -33,7 +33,7 @@ class Groups:
 
 def _keys(draw, x):
     """The first arguments of `groupby`, the labels they use up, and whether they are native."""
-    forms = ["labels"] * 6 * (x.ndim - 1) + ["series", "condition"]
+    forms = ["labels"] * 6 * (x.ndim - 1) + ["series", "condition", "array"]
     has_labels = not isinstance(x.index, RangeIndex) or rarely(draw)
     form = pick(draw, *forms, *["level"] * 3 * has_labels)
     if form == "level":
@@ -46,6 +46,10 @@ def _keys(draw, x):
         return call(level) if by_name else call(level=level), [], native
     if form == "condition":
         return predicate(draw, x, depth=0)[0], [], False
+    if form == "array":
+        values = "x" if x.ndim == 1 else f"x.iloc[:, {pick(draw, 0, -1)}]"
+        forms = f"{values}.to_numpy()", f"{values}.array", f"{values}.tolist()", "x.index"
+        return pick(draw, *forms), [], False
     if x.ndim == 1:
         return "x", [], is_comparable(x.dtype)
     by = labels(draw, x, is_comparable)

@@ -2,6 +2,7 @@
 
 periods       times put into the periods of a frequency
 snapshot      an object as it was when a `Grouper` was applied to it
+array_keys    keys that are a value for each row
 keys          what rows are grouped by, and how pandas' own object is made for a fallback
 groups        the plan of one row a group, in pandas' order, and its index
 functions     the table of aggregates

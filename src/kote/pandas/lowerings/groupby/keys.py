@@ -9,6 +9,7 @@ import pandas
 
 from kote.pandas import internals
 from kote.pandas.face.state import is_lazy, plan_of, to_pandas
+from kote.pandas.lowerings.groupby.array_keys import ARRAY_TYPES, array_key, is_list_of_values
 from kote.pandas.lowerings.groupby.periods import Periods, periods_of
 from kote.pandas.lowerings.groupby.snapshot import Snapshot
 from kote.pandas.lowerings.sorting.order import is_regular
@@ -19,7 +20,7 @@ from kote.pandas.plans.column import compute
 
 @dataclass(frozen=True, slots=True)
 class Key:
-    """One key. `given` is what pandas' `groupby` takes for it: a label, or a plan for a Series."""
+    """One key. `given` is what pandas' `groupby` takes for it, or a plan for a Series."""
 
     name: Hashable
     column: Column
@@ -107,6 +108,8 @@ def find_keys(obj: Any, plan: ObjectPlan, by: object, level: object) -> tuple[Ke
     """The keys that `by` or `level` stand for. Anything unusual or wrong is declined."""
     if (by is None) == (level is None):
         raise Decline("exactly one of by and level is needed")
+    if is_list_of_values(plan, by):
+        return (Key(*array_key(plan, by)),)
     given = by if level is None else level
     items = given if type(given) is list else [given]
     if not items:
@@ -123,6 +126,8 @@ def _key(obj: Any, plan: ObjectPlan, given: object) -> Key:
         return _series_key(obj, plan, given)
     if isinstance(given, pandas.Grouper):
         return grouper_key(plan, given)
+    if isinstance(given, ARRAY_TYPES):
+        return Key(*array_key(plan, given))
     if not (type(given) is tuple or pandas.api.types.is_scalar(given)) or given is None:
         raise Decline(f"a key of type {type(given).__name__} is left to pandas")
     if isinstance(plan, FramePlan):

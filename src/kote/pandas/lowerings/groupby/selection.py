@@ -109,8 +109,9 @@ def groupby(
     plan = plan_of(obj)
     keys = find_keys(obj, plan, by, level)
     options: dict[str, Any] = dict(zip(_OPTIONS, flags, strict=True))
+    as_list = type(by) is list and len(by) == len(keys)
     make = functools.partial(
-        Grouping, keys=keys, as_list=type(by) is list, level=copy.copy(level), **options
+        Grouping, keys=keys, as_list=as_list, level=copy.copy(level), **options
     )
     if any(isinstance(key.given, pandas.Grouper) for key in keys):
         return _with_groupers(obj, make(origin=plan))
