@@ -66,12 +66,14 @@ def _stood_for(cls: type) -> type:
 def _shared_members(base: Any) -> dict[str, Any]:
     """What a lazy frame or Series answers from its plan, and what guards its state."""
 
+    initialise = internals.blaming_the_user(base.__init__)
+
     @functools.wraps(base.__init__)
     @part_of_pandas
     def construct(self: Any, /, *args: Any, **kwargs: Any) -> None:
         outer, running.in_pandas = running.in_pandas, True
         try:
-            base.__init__(self, *args, **kwargs)
+            initialise(self, *args, **kwargs)
         finally:
             running.in_pandas = outer
         if PLAN in self.__dict__ or PENDING in self.__dict__:

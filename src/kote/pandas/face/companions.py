@@ -108,6 +108,11 @@ def _subclass(cls: Any) -> type:
             return cls.__getattr__(self, name)
         return object.__getattribute__(self, name)
 
+    def set_attribute(self: Any, name: str, value: object) -> None:
+        # An accessor refuses new attributes only once its constructor has run.
+        _realise(self)
+        cls.__setattr__(self, name, value)
+
     def reduce(self: Any, protocol: int) -> Any:
         _realise(self)
         state = {key: value for key, value in self.__dict__.items() if key != _STATE}
@@ -120,6 +125,8 @@ def _subclass(cls: Any) -> type:
         return map(adopt, cls.__iter__(self))
 
     members: dict[str, Any] = {"__getattr__": missing_attribute, "__reduce_ex__": reduce}
+    if cls.__setattr__ is not object.__setattr__:
+        members["__setattr__"] = set_attribute
     if hasattr(cls, "__iter__") and not hasattr(cls, "__next__"):
         members["__iter__"] = iterate
     for name in dir(cls):

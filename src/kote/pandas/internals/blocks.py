@@ -74,7 +74,8 @@ def join_blocks(frame: Any, key: Callable[[Block], Hashable]) -> None:
 
 def _joined(blocks: Sequence[Block]) -> Block:
     positions = np.concatenate([block.mgr_locs.as_array for block in blocks])
-    return new_block(np.vstack([b.values for b in blocks]), BlockPlacement(positions), ndim=2)
+    values = maybe_coerce_values(np.vstack([block.values for block in blocks]))
+    return new_block(values, BlockPlacement(positions), ndim=2)
 
 
 def block_over(values: Values) -> Block:

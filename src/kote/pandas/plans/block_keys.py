@@ -1,7 +1,7 @@
-"""Which integer columns pandas would hold in one block, although each has memory of its own.
+"""Which integers and timedeltas pandas would hold in one block, although each has its own memory.
 
-That shows in a frame's `//` and `%`, where a zero divisor turns a whole block into floats. Columns
-of one dtype that have the same key belong together.
+That shows in a frame's `//` and `%`, where a zero or NaT divisor turns a whole block into floats.
+Columns of one dtype that have the same key belong together.
 """
 
 import weakref
@@ -29,14 +29,14 @@ def key_of(block: Block) -> object:
 
 
 def join_blocks(frame: Any) -> None:
-    """Compute a frame, and move its integer columns to the blocks that pandas would have."""
+    """Compute a frame, and move such columns to the blocks that pandas would have."""
     internals.join_blocks(frame, lambda block: (key_of(block), block.dtype))
 
 
 def _owner(block: Block) -> Any:
-    values = block.values
-    if not isinstance(values, np.ndarray) or values.dtype.kind not in "iu":
+    if not isinstance(block.dtype, np.dtype) or block.dtype.kind not in "ium":
         return None
+    (values,) = internals.buffers_of(block.values)
     while isinstance(values.base, np.ndarray):
         values = values.base
     return values

@@ -114,7 +114,14 @@ def _end_to_end(parts: Sequence[Any], make_index: Any, join: str, sort: object) 
             ]
             for part in parts
         ]
-    rows, columns = stacked(sources, list(zip(*table, strict=True)))
+    pieces = list(zip(*table, strict=True))
+    rows, columns = stacked(sources, pieces)
+    # Columns that share a block in every part share one in pandas' result.
+    block_keys: dict[object, object] = {}
+    for column, own in zip(columns, pieces, strict=True):
+        keys = tuple(piece and piece.block_key for piece in own)
+        if None not in keys:
+            column.block_key = block_keys.setdefault(keys, object())
     return FramePlan(make_index(rows), columns, labels)
 
 

@@ -1,11 +1,12 @@
 """`merge`, as a method and as a function, and `join`."""
 
-import warnings
+import functools
 from typing import Any
 
 import pandas
 
 from kote.pandas import internals
+from kote.pandas.face import warned
 from kote.pandas.face.registry import lowers
 from kote.pandas.internals import NO_DEFAULT
 from kote.pandas.lowerings.joining import checks
@@ -29,8 +30,6 @@ _JOINS: dict[str, How] = {
     "left_anti": "left",
     "right_anti": "right",
 }
-# From a lowering, through the three functions that dispatch a method, to the caller.
-_CALLERS_STACK_LEVEL = 5
 
 
 @lowers("merge")
@@ -103,7 +102,12 @@ def join(
     )
     if other.ndim == 1:
         result.attrs = {}
-    if has_single_suffix and internals.SINCE_3_1:
-        message = "'lsuffix' and 'rsuffix' are deprecated in DataFrame.join. Pass 'suffixes'."
-        warnings.warn(message, pandas.errors.Pandas4Warning, stacklevel=_CALLERS_STACK_LEVEL)
+    if has_single_suffix:
+        warned.repeat(_warnings_of_single_suffix())
     return result
+
+
+@functools.cache
+def _warnings_of_single_suffix() -> warned.Warned:
+    frame = pandas.DataFrame({"a": [0]})
+    return warned.rehearse(lambda: frame.join(frame, lsuffix="_"))[1]

@@ -2,16 +2,14 @@
 
 import functools
 import re
-import sys
-import warnings
 from collections.abc import Callable, Sequence
-from types import FrameType
-from typing import Any, Literal
+from typing import Literal
 
 import pandas
 import pyarrow.compute as pc
 
 from kote._engine import Expr, TextFunction, call
+from kote.pandas.face import warned
 from kote.pandas.internals import NO_DEFAULT
 from kote.pandas.lowerings.text.accessor import text_method
 from kote.pandas.lowerings.text.arguments import (
@@ -56,7 +54,7 @@ def contains(
     tree = parse(pattern)
     column = texts.booleans(_test("search", texts, pattern, case, flags), na)
     if tree is not None and tree.state.groups > 1:
-        _warn_of_groups()
+        warned.repeat(_warnings_of_groups())
     return column
 
 
@@ -158,19 +156,7 @@ def extract(texts: Texts, pat: object, flags: object = 0, expand: object = True)
     return FramePlan(series.index, columns, Labels.of(pandas.Index(labels)))
 
 
-def _warn_of_groups() -> None:
-    frame: FrameType | None = sys._getframe()
-    level = 1
-    while frame is not None and frame.f_globals.get("__name__", "").startswith("kote."):
-        frame, level = frame.f_back, level + 1
-    for warning in _warnings_of_groups():
-        warnings.warn(str(warning.message), warning.category, stacklevel=level)
-
-
 @functools.cache
-def _warnings_of_groups() -> list[Any]:
+def _warnings_of_groups() -> warned.Warned:
     """In pandas' own words, because users filter them by those."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        pandas.Series([""]).str.contains("()")
-    return caught
+    return warned.rehearse(lambda: pandas.Series([""]).str.contains("()"))[1]

@@ -1,0 +1,48 @@
+"""Behaviour at the edges of pandas' API, which its own tests insist on."""
+
+import warnings
+
+import pandas
+import pytest
+
+import kote.pandas as pd
+
+
+def warnings_of(action, module):
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        action(module)
+    return [(item.category, str(item.message), item.filename) for item in caught]
+
+
+def unsorted_levels(pd):
+    columns = pd.MultiIndex.from_tuples([("b", "x"), ("a", "y"), ("b", "z")])
+    return pd.DataFrame([[1, 2, 3]], columns=columns) + 1
+
+
+WARNED = {
+    "join": lambda pd: pd.DataFrame({"a": [1]}).join(pd.DataFrame({"a": [2]}), lsuffix="_"),
+    "constructor": lambda pd: pd.Series(pd.Series([1])._mgr),
+    "groups": lambda pd: pd.Series(["a"]).str.contains("(a)"),
+    "by value": lambda pd: pd.Series(["a"], dtype=object).str.contains("(a)"),
+}
+
+
+@pytest.mark.parametrize("action", WARNED)
+def test_warnings_have_pandas_words_and_blame_the_caller(action):
+    assert warnings_of(WARNED[action], pd) == warnings_of(WARNED[action], pandas)
+
+
+@pytest.mark.parametrize(("value", "name"), [("a", "str"), (pandas.Timestamp(0), "dt")])
+def test_accessors_take_no_new_attributes(lazy, value, name):
+    with pytest.raises(AttributeError, match="cannot add any new attribute"):
+        getattr(lazy(pandas.Series([value])), name).extra = 1
+
+
+@pytest.mark.parametrize(("dtype", "bad"), [("int64", 0), ("m8[s]", "NaT")])
+def test_a_bad_divisor_widens_the_whole_block_of_a_concatenation(assert_same, dtype, bad):
+    def quotient(pd):
+        frame = pd.DataFrame(pd.Series([4, bad], dtype=dtype).to_numpy().reshape(1, 2))
+        twice = pd.concat([frame, frame], ignore_index=True)
+        return twice // twice
+
+    assert_same(quotient(pd), quotient(pandas))
