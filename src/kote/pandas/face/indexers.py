@@ -1,4 +1,4 @@
-"""`loc`, `iloc`, `at` and `iat`. Calls have names such as "DataFrame.loc[]" and "Series.iloc[]="."""
+"""`loc`, `iloc`, `at` and `iat`. Their calls are named like "DataFrame.loc[]="."""
 
 import sys
 from collections.abc import Callable

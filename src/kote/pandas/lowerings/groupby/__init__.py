@@ -9,6 +9,7 @@ functions     the table of aggregates
 results       from requests for aggregates to a lazy Series or frame
 selection     `groupby()` itself, and choosing columns on it
 methods       `sum`, `size` and the rest, and every form of `agg`
+user_functions  functions among the aggregates of `agg`
 layers        results with several rows a group
 statistics    `quantile`, `describe`, `corr` and `cov`
 resample      `resample()` and its aggregates

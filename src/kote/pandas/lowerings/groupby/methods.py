@@ -7,12 +7,19 @@ from typing import Any
 import numpy as np
 import pandas
 
+from kote.pandas import internals
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of
 from kote.pandas.lowerings.groupby.functions import FUNCTIONS
 from kote.pandas.lowerings.groupby.keys import Grouping
 from kote.pandas.lowerings.groupby.results import aggregate, keys_as_columns
 from kote.pandas.lowerings.groupby.selection import GroupedFrame, GroupedSeries
+from kote.pandas.lowerings.groupby.user_functions import (
+    UserFunctions,
+    Wanted,
+    by_name,
+    check_keywords,
+)
 from kote.pandas.lowerings.reductions.request import Request, is_numeric, named_pair
 from kote.pandas.plans import Column, Decline, FramePlan, Labels, ObjectPlan, Rows, SeriesPlan
 
@@ -58,16 +65,22 @@ def _one_column(
 
 @lowers("SeriesGroupBy.agg", "SeriesGroupBy.aggregate")
 def agg_series(grouped: GroupedSeries, /, func: object = None, **kwargs: Any) -> ObjectPlan:
+    if callable(func) and not kwargs:
+        func = by_name(Wanted(grouped.values().column, None, func), grouped.grouping).function
     if type(func) is str:
         return of_series(_known(func), grouped, **kwargs)
     if func is None:
         pairs = list(_named(kwargs).items())
+    elif type(func) is list and not kwargs and any(map(callable, func)):
+        if any(isinstance(item, tuple | list) for item in func):
+            raise Decline("only some of the functions are given names")
+        pairs = list(zip(internals.aggregate_names(func), func, strict=True))
     elif type(func) is list and not kwargs:
         pairs = [item if type(item) is tuple and len(item) == 2 else (item, item) for item in func]
     else:
         raise Decline("func is not a name, a list or keywords")
     series = grouped.values()
-    wanted = [(series.column, function) for _, function in pairs]
+    wanted = [Wanted(series.column, series.name, function) for _, function in pairs]
     labels = _labels([label for label, _ in pairs])
     return _table(grouped.grouping, series, wanted, labels, may_skip=False)
 
@@ -93,22 +106,34 @@ def agg_frame(grouped: GroupedFrame, /, func: object = None, **kwargs: Any) -> O
             pairs, labels = _nested(labels.index, lists)
     else:
         raise Decline("func is not a name, a list, a dict or keywords")
-    wanted = [(_column(frame, label), function) for label, function in pairs]
+    wanted = [_wanted(frame, label, function) for label, function in pairs]
+    if func is None:
+        check_keywords(wanted)
     return _table(grouped.grouping, frame, wanted, labels, may_skip=type(func) is not list)
 
 
 def _table(
     grouping: Grouping,
     plan: ObjectPlan,
-    wanted: Sequence[tuple[Column, object]],
+    wanted: Sequence[Wanted],
     labels: Labels,
     may_skip: bool,
 ) -> FramePlan:
     if not wanted:
         raise Decline("there are no aggregates")
-    requests = [(column, Request(_known(function)).on(plan)) for column, function in wanted]
-    result = FramePlan(*aggregate(grouping, plan.rows, requests), labels)
-    return result if grouping.as_index else keys_as_columns(result, may_skip=may_skip)
+    wanted = [by_name(item, grouping) for item in wanted]
+    requests = [(w.column, Request(_known(w.function)).on(plan)) for w in wanted if not w.is_users]
+    index, columns = aggregate(grouping, plan.rows, requests or [(_NO_COLUMN, Request("size"))])
+    functions = None
+    if len(requests) < len(wanted):
+        functions, named = UserFunctions(grouping, plan.index, index.rows), iter(columns)
+        columns = [functions.promise(item) if item.is_users else next(named) for item in wanted]
+    result = FramePlan(index, columns, labels)
+    if not grouping.as_index:
+        result = keys_as_columns(result, may_skip=may_skip)
+    if functions is not None:
+        functions.run(f"{'Series' if isinstance(plan, SeriesPlan) else 'DataFrame'}GroupBy.agg")
+    return result
 
 
 def _known(function: object) -> str:
@@ -124,10 +149,10 @@ def _named(keywords: dict[str, Any]) -> dict[str, Any]:
     return keywords
 
 
-def _column(frame: FramePlan, label: object) -> Column:
-    if (column := frame.find_unique_column(label)) is None:
+def _wanted(frame: FramePlan, label: object, function: object) -> Wanted:
+    if (position := frame.labels.find(label)) is None:
         raise Decline(f"{label!r} does not name exactly one column")
-    return column
+    return Wanted(frame.columns[position], frame.labels[position], function)
 
 
 def _labels(labels: list[Any], name: Hashable = None) -> Labels:
@@ -140,7 +165,10 @@ def _labels(labels: list[Any], name: Hashable = None) -> Labels:
 
 def _nested(outer: Any, lists: Sequence[list[Any]]) -> tuple[list[tuple[Any, object]], Labels]:
     """Each label with each of its aggregates, and the two levels of labels that `concat` gives."""
-    lists = [[_known(function) for function in functions] for functions in lists]
+    given = [[f if callable(f) else _known(f) for f in functions] for functions in lists]
+    lists = [internals.aggregate_names(functions) for functions in given]
+    if not all(type(name) is str for names in lists for name in names):
+        raise Decline("a function's name is not text")
     distinct = all(0 < len(functions) == len(set(functions)) for functions in lists)
     if not (lists and distinct and outer.is_unique):
         raise Decline("the labels or their aggregates repeat, or there are none")
@@ -149,4 +177,4 @@ def _nested(outer: Any, lists: Sequence[list[Any]]) -> tuple[list[tuple[Any, obj
     places = [(n, name) for n, functions in enumerate(lists) for name in functions]
     codes = [[n for n, _ in places], [inner.index(name) for _, name in places]]
     index = pandas.MultiIndex([outer, inner], codes, names=[outer.name, None])
-    return [(outer[n], name) for n, name in places], Labels.of(index)
+    return [(outer[n], f) for n, functions in enumerate(given) for f in functions], Labels.of(index)

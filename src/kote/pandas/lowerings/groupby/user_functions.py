@@ -1,0 +1,89 @@
+"""Users' functions among the aggregates of `agg`. The named ones beside them stay native."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas
+
+from kote.pandas import internals
+from kote.pandas.face import groups
+from kote.pandas.face.dispatch import adopt
+from kote.pandas.face.fallback import InPandas
+from kote.pandas.face.state import to_pandas
+from kote.pandas.lowerings.groupby.keys import Grouping
+from kote.pandas.plans import Column, Decline, LazyIndex, Rows, SeriesPlan
+
+_FLOATS = (np.dtype(np.float64),)
+_NUMBERS = (*_FLOATS, np.dtype(np.int64))
+# Each of these calls the group's method, and on these dtypes pandas leaves the result as it is.
+_NUMPY_NAMES: Sequence[tuple[object, str, tuple[Any, ...]]] = (
+    (np.sum, "sum", _NUMBERS),
+    (np.min, "min", _NUMBERS),
+    (np.max, "max", _NUMBERS),
+    (np.mean, "mean", _FLOATS),
+)
+
+
+class Wanted(NamedTuple):
+    """An aggregate of the column called `name`."""
+
+    column: Column
+    name: Hashable
+    function: Any
+
+    @property
+    def is_users(self) -> bool:
+        return callable(self.function) and not pandas.api.types.is_list_like(self.function)
+
+
+def by_name(wanted: Wanted, grouping: Grouping) -> Wanted:
+    """The same, with a NumPy reduction replaced by the aggregate that equals it."""
+    if grouping.observed and grouping.snapshot is None:
+        for function, name, dtypes in _NUMPY_NAMES:
+            if wanted.function is function and wanted.column.dtype in dtypes:
+                return wanted._replace(function=name)
+    return wanted
+
+
+def check_keywords(wanted: Sequence[Wanted]) -> None:
+    """pandas gathers named aggregates by column, and may refuse two that are called alike."""
+    if not any(item.is_users for item in wanted):
+        return
+    names = list(dict.fromkeys(item.name for item in wanted))
+    places = [names.index(item.name) for item in wanted if item.is_users]
+    if places != sorted(places):
+        raise Decline("pandas would call the functions in another order")
+    for name in names:
+        labels = internals.aggregate_names([item.function for item in wanted if item.name == name])
+        if not all(type(label) is str for label in labels) or len(set(labels)) < len(labels):
+            raise Decline("two aggregates of a column have one name")
+
+
+class UserFunctions:
+    """Columns that are promised first, and made once nothing can decline any more."""
+
+    def __init__(self, grouping: Grouping, source: LazyIndex, groups: Rows) -> None:
+        if grouping.snapshot is not None:
+            raise Decline("with a Grouper, pandas calls the functions")
+        self._grouping, self._source, self._groups = grouping, source, groups
+        self._promised: list[tuple[Wanted, Column, list[Column]]] = []
+
+    def promise(self, wanted: Wanted) -> Column:
+        made: list[Column] = []
+        column = Column.deferred(made.pop)
+        self._promised.append((wanted, column, made))
+        return column
+
+    def run(self, call: str) -> None:
+        grouped = None
+        with InPandas(call, "a Python function runs on each group") as block:
+            for wanted, column, made in self._promised:
+                series = adopt(to_pandas(SeriesPlan(self._source, wanted.column, wanted.name)))
+                block.rows = len(series)
+                if grouped is None:
+                    grouped = self._grouping.in_pandas(series)
+                    groups.prepare(grouped)
+                values = internals.aggregated_by(grouped, series, wanted.function)
+                made.append(Column.from_values(values, self._groups))
+                column.settled()
