@@ -10,3 +10,4 @@ from kote.pandas.internals.names import *
 from kote.pandas.internals.objects import *
 from kote.pandas.internals.shortcuts import *
 from kote.pandas.internals.splitting import *
+from kote.pandas.internals.summaries import *

@@ -1,5 +1,6 @@
 """Setting whole columns: `df[label] = values`, `assign` and `insert`."""
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from kote.pandas.face.dispatch import NO_ROW_WORK
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import become, is_lazy, plan_of
 from kote.pandas.lowerings.operands import copied_column
+from kote.pandas.lowerings.rows.aligning import matched_by_labels, related_by_masks
 from kote.pandas.plans import Column, Decline, FramePlan
 from kote.pandas.plans.alignment import aligned_column
 from kote.pandas.plans.stored import is_exposed
@@ -32,8 +34,12 @@ def _column_from(obj: Any, frame: FramePlan, value: Any) -> Column:
     if not isinstance(value, pandas.Series):
         raise Decline(f"the value is a {type(value).__name__}")
     series = plan_of(value)
-    try:
+    if (column := related_by_masks(frame, series)) is not None:
+        return column
+    with contextlib.suppress(Decline):
         return aligned_column(frame, series)
+    try:
+        return matched_by_labels(frame, series)
     except Decline:
         # pandas aligns just this Series, and the frame's own columns stay lazy.
         index = obj.index

@@ -1,17 +1,19 @@
 """Calls that change only which columns there are, or what things are called."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 import pandas
 
 from kote.pandas import internals
-from kote.pandas.face.fallback import InPandas
+from kote.pandas.face import warned
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import become, is_lazy, plan_of
 from kote.pandas.internals import NO_DEFAULT
 from kote.pandas.lowerings.levels import level_numbers, without_levels
+from kote.pandas.lowerings.rearranging import rearranged
+from kote.pandas.lowerings.rows.labels import without_rows
 from kote.pandas.plans import (
     Decline,
     FramePlan,
@@ -21,20 +23,6 @@ from kote.pandas.plans import (
     PositionIndex,
     SeriesPlan,
 )
-
-
-def rearranged(frame: FramePlan, action: Callable[[Any], Any]) -> Any:
-    """Let pandas do `action` to a one-row frame of column numbers, and do the same to `frame`.
-
-    That gives pandas' own rules and errors for any kind of label, and computes nothing.
-    """
-    numbers = np.arange(len(frame.columns)).reshape(1, -1)
-    with InPandas():
-        result = action(pandas.DataFrame(numbers, columns=frame.labels.index.view()))
-    columns = [frame.columns[int(number)] for number in result.to_numpy().ravel()]
-    if isinstance(result, pandas.Series):
-        return SeriesPlan(frame.index, columns[0], result.name)
-    return FramePlan(frame.index, columns, Labels.of(result.columns))
 
 
 def _plan_if_lazy(obj: Any) -> Any:
@@ -57,14 +45,19 @@ def drop(
     labels: object = None,
     *,
     axis: object = 0,
+    index: object = None,
     columns: object = None,
     level: object = None,
     errors: object = "raise",
 ) -> Any:
-    if labels is not None and columns is None and axis in (1, "columns"):
+    if sum(given is not None for given in (labels, index, columns)) != 1:
+        raise Decline("exactly one of labels, index and columns is needed")
+    if labels is not None and axis in (1, "columns"):
         columns = labels
-    elif labels is not None or columns is None or axis != 0:
-        raise Decline("rows are dropped")
+    elif axis not in (0, "index") or (columns is None and level is not None):
+        raise Decline("axis is unknown, or rows are dropped by a level")
+    elif columns is None:
+        return without_rows(plan_of(obj), index if labels is None else labels, errors)
     frame = _plan_if_lazy(obj)
     positions = text_positions(frame, [columns] if type(columns) is str else columns)
     if positions is None or level is not None:
@@ -106,6 +99,47 @@ def rename(
     return rearranged(frame, lambda df: df.rename(columns=columns, level=level, errors=errors))
 
 
+@lowers("DataFrame.filter", takes_object=True)
+def filter_columns(
+    obj: Any, items: object = None, like: object = None, regex: object = None, axis: object = None
+) -> Any:
+    if axis not in (None, 1, "columns"):
+        raise Decline("rows are filtered by their labels")
+    return rearranged(_plan_if_lazy(obj), lambda df: df.filter(items, like, regex))
+
+
+@lowers("DataFrame.select_dtypes", lazy_only=True)
+def select_dtypes(frame: FramePlan, include: object = None, exclude: object = None) -> FramePlan:
+    kept, warnings = warned.rehearse(lambda: without_values(frame).select_dtypes(include, exclude))
+    warned.repeat(warnings)
+    return frame.select(kept.columns.tolist())
+
+
+def without_values(frame: FramePlan) -> Any:
+    """A plain frame with these dtypes and no rows. Its labels are the columns' numbers."""
+    empty = (pandas.Series([], dtype=column.dtype) for column in frame.columns)
+    return pandas.DataFrame(dict(enumerate(empty)))
+
+
+@lowers("DataFrame.rename_axis", "Series.rename_axis", lazy_only=True)
+def rename_axis(plan: ObjectPlan, mapper: Any = NO_DEFAULT, *, index: Any = NO_DEFAULT) -> Any:
+    given = index if mapper is NO_DEFAULT else mapper
+    names = given if type(given) is list else [given]
+    is_once = mapper is NO_DEFAULT or index is NO_DEFAULT
+    if not is_once or not all(name is None or type(name) is str for name in names):
+        raise Decline("the names are not strings", row_work=False)
+    if len(names) != len(plan.index.names) or (plan.index.has_levels() and names is not given):
+        raise Decline("there is not a name for each level", row_work=False)
+    return plan.with_index(plan.index.renamed(names))
+
+
+@lowers("DataFrame.set_axis", lazy_only=True)
+def set_axis(frame: FramePlan, labels: object, *, axis: object = 0) -> Any:
+    if axis not in (1, "columns"):
+        raise Decline("rows are relabelled", row_work=False)
+    return rearranged(frame, lambda df: df.set_axis(labels, axis=1))
+
+
 @lowers("DataFrame.add_prefix", lazy_only=True)
 def add_prefix(frame: FramePlan, prefix: object) -> Any:
     return rearranged(frame, lambda df: df.add_prefix(prefix))
@@ -143,11 +177,19 @@ def copy(plan: ObjectPlan, deep: object = True) -> ObjectPlan:
 
 
 @lowers("DataFrame.reset_index")
-def reset_index(frame: FramePlan, level: object = None, *, drop: object = False) -> FramePlan:
+def reset_index(
+    frame: FramePlan, level: object = None, *, drop: object = False, names: Any = None
+) -> FramePlan:
     numbers, index = _reset_levels(frame, level, drop)
     if drop:
         return frame.with_index(index)
-    names, columns = frame.index.names, frame.index.levels()
+    if names is None:
+        names = frame.index.names
+    else:
+        names = names if type(names) is list else [names]
+        if len(names) != len(frame.index.names) or not all(type(name) is str for name in names):
+            raise Decline("names is not a string for each level")
+    columns = frame.index.levels()
     for number in reversed(numbers):
         label, column = names[number], columns[number]
         if label is None:

@@ -17,6 +17,8 @@ from kote.pandas.face.indexers import picks_one_row
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import become, plan_of
 from kote.pandas.lowerings.operands import is_mask, mask_of, scalar_operand
+from kote.pandas.lowerings.rows.labels import is_label_key, rows_labelled
+from kote.pandas.lowerings.rows.taking import plan_to_pick_from
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan
 from kote.pandas.plans.alignment import aligned_column, taken_by_mask
 from kote.pandas.plans.dtypes import FLOAT64
@@ -31,7 +33,7 @@ def set_cells(obj: Any, key: Any, value: object) -> None:
         # A function must run once, so it runs here, and the call starts again with its result.
         obj.loc[mask, labels] = value
         return
-    old, chosen = _plan_and_mask(obj, mask)
+    old, chosen = _plan_and_rows(obj, mask, value)
     if not old.labels.is_flat:
         raise Decline("the columns have levels")
     operand, new = _operand(old, chosen, value), old
@@ -78,7 +80,7 @@ def _noting_depth(frame: FramePlan, column: Column) -> FramePlan:
 
 @lowers("Series.loc[]=", takes_object=True)
 def set_by_label(obj: Any, key: object, value: object) -> None:
-    series, chosen = _plan_and_mask(obj, key)
+    series, chosen = _plan_and_rows(obj, key, value)
     operand = _operand(series, chosen, value)
     column = writing.written(series.column, chosen, operand, series.rows)
     become(obj, series, series.with_column(column))
@@ -101,6 +103,20 @@ def set_values(obj: Any, key: object, value: object) -> Decline | None:
     column = writing.written(series.column, chosen, operand, series.rows)
     become(obj, series, series.with_column(column))
     return None
+
+
+def _plan_and_rows(obj: Any, key: Any, value: object) -> tuple[Any, Expr]:
+    """`loc` also takes labels."""
+    is_everything = type(key) is slice and key.start is key.stop is None
+    if (
+        is_mask(key)
+        or is_everything
+        or not (is_label_key(key) and pandas.api.types.is_scalar(value))
+    ):
+        return _plan_and_mask(obj, key)
+    require_private_memory(obj)
+    plan = plan_to_pick_from(obj, 0 if type(key) is slice else len(key))
+    return plan, rows_labelled(plan, key)
 
 
 def _plan_and_mask(obj: Any, key: object) -> tuple[Any, Expr]:

@@ -14,6 +14,7 @@ from kote.pandas.elementwise.numbers import Operand
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import become, is_own, plan_of
 from kote.pandas.lowerings.operands import cell_operands, row_operand
+from kote.pandas.lowerings.rows.aligning import united
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows, SeriesPlan
 from kote.pandas.plans.block_keys import join_blocks
 from kote.pandas.plans.dtypes import Storage, engine_type
@@ -37,6 +38,10 @@ _BOUNDS = {
 }
 
 
+_aligning: set[Operation] = set()
+"""The operations that take the union of two indexes, with gaps where one lacks a label."""
+
+
 def _operation(name: str, reflected: bool) -> Operation:
     def operate(column: Column, other: Operand, rows: Rows | None) -> Column:
         if name in _COMPARISONS:
@@ -46,15 +51,20 @@ def _operation(name: str, reflected: bool) -> Operation:
             return logic.combine(name, left, right)
         return arithmetic.calculate(name, left, right, rows)
 
+    if name in _ARITHMETIC:
+        _aligning.add(operate)
     return operate
 
 
 def _on_series(operate: Operation, series: SeriesPlan, other: object) -> SeriesPlan:
-    column = operate(series.column, row_operand(series, other), series.rows)
+    aligns = operate in _aligning and isinstance(other, pandas.Series)
+    union = united(series, plan_of(other)) if aligns else None
+    index, left, right = union or (series.index, series.column, row_operand(series, other))
+    column = operate(left, right, index.rows)
     name = series.name
     if isinstance(other, pandas.Series):
         name = internals.common_name(series, other)
-    return SeriesPlan(series.index, column, name)
+    return SeriesPlan(index, column, name)
 
 
 def _on_frame(operate: Operation, frame: FramePlan, other: object, down: bool = False) -> FramePlan:
@@ -93,7 +103,10 @@ def _operator(operate: Operation, plan: ObjectPlan, other: object) -> ObjectPlan
 
 def _in_place(operate: Operation, obj: Any, other: object) -> Any:
     plan = plan_of(obj)
-    become(obj, plan, plan.with_columns(_operator(operate, plan, other).columns))
+    result = _operator(operate, plan, other)
+    if result.rows is not plan.rows:
+        raise Decline("the other has more rows")
+    become(obj, plan, plan.with_columns(result.columns))
     return obj
 
 

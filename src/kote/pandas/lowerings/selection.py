@@ -1,5 +1,6 @@
 """Reading through `[]`, `loc` and `iloc`: columns, masks and row slices."""
 
+import datetime
 import weakref
 from typing import Any
 
@@ -10,8 +11,11 @@ from kote.pandas.face.dispatch import NO_ROW_WORK
 from kote.pandas.face.indexers import picks_one_row
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import PARENT, from_plan, is_lazy, plan_of
-from kote.pandas.lowerings.labelling import rearranged, text_positions
+from kote.pandas.lowerings.labelling import text_positions
 from kote.pandas.lowerings.operands import is_mask, mask_of
+from kote.pandas.lowerings.rearranging import rearranged
+from kote.pandas.lowerings.rows.labels import is_label_key, located
+from kote.pandas.lowerings.rows.taking import at_positions, is_position_list
 from kote.pandas.lowerings.slicing import is_position_slice, sliced
 from kote.pandas.plans import Decline, FramePlan, SeriesPlan
 from kote.pandas.plans.index import by_mask
@@ -70,12 +74,20 @@ def series_item(obj: Any, key: Any) -> Any:
     if is_mask(key):
         series = plan_of(obj)
         return series.filter(mask_of(series, key), by_mask)
+    if is_position_list(key):
+        return located(obj, key)
     return _slice_or_function(obj, key)
+
+
+def _is_text_or_time(end: object) -> bool:
+    return end is None or isinstance(end, str | datetime.datetime)
 
 
 def _slice_or_function(obj: Any, key: Any) -> Any:
     if is_position_slice(key):
         return sliced(plan_of(obj), key) if is_lazy(obj) else NO_ROW_WORK
+    if type(key) is slice and all(map(_is_text_or_time, (key.start, key.stop))):
+        return located(obj, key)
     # A function must run once, so it runs here, and the call starts again with its result.
     called = internals.apply_if_callable(key, obj)
     return _BY_LABEL if called is key else obj[called]
@@ -87,9 +99,11 @@ def by_label(obj: Any, key: Any) -> Any:
     called = tuple(internals.apply_if_callable(part, obj) for part in parts)
     if any(new is not old for new, old in zip(called, parts, strict=True)):
         return obj.loc[called if type(key) is tuple else called[0]]
-    if not 0 < len(parts) <= obj.ndim or not (is_mask(parts[0]) or _is_everything(parts[0])):
+    if not 0 < len(parts) <= obj.ndim:
         return _BY_LABEL
     rows, columns = (*parts, _EVERYTHING)[:2]
+    if not (is_mask(rows) or _is_everything(rows)):
+        return _with_columns(located(obj, rows), columns) if is_label_key(rows) else _BY_LABEL
     if not (is_mask(rows) or is_lazy(obj)) and (type(columns) is slice or picks_one_row(columns)):
         return NO_ROW_WORK
     plan = plan_of(obj)
@@ -99,21 +113,27 @@ def by_label(obj: Any, key: Any) -> Any:
         plan = plan.filter(mask_of(plan, rows))
     if _is_everything(columns):
         return plan
-    plan = _named_columns(plan, columns) or rearranged(plan, lambda df: df.loc[:, columns])
-    return _part_of(obj, plan, is_whole=not is_mask(rows))
+    return _part_of(obj, _with_columns(plan, columns), is_whole=not is_mask(rows))
+
+
+def _with_columns(plan: Any, key: object) -> Any:
+    if _is_everything(key):
+        return plan
+    return _named_columns(plan, key) or rearranged(plan, lambda df: df.loc[:, key])
 
 
 @lowers("DataFrame.iloc[]", "Series.iloc[]", takes_object=True)
 def by_position(obj: Any, key: Any) -> Any:
     parts = key if type(key) is tuple else (key,)
-    if not 0 < len(parts) <= obj.ndim or not is_position_slice(parts[0]):
-        return Decline("the rows are not a slice")
+    if not 0 < len(parts) <= obj.ndim:
+        return Decline("there are too many keys, or none")
     rows, columns = (*parts, _EVERYTHING)[:2]
-    if not is_lazy(obj) and (is_position_slice(columns) or type(columns) is int):
+    is_slice = is_position_slice(rows)
+    if is_slice and not is_lazy(obj) and (is_position_slice(columns) or type(columns) is int):
         return NO_ROW_WORK
     if not (is_position_slice(columns) or type(columns) in (int, list)):
         return Decline("the columns are not positions")
-    plan = sliced(plan_of(obj), rows)
+    plan = sliced(plan_of(obj), rows) if is_slice else at_positions(obj, rows)
     if _is_everything(columns):
         return plan
     plan = rearranged(plan, lambda df: df.iloc[:, columns])

@@ -149,9 +149,9 @@ class LazyIndex(abc.ABC):
             index._built = self._built[step]
         return index
 
-    def after_join(self, rows: Rows) -> Self:
+    def after_join(self, rows: Rows, step: Step = by_take) -> Self:
         """The same for rows that may also repeat. Not for a `KeyIndex` with its own `build`."""
-        index = self.after(rows, by_take)
+        index = self.after(rows, step)
         index._may_repeat_rows = True
         return index
 

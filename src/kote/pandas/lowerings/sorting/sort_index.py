@@ -11,8 +11,9 @@ from kote._engine import Expr, call, literal
 from kote.pandas import internals
 from kote.pandas.face.registry import lowers
 from kote.pandas.lowerings.levels import level_numbers
+from kote.pandas.lowerings.rearranging import rearranged
 from kote.pandas.lowerings.sorting.order import check_options, comparable, directions
-from kote.pandas.plans import Decline, LazyIndex, ObjectPlan, PositionIndex
+from kote.pandas.plans import Decline, FramePlan, LazyIndex, ObjectPlan, PositionIndex
 from kote.pandas.plans.multi_index import MultiKeyIndex
 
 
@@ -28,7 +29,13 @@ def sort_index(
     sort_remaining: object = True,
     ignore_index: object = False,
     key: object = None,
-) -> ObjectPlan:
+) -> Any:
+    if isinstance(plan, FramePlan) and type(axis) in (int, str) and axis in (1, "columns"):
+        options = {"level": level, "ascending": ascending, "kind": kind, "key": key}
+        options |= {"na_position": na_position, "sort_remaining": sort_remaining}
+        return rearranged(
+            plan, lambda df: df.sort_index(axis=1, ignore_index=ignore_index, **options)
+        )
     check_options(axis, kind, na_position, ignore_index, key)
     index = plan.index
     if not index.has_levels() and (level is not None or type(ascending) is not bool):

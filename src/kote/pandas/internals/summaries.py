@@ -1,0 +1,40 @@
+"""pandas' own layouts of summaries, given figures that were computed elsewhere."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas
+from pandas.core.reshape import pivot
+from pandas.io.formats import info
+
+
+def normalized_table(table: Any, normalize: object, margins: object, margins_name: object) -> Any:
+    """What `crosstab` makes of its counts."""
+    return pivot._normalize(table, normalize=normalize, margins=margins, margins_name=margins_name)
+
+
+def print_info(
+    empty: Any,
+    index: Any,
+    counts: Callable[[], Any],
+    size: Callable[[bool], int],
+    memory_usage: object,
+    **options: Any,
+) -> None:
+    """`info` of a plain object that is like `empty`, but has rows under `index`.
+
+    `counts` gives each column's present values, and `size` the bytes, given whether to look deep.
+    """
+    model = (info.DataFrameInfo if empty.ndim == 2 else info.SeriesInfo)(empty, memory_usage)
+    members = {
+        "non_null_counts": property(lambda _: counts()),
+        "memory_usage_bytes": property(lambda self: size(self.memory_usage == "deep")),
+        "dtypes": model.dtypes,
+        "dtype_counts": model.dtype_counts,
+    }
+    data = pandas.DataFrame(index=index)
+    if empty.ndim == 2:
+        members["ids"] = empty.columns
+    else:
+        data = pandas.Series(False, index, name=empty.name)
+    type("Info", (type(model),), members)(data, memory_usage).render(**options)

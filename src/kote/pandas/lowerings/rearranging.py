@@ -1,0 +1,24 @@
+"""Letting pandas choose, order and label a frame's columns, without the values."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas
+
+from kote.pandas.face.fallback import InPandas
+from kote.pandas.plans import FramePlan, Labels, SeriesPlan
+
+
+def rearranged(frame: FramePlan, action: Callable[[Any], Any]) -> Any:
+    """Let pandas do `action` to a one-row frame of column numbers, and do the same to `frame`.
+
+    That gives pandas' own rules and errors for any kind of label, and computes nothing.
+    """
+    numbers = np.arange(len(frame.columns)).reshape(1, -1)
+    with InPandas():
+        result = action(pandas.DataFrame(numbers, columns=frame.labels.index.view()))
+    columns = [frame.columns[int(number)] for number in result.to_numpy().ravel()]
+    if isinstance(result, pandas.Series):
+        return SeriesPlan(frame.index, columns[0], result.name)
+    return FramePlan(frame.index, columns, Labels.of(result.columns))

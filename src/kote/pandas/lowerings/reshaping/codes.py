@@ -1,0 +1,34 @@
+"""Values as their places among distinct ones."""
+
+from typing import Any
+
+from kote._engine import Expr, Function, cast
+from kote.pandas import internals
+from kote.pandas.lowerings.joining.conversion import converted
+from kote.pandas.lowerings.reductions.request import distinct_value
+from kote.pandas.plans import Column, Decline, LazyIndex, PositionIndex, Rows
+from kote.pandas.plans.dtypes import INT64, Storage, engine_array
+from kote.pandas.plans.multi_index import MultiKeyIndex
+
+
+def place_among(labels: Any, column: Column, rows: Rows) -> Expr:
+    """Each value's int64 position in an Index of distinct labels of its dtype, or else -1."""
+    distinct_value(column, rows)
+    if labels.hasnans or labels.dtype != column.dtype or column.storage is Storage.CARRIED:
+        raise Decline("a label is missing, or the engine does not hold the labels")
+    array, _ = engine_array(internals.values_of(labels))
+    return Function.position_among(array).apply([converted(column, labels.dtype, rows)])
+
+
+def level_codes(index: LazyIndex) -> tuple[list[Any], list[Expr]]:
+    """The values of each level of a MultiIndex, and the int64 codes."""
+    if isinstance(index, MultiKeyIndex):
+        levels = [level.values for level in index.level_values]
+        keys = zip(levels, index.parts, strict=True)
+        return levels, [place_among(level, key, index.rows) for level, key in keys]
+    if not isinstance(index, PositionIndex):
+        index = PositionIndex(index.rows, index.get())
+    pairs = [index.codes(number) for number in range(len(index.names))]
+    if any(level.hasnans for level, _ in pairs):
+        raise Decline("a label is missing")
+    return [level for level, _ in pairs], [cast(codes, INT64) for _, codes in pairs]
