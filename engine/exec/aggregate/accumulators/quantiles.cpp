@@ -1,6 +1,5 @@
 // Keeps every value, as a word of the same order, and selects within each group at the end.
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -8,6 +7,7 @@
 #include "column/missing.h"
 #include "column/order_word.h"
 #include "exec/aggregate/accumulator.h"
+#include "exec/aggregate/accumulators/rank_selection.h"
 
 namespace kote {
 namespace {
@@ -23,37 +23,6 @@ struct GroupedWords {
   }
 };
 
-/// Puts the word of sorted position `rank` there. Unlike std::nth_element, it partitions without
-/// a branch on the data.
-void select_rank(std::span<uint64_t> words, size_t rank) {
-  for (int patience = 64; words.size() > 16 && patience > 0; --patience) {
-    std::array samples{words[words.size() / 4], words[words.size() / 2],
-                       words[words.size() / 4 * 3]};
-    std::ranges::sort(samples);
-    const auto move_to_front = [&](std::span<uint64_t> range, auto belongs) {
-      size_t count = 0;
-      for (uint64_t& word : range) {
-        const bool moves = belongs(word, samples[1]);
-        std::swap(word, range[count]);
-        count += moves ? 1 : 0;
-      }
-      return count;
-    };
-    size_t split = move_to_front(words, std::less());
-    if (rank < split) {
-      words = words.first(split);
-      continue;
-    }
-    if (split == 0 || samples[1] == samples[2]) {
-      split += move_to_front(words.subspan(split), std::equal_to());
-      if (rank < split) return;
-    }
-    words = words.subspan(split);
-    rank -= split;
-  }
-  std::ranges::nth_element(words, words.begin() + static_cast<ptrdiff_t>(rank));
-}
-
 class Quantiles final : public Accumulator {
  public:
   explicit Quantiles(Calls calls) : calls_(calls) {}
@@ -67,6 +36,15 @@ class Quantiles final : public Accumulator {
         {Buffer::copy_of(groups.data(), groups.size_bytes()), order_words(arguments[0]),
          groups.size(),
          Reservation(is_uncounted ? groups.size() * (sizeof(uint32_t) + sizeof(uint64_t)) : 0)});
+  }
+
+  void add_to_first(size_t num_rows, Arguments arguments) override {
+    const size_t bytes = num_rows * sizeof(uint64_t);
+    ungrouped_.push_back(std::make_shared<const Batch>(
+        Batch{{},
+              order_words(arguments[0]),
+              num_rows,
+              Reservation(bytes < Buffer::kCountedSize ? bytes : 0)}));
   }
 
   void seal() override {
@@ -92,7 +70,9 @@ class Quantiles final : public Accumulator {
 
   void merge(const Accumulator& other, std::span<const uint32_t> from,
              const uint32_t* to) override {
-    const GroupedWords& theirs = static_cast<const Quantiles&>(other).sealed_;
+    const auto& quantiles = static_cast<const Quantiles&>(other);
+    ungrouped_.insert(ungrouped_.end(), quantiles.ungrouped_.begin(), quantiles.ungrouped_.end());
+    const GroupedWords& theirs = quantiles.sealed_;
     owners_.push_back(theirs.words.owner());
     for (size_t i = 0; i < from.size(); ++i) {
       counts_[to[i]] += runs_.emplace_back(to[i], theirs.of(from[i])).second.size();
@@ -109,13 +89,17 @@ class Quantiles final : public Accumulator {
     const size_t num_tasks = std::min(
         num_groups, 1 + (sealed_.starts.as<size_t>()[num_groups] / run.settings().morsel_rows));
     run.parallel_for(num_tasks, [&](size_t task) {
-      std::vector<std::pair<size_t, size_t>> ranks;
+      Ranks ranks;
       for (size_t group = task * num_groups / num_tasks;
            group < (task + 1) * num_groups / num_tasks; ++group) {
         is_empty.as()[group] = counts_[group] == 0 ? 1 : 0;
         if (counts_[group] != 0) select_all(group, results, ranks);
       }
     });
+    if (!ungrouped_.empty()) {
+      is_empty.as()[0] = 0;
+      select_ungrouped(results, run);
+    }
     std::vector<Vector> columns;
     columns.reserve(results.size());
     for (const Buffer& words : results) {
@@ -133,26 +117,40 @@ class Quantiles final : public Accumulator {
     Reservation reservation;
   };
 
-  /// `ranks` is scratch space, for pairs of a rank and a call.
-  void select_all(size_t group, std::span<const Buffer> results,
-                  std::vector<std::pair<size_t, size_t>>& ranks) const {
-    const std::span<uint64_t> words = sealed_.of(group);
+  /// Pairs of a rank and the call that asks for it, in rising order.
+  using Ranks = std::vector<std::pair<size_t, size_t>>;
+
+  void find_ranks(size_t count, Ranks& ranks) const {
     ranks.clear();
     for (const AggregateCall* call : calls_) {
-      const double position = call->parameter * static_cast<double>(words.size() - 1);
+      const double position = call->parameter * static_cast<double>(count - 1);
       ranks.emplace_back(
           call->function == "quantile_low" ? std::floor(position) : std::ceil(position),
           ranks.size());
     }
     std::ranges::sort(ranks);
-    size_t num_placed = 0;  // No word from here on is less than one before.
-    for (const auto& [rank, call] : ranks) {
-      const std::span rest = words.subspan(num_placed);
-      if (rank == num_placed) std::iter_swap(rest.begin(), std::ranges::min_element(rest));
-      if (rank > num_placed) select_rank(rest, rank - num_placed);
-      num_placed = rank + 1;
-      results[call].as<uint64_t>()[group] = words[rank];
-    }
+  }
+
+  /// `ranks` is scratch space.
+  void select_all(size_t group, std::span<const Buffer> results, Ranks& ranks) const {
+    const std::span<uint64_t> words = sealed_.of(group);
+    find_ranks(words.size(), ranks);
+    size_t num_placed = 0;
+    for (const auto& [rank, call] : ranks)
+      results[call].as<uint64_t>()[group] = place_next(words, rank, num_placed);
+  }
+
+  void select_ungrouped(std::span<const Buffer> results, Run& run) const {
+    std::vector<std::span<const uint64_t>> pieces;
+    size_t count = 0;
+    for (const auto& batch : ungrouped_)
+      count += pieces.emplace_back(batch->words.as<uint64_t>(), batch->size).size();
+    Ranks ranks;
+    find_ranks(count, ranks);
+    std::vector<size_t> wanted;
+    for (const auto& [rank, call] : ranks) wanted.push_back(rank);
+    const std::vector<uint64_t> words = words_at_ranks(pieces, wanted, run);
+    for (size_t i = 0; i < ranks.size(); ++i) *results[ranks[i].second].as<uint64_t>() = words[i];
   }
 
   Calls calls_;
@@ -162,6 +160,8 @@ class Quantiles final : public Accumulator {
   std::vector<std::pair<uint32_t, std::span<const uint64_t>>> runs_;
   std::vector<Owner> owners_;
   GroupedWords sealed_;
+  /// Without keys the words are all here instead, and are never moved.
+  std::vector<std::shared_ptr<const Batch>> ungrouped_;
 };
 
 }  // namespace
