@@ -123,11 +123,18 @@ def direct_for_scalars(inner: Method, original: Method) -> Method:
 
 
 def seeing_callers_variables(inner: Method) -> Method:
-    """`query` and `eval` look `level` frames up for variables: past this wrapper and `inner`."""
+    """`query` and `eval` look `level` frames up for variables: past this wrapper and `inner`.
+
+    A lowering runs at another depth, so the variables are also handed over.
+    """
 
     @functools.wraps(inner)
     @part_of_pandas
     def method(self: Any, /, *args: Any, level: int = 0, **kwargs: Any) -> Any:
+        caller = sys._getframe(level + 1)
+        for name, own in (("local_dict", caller.f_locals), ("global_dict", caller.f_globals)):
+            if kwargs.get(name) is None:
+                kwargs[name] = own
         return inner(self, *args, level=level + 2, **kwargs)
 
     return method

@@ -23,6 +23,7 @@ _SAMPLE_CALLS: dict[str, Callable[[Any], dict[str, Any]]] = {
     "clip": lambda _: {"lower": 1},
     "drop": lambda _: {"index": 0},
     "fillna": lambda _: {"value": 1},
+    "query": lambda _: {"expr": "index > 0"},
     "rename": lambda _: {"index": {}},
     "rename_axis": lambda _: {"mapper": "rows"},
     "replace": lambda _: {"to_replace": 0, "value": 1},

@@ -11,8 +11,28 @@ from kote.pandas import internals
 from kote.pandas.elementwise.logic import condition_of
 from kote.pandas.elementwise.numbers import Operand
 from kote.pandas.face.state import plan_of
-from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan
+from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, SeriesPlan
 from kote.pandas.plans.alignment import aligned_column, aligned_columns
+from kote.settings import options
+
+
+def large_plan(obj: Any) -> ObjectPlan:
+    """The plan of the argument of a function, unless pandas is quicker or it has `attrs`."""
+    if not isinstance(obj, internals.PandasData):
+        raise Decline("the argument is not a frame or a Series")
+    if internals.computed_length(obj) < options.min_rows:
+        raise Decline("there are few rows", row_work=False)
+    if obj.attrs:
+        raise Decline("whether pandas keeps the attrs depends on the values")
+    plan: ObjectPlan = plan_of(obj)
+    return plan
+
+
+def large_series(obj: Any) -> SeriesPlan:
+    plan = large_plan(obj)
+    if not isinstance(plan, SeriesPlan):
+        raise Decline("the argument is a frame")
+    return plan
 
 
 def copied_column(plan: ObjectPlan, values: Any) -> Column:
