@@ -1,3 +1,5 @@
+#include "files.h"
+
 #include <arrow/c/abi.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
@@ -7,8 +9,6 @@
 
 #include <numeric>
 
-#include "bindings.h"
-#include "io/file.h"
 #include "io/parquet/parquet_table.h"
 #include "plan/memory_table.h"
 
@@ -26,11 +26,9 @@ std::string printable(const nb::str& name) {
   return {bytes.c_str(), bytes.size()};
 }
 
-struct FileHandle {
-  FileHandle(const nb::str& name, const DescriptorHandle& handle)
-      : file(std::make_shared<File>(printable(name), handle.descriptor)) {}
-  std::shared_ptr<File> file;
-};
+FileHandle open_file(const nb::str& name, const DescriptorHandle& handle) {
+  return {std::make_shared<File>(printable(name), handle.descriptor)};
+}
 
 struct ParquetHandle {
   explicit ParquetHandle(const FileHandle& handle)
@@ -81,7 +79,7 @@ void bind_files(nb::module_& module) {
       .def("fileno", [](const DescriptorHandle& handle) { return handle.descriptor->number(); });
 
   nb::class_<FileHandle>(module, "File")
-      .def(nb::init<const nb::str&, const DescriptorHandle&>(), "name"_a, "descriptor"_a)
+      .def(nb::new_(&open_file), "name"_a, "descriptor"_a)
       .def_prop_ro("size", [](const FileHandle& handle) { return handle.file->size(); })
       .def("read", &read_bytes, "offset"_a, "size"_a)
       .def("verify", [](const FileHandle& handle) { handle.file->verify(); })

@@ -2,6 +2,7 @@
 #include "boxing.h"
 #include "column/error.h"
 #include "conversions.h"
+#include "files.h"
 #include "followed_call.h"
 #include "functions.h"
 #include "streams.h"
@@ -46,6 +47,7 @@ NB_MODULE(_engine, module) {
   bind_exprs(module);
   bind_plans(module);
   bind_files(module);
+  bind_csv_reading(module);
   bind_runs(module);
   bind_streams(module);
   bind_writers(module);

@@ -739,3 +739,140 @@ class ParquetFile:
 
     def __arrow_c_schema__(self) -> object:
         """The schema that Arrow's reader gives this file."""
+
+class CsvError(ValueError):
+    """Text that is not CSV in its dialect, or not UTF-8. The message has the file and the line."""
+
+@final
+class CsvDialect:
+    """How text is cut into fields. Each mark is one ASCII character.
+
+    A record ends at LF, CRLF or CR. A quote is special only at the start of a field. Within quotes
+    a doubled quote is one, and `escape` protects a quote or itself. A blank line has nothing but
+    spaces and tabs. A row of the wrong width is an error, unless it is padded or cut.
+    """
+
+    def __init__(
+        self,
+        delimiter: str,
+        *,
+        quote: str | None,
+        escape: str | None = None,
+        skips_leading_spaces: bool = False,
+        skips_blank_lines: bool = True,
+        pads_short_rows: bool = True,
+        cuts_long_rows: bool = False,
+    ) -> None: ...
+
+CsvKind: TypeAlias = Literal["integer", "float", "boolean", "time", "text"]
+
+@final
+class CsvReading:
+    """One way to take fields as values.
+
+    A number may have white space around it. With `is_strict` it has no leading zeros, and
+    `thousands` only between groups of three. Floats are correctly rounded. Booleans are `trues`,
+    `falses`, and "true" and "false" in any case. A time is `YYYY-MM-DD`, then perhaps a space or
+    `T`, `HH:MM[:SS[.ffffff]]` and `Z`; it is read as microseconds.
+    """
+
+    def __init__(
+        self,
+        kind: CsvKind,
+        *,
+        point: str = ".",
+        thousands: str | None = None,
+        is_strict: bool = False,
+        trues: Sequence[str] = (),
+        falses: Sequence[str] = (),
+    ) -> None: ...
+    @property
+    def kind(self) -> CsvKind: ...
+
+@final
+class CsvRequest:
+    """A column, which takes the first of `readings` that fits all its values but `missing`."""
+
+    def __init__(
+        self,
+        field: int,
+        readings: Sequence[CsvReading],
+        missing: Sequence[str],
+        *,
+        missing_floats: Sequence[float] = (),
+        witness_rows: int = 0,
+    ) -> None: ...
+
+@final
+class CsvColumn:
+    """What was found in a column."""
+
+    @property
+    def reading(self) -> int | None:
+        """The position of the reading that fits, if one does."""
+    @property
+    def misfits(self) -> list[tuple[int, str]]:
+        """For each reading before that, the offset and the text of a value that it does not fit."""
+    @property
+    def has_missing(self) -> bool: ...
+    @property
+    def has_present(self) -> bool: ...
+    @property
+    def overflow(self) -> Literal["", "start", "whole"]:
+        """How much of some float or text is an integer beyond int64."""
+    @property
+    def layouts(self) -> int:
+        """A bit for each way of writing a time that occurs.
+
+        Its number is 0 to 3 for a day, minutes, seconds or a fraction, plus 4 for T and 8 for Z.
+        """
+    @property
+    def witnesses(self) -> list[int]:
+        """Rows of text that fit no other reading: some in each `witness_rows`, unless rare."""
+
+@final
+class ParsedCsv:
+    """Text is read as a string, a time as a timestamp, a float as float64, and an integer or a
+    boolean as int64 or float64.
+    """
+
+    @property
+    def rows(self) -> int: ...
+    @property
+    def bytes_read(self) -> int: ...
+    @property
+    def has_nul(self) -> bool: ...
+    @property
+    def has_doubtful_return(self) -> bool:
+        """A lone CR is followed by a space or a tab, or ends a blank line before a delimiter."""
+    @property
+    def is_streamed(self) -> bool:
+        """The columns did not fit the budget: there is only `table`, and no `array`."""
+    def column(self, index: int) -> CsvColumn: ...
+    def array(self, index: int, type: Type, name: str) -> Array:
+        """Repetitive text has one dictionary, in which more than one entry may be missing."""
+
+    def table(self, columns: Sequence[tuple[str, Type]], *, owner: object = None) -> Table:
+        """The columns, each with a name and a type, parsed anew by every scan."""
+
+def parse_csv(
+    file: File,
+    dialect: CsvDialect,
+    begin: int,
+    end: int,
+    width: int,
+    columns: Sequence[CsvRequest],
+    settings: Settings,
+) -> ParsedCsv:
+    """Read the whole records between two offsets as rows of `width` fields, without the GIL."""
+
+def csv_records(
+    file: File, dialect: CsvDialect, offset: int, count: int
+) -> list[tuple[int, int, list[bytes]]]:
+    """Up to `count` records from `offset` on: begin, end and fields. A blank line has no fields."""
+
+def skip_csv_records(file: File, dialect: CsvDialect, offset: int, count: int) -> int:
+    """Where the last of the same records ends."""
+
+def line_at(file: File, offset: int) -> int:
+    """The line of a text file, from 1, that holds a byte."""

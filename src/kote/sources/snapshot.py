@@ -28,9 +28,10 @@ _DESCRIPTOR_SHARE = 0.25
 class Snapshot:
     """Keep this alive for as long as `file` is in use: only then is it protected."""
 
-    __slots__ = ("__weakref__", "_spool", "_status", "file", "name")
+    __slots__ = ("__weakref__", "_spool", "_status", "_unprotected", "file", "name")
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, *, is_protected: bool = True) -> None:
+        """A reader that may be done with the file at once can leave `protect` for later."""
         self.name = path
         self._spool: Spool | None = None
         # Without O_NONBLOCK, opening a pipe waits for a writer.
@@ -39,12 +40,20 @@ class Snapshot:
         if not stat.S_ISREG(self._status.st_mode):
             raise OSError(errno.EINVAL, "Not a regular file", path)
         self.file = _engine.File(path, descriptor)
+        self._unprotected: _engine.Descriptor | None = descriptor
+        if is_protected:
+            self.protect()
+
+    def protect(self) -> None:
+        descriptor, self._unprotected = self._unprotected, None
+        if descriptor is None:
+            return
         if _is_cheap_to_copy(self.file) and self.file.move_to_memory():
             return
         with _lock:
             if len(_held) + len(_cloned) >= _descriptor_bound():
                 _save([self])
-            elif (copy := clone(descriptor, path, self._status.st_dev)) is not None:
+            elif (copy := clone(descriptor, self.name, self._status.st_dev)) is not None:
                 self.file.move_to(copy, 0)
                 _cloned.add(self)
             else:

@@ -23,7 +23,7 @@ class Spool:
     """Many copies, one after another, behind one descriptor. Callers take turns to append."""
 
     def __init__(self) -> None:
-        self.descriptor = _unnamed_file(options.temp_directory)
+        self.descriptor = unnamed_file(options.temp_directory)
         self._process = os.getpid()
         self._size = 0
 
@@ -77,6 +77,6 @@ def clone(source: _engine.Descriptor, path: str, device: int) -> _engine.Descrip
     return copy
 
 
-def _unnamed_file(folder: str) -> _engine.Descriptor:
+def unnamed_file(folder: str) -> _engine.Descriptor:
     with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
         return _engine.Descriptor(os.dup(file.fileno()))

@@ -10,6 +10,7 @@ from kote.pandas.internals.files import *
 from kote.pandas.internals.indexes import *
 from kote.pandas.internals.names import *
 from kote.pandas.internals.objects import *
+from kote.pandas.internals.parsers import *
 from kote.pandas.internals.shortcuts import *
 from kote.pandas.internals.splitting import *
 from kote.pandas.internals.summaries import *

@@ -1,0 +1,205 @@
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <array>
+
+#include "files.h"
+#include "io/csv/records.h"
+#include "io/csv/streamed_table.h"
+#include "runs.h"
+
+namespace kote::python {
+namespace {
+
+constexpr std::array<std::string_view, 5> kReadingNames{"integer", "float", "boolean", "time",
+                                                        "text"};
+constexpr std::array<std::string_view, 3> kOverflowNames{"", "start", "whole"};
+
+/// `csv::Malformed`, with a line in place of its offset.
+class CsvError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct ParsedCsvHandle {
+  std::shared_ptr<const csv::ParsedFile> file;
+  size_t bytes_read;
+};
+
+template <class Read>
+auto read_csv_text(const ByteSource& source, Read read) {
+  const nb::gil_scoped_release no_gil;
+  try {
+    return read();
+  } catch (const csv::Malformed& fault) {
+    source.verify();
+    fail<CsvError>(source.name(), ", line ", csv::line_at(source, fault.offset), ": ",
+                   fault.what());
+  }
+}
+
+nb::bytes as_python_bytes(const std::string& text) { return nb::bytes(text.data(), text.size()); }
+
+csv::Reading make_reading(std::string_view kind, char point, std::optional<char> thousands,
+                          bool is_strict, std::vector<std::string> trues,
+                          std::vector<std::string> falses) {
+  const auto* name = std::ranges::find(kReadingNames, kind);
+  if (name == kReadingNames.end()) fail("no reading is called ", kind);
+  return {.as = static_cast<csv::Reading::As>(name - kReadingNames.begin()),
+          .style = {point, thousands, is_strict},
+          .trues = csv::Spellings(std::move(trues)),
+          .falses = csv::Spellings(std::move(falses))};
+}
+
+void bind_csv_requests(nb::module_& module) {
+  using namespace nb::literals;
+  nb::class_<csv::Dialect>(module, "CsvDialect")
+      .def(nb::init<char, std::optional<char>, std::optional<char>, bool, bool, bool, bool>(),
+           "delimiter"_a, nb::kw_only(), "quote"_a.none(), "escape"_a = nb::none(),
+           "skips_leading_spaces"_a = false, "skips_blank_lines"_a = true,
+           "pads_short_rows"_a = true, "cuts_long_rows"_a = false);
+  nb::class_<csv::Reading>(module, "CsvReading")
+      .def(nb::new_(&make_reading), "kind"_a, nb::kw_only(), "point"_a = '.',
+           "thousands"_a = nb::none(), "is_strict"_a = false, "trues"_a = nb::tuple(),
+           "falses"_a = nb::tuple())
+      .def_prop_ro("kind", [](const csv::Reading& reading) {
+        return kReadingNames.at(static_cast<size_t>(reading.as));
+      });
+  nb::class_<csv::ColumnRequest>(module, "CsvRequest")
+      .def(nb::new_([](size_t field, std::vector<csv::Reading> readings,
+                       std::vector<std::string> missing, std::vector<double> missing_floats,
+                       size_t witness_rows) {
+             return csv::ColumnRequest{field, std::move(readings),
+                                       csv::Spellings(std::move(missing)),
+                                       std::move(missing_floats), witness_rows};
+           }),
+           "field"_a, "readings"_a, "missing"_a, nb::kw_only(), "missing_floats"_a = nb::tuple(),
+           "witness_rows"_a = 0);
+}
+
+nb::list csv_records(const FileHandle& handle, const csv::Dialect& dialect, size_t offset,
+                     size_t count) {
+  const File& file = *handle.file;
+  nb::list records;
+  for (const csv::Record& record :
+       read_csv_text(file, [&] { return csv::read_records(file, dialect, offset, count); })) {
+    nb::list fields;
+    for (const std::string& field : record.fields) fields.append(as_python_bytes(field));
+    records.append(nb::make_tuple(record.range.begin, record.range.end, fields));
+  }
+  return records;
+}
+
+ParsedCsvHandle parse_csv(const FileHandle& handle, const csv::Dialect& dialect, size_t begin,
+                          size_t end, size_t width, std::vector<csv::ColumnRequest> columns,
+                          const Settings& settings) {
+  if (begin > end || end > handle.file->size() || width == 0) fail("no such part of a CSV file");
+  std::vector<bool> is_asked(width);
+  for (const csv::ColumnRequest& column : columns) {
+    if (column.field >= width || is_asked[column.field] || column.readings.empty())
+      fail("cannot read field ", column.field, " like this");
+    is_asked[column.field] = true;
+  }
+  return read_csv_text(*handle.file, [&] {
+    Run run(settings, check_signals);
+    auto parsed = std::make_shared<const csv::ParsedFile>(
+        csv::parse({handle.file, dialect, {begin, end}, width, std::move(columns)}, run));
+    return ParsedCsvHandle{std::move(parsed), run.bytes_read()};
+  });
+}
+
+const csv::ParsedColumn& csv_column_as(const csv::ParsedFile& file, size_t index,
+                                       const Type& type) {
+  using As = csv::Reading::As;
+  const csv::ParsedColumn& column = file.columns.at(index);
+  if (!column.reading) fail("no reading fits CSV column ", index);
+  const As as = file.request.columns[index].readings[*column.reading].as;
+  const bool fits = as == As::kText    ? type.is_string()
+                    : as == As::kFloat ? type.kind == Kind::kFloat64
+                    : as == As::kTime  ? type.has_ticks()
+                                       : type.kind == Kind::kFloat64 || type.kind == Kind::kInt64;
+  if (!fits) fail("CSV column ", index, " is not of type ", type);
+  return column;
+}
+
+void bind_csv_results(nb::module_& module) {
+  using namespace nb::literals;
+  using Column = csv::ParsedColumn;
+  nb::class_<Column>(module, "CsvColumn")
+      .def_ro("reading", &Column::reading)
+      .def_prop_ro("has_missing", [](const Column& self) { return self.findings.has_missing; })
+      .def_prop_ro("has_present", [](const Column& self) { return self.findings.has_present; })
+      .def_prop_ro("layouts", [](const Column& self) { return self.findings.layouts; })
+      .def_prop_ro("witnesses", [](const Column& self) { return self.findings.witnesses; })
+      .def_prop_ro("overflow",
+                   [](const Column& self) {
+                     return kOverflowNames.at(static_cast<size_t>(self.findings.overflow));
+                   })
+      .def_prop_ro("misfits", [](const Column& self) {
+        nb::list misfits;
+        for (const csv::Misfit& misfit : self.misfits)
+          misfits.append(nb::make_tuple(misfit.offset, misfit.text));
+        return misfits;
+      });
+  using Parsed = ParsedCsvHandle;
+  nb::class_<Parsed>(module, "ParsedCsv")
+      .def_ro("bytes_read", &Parsed::bytes_read)
+      .def_prop_ro("rows", [](const Parsed& self) { return self.file->num_rows(); })
+      .def_prop_ro("is_streamed", [](const Parsed& self) { return self.file->is_streamed; })
+      .def_prop_ro("has_nul", [](const Parsed& self) { return self.file->oddities.has_nul; })
+      .def_prop_ro("has_doubtful_return",
+                   [](const Parsed& self) { return self.file->oddities.has_doubtful_return; })
+      .def(
+          "column", [](const Parsed& self, size_t index) { return self.file->columns.at(index); },
+          "index"_a)
+      .def(
+          "array",
+          [](const Parsed& self, size_t index, const Type& type, std::string name) {
+            const Column& column = csv_column_as(*self.file, index, type);
+            if (!column.stored) fail("a streamed CSV file has no arrays");
+            return ArrayHandle{csv::segmented_array(column.stored, type), std::move(name)};
+          },
+          "index"_a, "type"_a, "name"_a)
+      .def(
+          "table",
+          [](const Parsed& self, const std::vector<std::pair<std::string, Type>>& columns,
+             nb::object owner) {
+            std::vector<Field> fields;
+            for (const auto& [name, type] : columns) {
+              if (self.file->columns.at(fields.size()).reading)
+                csv_column_as(*self.file, fields.size(), type);
+              fields.push_back({name, type});
+            }
+            return TableHandle{
+                csv::streamed_table(self.file, std::move(fields), keep_alive(std::move(owner)))};
+          },
+          "columns"_a, nb::kw_only(), "owner"_a = nb::none());
+}
+
+}  // namespace
+
+void bind_csv_reading(nb::module_& module) {
+  using namespace nb::literals;
+  const nb::exception<CsvError> csv_error(module, "CsvError", PyExc_ValueError);
+  bind_csv_requests(module);
+  bind_csv_results(module);
+  module.def("csv_records", &csv_records, "file"_a, "dialect"_a, "offset"_a, "count"_a);
+  module.def(
+      "skip_csv_records",
+      [](const FileHandle& handle, const csv::Dialect& dialect, size_t offset, size_t count) {
+        const File& file = *handle.file;
+        return read_csv_text(file, [&] { return csv::skip_records(file, dialect, offset, count); });
+      },
+      "file"_a, "dialect"_a, "offset"_a, "count"_a);
+  module.def(
+      "line_at",
+      [](const FileHandle& handle, size_t offset) { return csv::line_at(*handle.file, offset); },
+      "file"_a, "offset"_a, nb::call_guard<nb::gil_scoped_release>());
+  module.def("parse_csv", &parse_csv, "file"_a, "dialect"_a, "begin"_a, "end"_a, "width"_a,
+             "columns"_a, "settings"_a);
+}
+
+}  // namespace kote::python

@@ -1,0 +1,71 @@
+"""CSV text for the engine's parser, and its columns as expressions."""
+
+import codecs
+import os
+import time
+from collections.abc import Sequence
+from typing import IO
+
+from kote import _engine, profiling
+from kote._engine import CsvDialect, CsvRequest, Expr, ParsedCsv, Plan, Type
+from kote.settings import engine_settings, options
+from kote.sources.snapshot import Snapshot
+from kote.sources.spool import unnamed_file
+
+_COPY_SIZE = 1 << 20
+
+
+class CsvText:
+    """UTF-8 that the engine can read at any offset. `start` is after any byte order mark."""
+
+    def __init__(self, file: _engine.File, snapshot: Snapshot | None = None) -> None:
+        self.file = file
+        self._snapshot = snapshot
+        has_mark = file.read(0, min(len(codecs.BOM_UTF8), file.size)) == codecs.BOM_UTF8
+        self.start = len(codecs.BOM_UTF8) if has_mark else 0
+
+    @staticmethod
+    def of_file(path: str) -> "CsvText":
+        snapshot = Snapshot(path, is_protected=False)
+        return CsvText(snapshot.file, snapshot)
+
+    @staticmethod
+    def of_stream(name: str, stream: IO[bytes] | IO[str]) -> "CsvText":
+        """The rest of a stream of text or UTF-8, in a temporary file so that it takes no memory."""
+        descriptor = unnamed_file(options.temp_directory)
+        with open(os.dup(descriptor.fileno()), "wb") as copy:
+            while piece := stream.read(_COPY_SIZE):
+                copy.write(piece.encode() if isinstance(piece, str) else piece)
+        return CsvText(_engine.File(name, descriptor))
+
+    def parse(
+        self, dialect: CsvDialect, span: range, width: int, requests: Sequence[CsvRequest]
+    ) -> ParsedCsv:
+        """Parse the records that lie in `span`. Raises `CsvError`."""
+        start = time.perf_counter()
+        parsed = _engine.parse_csv(
+            self.file, dialect, span.start, span.stop, width, requests, engine_settings()
+        )
+        profiling.record_plan(time.perf_counter() - start, parsed.bytes_read)
+        return parsed
+
+    def stream(self, parsed: ParsedCsv, columns: Sequence[tuple[str, Type]]) -> Plan:
+        """A scan that parses the text as it is now, each time that it runs."""
+        if self._snapshot is not None:
+            self._snapshot.protect()
+        return Plan.scan(parsed.table(columns, owner=self._snapshot))
+
+
+def look_up_columns(
+    parsed: ParsedCsv, columns: Sequence[tuple[str, Type]], position: Expr
+) -> list[Expr]:
+    """The columns of a file that is not streamed. Each is freed when nothing refers to it.
+
+    One that no reading fits is all missing.
+    """
+    return [
+        _engine.literal(None, type_)
+        if parsed.column(index).reading is None
+        else _engine.lookup(parsed.array(index, type_, name), position)
+        for index, (name, type_) in enumerate(columns)
+    ]
