@@ -5,6 +5,7 @@
 #include "files.h"
 #include "followed_call.h"
 #include "functions.h"
+#include "sql_scalars.h"
 #include "streams.h"
 
 namespace kote::python {
@@ -54,6 +55,7 @@ NB_MODULE(_engine, module) {
   bind_followed_call(module);
   bind_text(module);
   bind_functions(module);
+  bind_sql_scalars(module);
   bind_conversions(module);
   bind_boxing(module);
   bind_answers(module);

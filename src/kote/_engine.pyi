@@ -317,6 +317,47 @@ class TextFunction:
         """
 
 @final
+class NativeType:
+    """A SQL type as C++ sees it. `kote.sql_types.native_type` makes these."""
+
+    def __init__(
+        self,
+        family: str,
+        engine: Type,
+        width: int,
+        scale: int,
+        children: Sequence[NativeType],
+        names: Sequence[str],
+        name: str,
+        /,
+    ) -> None: ...
+
+@final
+class SqlFunction:
+    """One of the kernels in engine/expr/sql, prepared for these types and constant options.
+
+    A bad option raises `ValueError`.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        arguments: Sequence[NativeType],
+        result: NativeType,
+        options: Sequence[str],
+        /,
+    ) -> None: ...
+    def __call__(self, *arguments: Expr) -> Expr: ...
+
+def array_of(values: list[Any], type: Type) -> Array:
+    """Of values as `Expr.value` gives them."""
+
+def pack_literals(members: Sequence[Expr]) -> Expr:
+    """The literal LIST or STRUCT of these."""
+
+def unpack_literal(packed: Expr, type: NativeType) -> list[Expr]: ...
+
+@final
 class Table:
     """Rows that a plan can scan."""
 

@@ -1,0 +1,77 @@
+// The small steps of reading a value from text.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace kote::sql {
+
+constexpr bool is_space(char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
+constexpr bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
+constexpr char ascii_lower(char byte) {
+  return byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte | 0x20) : byte;
+}
+constexpr bool is_letter(char byte) { return ascii_lower(byte) >= 'a' && ascii_lower(byte) <= 'z'; }
+
+/// 16 if it is none.
+constexpr int hex_digit(char byte) {
+  if (is_digit(byte)) return byte - '0';
+  return is_letter(byte) ? std::min(ascii_lower(byte) - 'a' + 10, 16) : 16;
+}
+
+/// Whether the two are equal, in either case.
+inline bool is_word(std::string_view text, std::string_view word) {
+  return std::ranges::equal(text, word, {}, ascii_lower, ascii_lower);
+}
+
+inline std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+/// Takes parts off the front of some text.
+struct Scanner {
+  std::string_view rest;
+
+  bool is_done() const { return rest.empty(); }
+  char peek(size_t ahead = 0) const { return ahead < rest.size() ? rest[ahead] : '\0'; }
+
+  bool skip(char byte) {
+    if (is_done() || rest.front() != byte) return false;
+    rest.remove_prefix(1);
+    return true;
+  }
+  bool skip_word(std::string_view word) {
+    if (!is_word(rest.substr(0, word.size()), word)) return false;
+    rest.remove_prefix(word.size());
+    return true;
+  }
+  std::string_view take_while(bool (*holds)(char), size_t most = SIZE_MAX) {
+    size_t size = 0;
+    while (size < std::min(most, rest.size()) && holds(rest[size])) ++size;
+    const std::string_view taken = rest.substr(0, size);
+    rest.remove_prefix(size);
+    return taken;
+  }
+  /// Of one digit or more, and at most 18.
+  std::optional<int64_t> number(size_t most_digits) {
+    const std::string_view digits = take_while(is_digit, most_digits);
+    if (digits.empty()) return std::nullopt;
+    int64_t value = 0;
+    for (const char digit : digits) value = (value * 10) + (digit - '0');
+    return value;
+  }
+  /// The digits after a point, if there is one, in billionths.
+  int64_t fraction() {
+    if (!skip('.')) return 0;
+    const std::string_view digits = take_while(is_digit);
+    int64_t value = 0;
+    for (size_t i = 0; i < 9; ++i) value = (value * 10) + (i < digits.size() ? digits[i] - '0' : 0);
+    return value;
+  }
+};
+
+}  // namespace kote::sql
