@@ -25,8 +25,9 @@ Vector to_constant(nb::handle value, const Type& type) {
   if (type.is_string()) return Vector::constant_text(convert<std::string_view>(value, type));
   if (type.kind == Kind::kBool) return Vector::constant<uint8_t>(type, nb::bool_(value) ? 1 : 0);
   if (type.is_float() || type.kind == Kind::kFloat16) {
-    Vector wide = Vector::constant(kDoubleType.with(type.missing), convert<double>(value, type));
-    return wide.type() == type ? wide : evaluate(*cast(literal(wide), type), {&wide, 1});
+    const Vector wide =
+        Vector::constant(kDoubleType.with(type.missing), convert<double>(value, type));
+    return cast(literal(wide), type)->literal;
   }
   return visit_fixed(type,
                      [&]<class T>(T) { return Vector::constant(type, convert<T>(value, type)); });

@@ -46,3 +46,8 @@ def test_a_bad_divisor_widens_the_whole_block_of_a_concatenation(assert_same, dt
         return twice // twice
 
     assert_same(quotient(pd), quotient(pandas))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "Float32", "float[pyarrow]"])
+def test_a_scalar_takes_the_width_of_narrow_floats(check, dtype):
+    check(lambda s: s.fillna(0.5), pandas.Series([1, None], dtype=dtype))
