@@ -9,6 +9,7 @@ import pytest
 
 import kote
 import kote.pandas as pd
+from kote.pandas.face.state import is_lazy
 
 
 def calls(profile):
@@ -50,7 +51,8 @@ def test_a_fallback_computes_only_its_own_column(lazy, orders):
     df = lazy(orders).assign(double=lambda d: d.qty * 2)
     with kote.profile() as profile:
         df["name"] = df.shop.map(str)
-    assert (profile.plans, calls(profile)) == (0, ["Series.map"])
+    assert (profile.plans, calls(profile)) == (1, ["Series.map"])
+    assert is_lazy(df)
     assert df.double.tolist() == (orders.qty * 2).tolist()
 
 
@@ -64,13 +66,13 @@ def test_accessors_leave_the_other_columns_lazy(lazy, columns):
 def test_only_the_outermost_fallback_is_recorded(lazy, orders):
     df = lazy(orders)
     with kote.profile() as profile:
-        df.apply(lambda column: column.map(str))
-        df.qty.rolling(2).quantile(0.5)
-        df.shop.str.wrap(2)
-        pd.crosstab(df.shop, df.qty)
-        df.loc[[1, 2]]
-    want = ["DataFrame.apply", "Rolling.quantile", "StringMethods.wrap", "crosstab"]
-    assert calls(profile) == [*want, "DataFrame.loc[]"]
+        df.apply(lambda row: df.shop.map(str), axis=1)
+        df.qty.rolling(2).apply(max)
+        df.shop.str.cat()
+        df.loc[df.qty.to_numpy().argsort().tolist(), "qty"] = range(7)
+        pd.lreshape(df, {"value": ["qty"]})
+    want = ["DataFrame.apply", "Rolling.apply", "StringMethods.cat", "DataFrame.loc[]="]
+    assert calls(profile) == [*want, "lreshape"]
     assert all(f.rows == 7 and f.reason and f.seconds > 0 for f in profile.fallbacks)
 
 

@@ -56,3 +56,26 @@ def test_what_would_not_fit_stays_lazy(tmp_path):
     with kote.options.override(memory_limit=kote._engine.memory_in_use() + 4_000_000):
         assert [len(part[part.n == n]) for n in range(1, 41)] == [4000] * 40
     assert is_lazy(part)
+
+
+def test_small_parts_that_are_asked_much_take_one_run_each(lazy, numbers, assert_same):
+    def summaries(df):
+        parts = (df[df.n % 20 == key] for key in range(20))
+        return [(p.x.max(), p.n.sum(), p.x.nunique(), p.n.min(), len(p), p) for p in parts]
+
+    for df in (lazy(numbers), pd.DataFrame(numbers)):
+        with kote.options.override(min_rows=100), kote.profile() as profile:
+            got = summaries(df)
+            large = df[df.n > 50]
+            assert large.n.min() == 51
+        assert profile.plans < 45
+        assert is_lazy(large)
+        assert_same(got, summaries(numbers))
+
+
+def test_a_frame_that_is_sliced_very_many_times_is_computed(lazy, numbers):
+    df = lazy(numbers)
+    assert [len(df.head()) for _ in range(200)] == [5] * 200
+    assert is_lazy(df)
+    assert [df.iloc[n : n + 1].n.sum() for n in range(200)] == list(range(200))
+    assert not is_lazy(df)

@@ -6,12 +6,21 @@ One run of a plan is cheaper than computing every column, but a run for each tur
 from typing import Any
 
 from kote._engine import Reservation
-from kote.pandas.face.state import PLAN
+from kote.pandas.face.state import PLAN, install
 from kote.pandas.internals import MANAGER
 from kote.pandas.plans import ObjectPlan, SeriesPlan
+from kote.settings import options
 
 # As in `for start in starts: part = filtered.iloc[start : start + size]`.
 _MAX_SELECTIONS = 32
+# The same on rows that cost nothing to find.
+_MAX_SLICES = 128
+# As in `for key in keys: part = df[df.key == key]; part.a.sum(), part.b.max(), len(part)`.
+_MAX_QUESTIONS = 2
+_TURNS_OF_A_LOOP = 3
+# Beyond both of these, fetching every column may cost more than many questions.
+_NARROW = 32
+_SHORT = 1_000_000
 # As in `while len(df): df = df[mask]`.
 _MAX_RUNS_IN_LINE = 8
 # As in `for _ in steps: values = values - values.mean()`.
@@ -23,8 +32,12 @@ _BYTES_PER_VALUE = 16
 def compute_if_overused(obj: Any) -> None:
     """Call before a method of `obj` is lowered."""
     plan = obj.__dict__.get(PLAN)
-    if plan is not None and _is_overused(plan):
+    if plan is None:
+        return
+    if _is_overused(plan):
         compute_if_room(obj)
+    elif plan.rows.origin is not None and _is_busy_part(plan):
+        plan.rows.origin.index.rows.has_busy_parts = _compute_if_small(obj, plan)
 
 
 def compute_if_room(obj: Any) -> bool:
@@ -38,6 +51,8 @@ def compute_if_room(obj: Any) -> bool:
 def note_run(obj: Any) -> None:
     """Call after a method of `obj` has given a value, and not a frame or Series."""
     plan = obj.__dict__.get(PLAN)
+    if plan is not None:
+        plan.rows.questions += 1
     if type(plan) is SeriesPlan and plan.depth > _DEEP:
         plan.rows.deep_runs += 1
 
@@ -46,9 +61,35 @@ def _is_overused(plan: ObjectPlan) -> bool:
     rows = plan.rows
     return (
         rows.runs_in_line >= _MAX_RUNS_IN_LINE
+        or rows.slices >= _MAX_SLICES
         or (rows.selections >= _MAX_SELECTIONS and rows.plan.row_count is None)
         or (rows.deep_runs >= _MAX_DEEP_RUNS and type(plan) is SeriesPlan and plan.depth > _DEEP)
     )
+
+
+def _is_busy_part(plan: ObjectPlan) -> bool:
+    rows = plan.rows
+    assert rows.origin is not None
+    whole = rows.origin.index.rows
+    is_busy = rows.questions >= _MAX_QUESTIONS and whole.selections >= _TURNS_OF_A_LOOP
+    if not (is_busy or whole.has_busy_parts) or (rows.known_length or 0) >= options.min_rows:
+        return False
+    return len(plan.columns) <= _NARROW or (whole.known_length or _SHORT) < _SHORT
+
+
+def _compute_if_small(obj: Any, plan: ObjectPlan) -> bool:
+    """One run, which stops as soon as there turn out to be too many rows.
+
+    Those are then counted, so that this is not tried again.
+    """
+    first = plan.limit(options.min_rows)
+    manager = first.to_manager()
+    if first.rows.length() == options.min_rows:
+        plan.rows.length()
+        return False
+    plan.rows.known_length = first.rows.length()
+    install(obj, plan, manager)
+    return True
 
 
 def _has_room(plan: ObjectPlan) -> bool:

@@ -20,6 +20,8 @@ INDEX = "_kote_index"
 COLUMNS = "_kote_columns"
 # A weak reference to the lazy frame that a Series was selected from.
 PARENT = "_kote_parent"
+# The `Rows` of a computed object, so that what `checkpoints` counts there outlives a call.
+ROWS = "_kote_rows"
 # The columns that a loop has read cells of.
 CELLS = "_kote_cells"
 # On kote's two classes, the pandas class that each stands for.
@@ -50,16 +52,21 @@ class Gate:
             plan = state.get(PLAN)
             if plan is None:
                 break
-            manager = plan.to_manager()
-            with Locks.state:
-                # Another thread may have got here first, or have assigned a column.
-                if state.get(PLAN) is plan:
-                    internals.set_axes(manager, state.get(INDEX), state.get(COLUMNS))
-                    state[MANAGER] = manager
-                    forget_plan(obj)
+            install(obj, plan, plan.to_manager())
         if MANAGER not in state:
             raise AttributeError(MANAGER)
         return state[MANAGER]
+
+
+def install(obj: Any, plan: ObjectPlan, manager: internals.Manager) -> None:
+    """Make a lazy object a computed one, given what its plan computes to."""
+    state = obj.__dict__
+    with Locks.state:
+        # Another thread may have got here first, or have assigned a column.
+        if state.get(PLAN) is plan:
+            internals.set_axes(manager, state.get(INDEX), state.get(COLUMNS))
+            state[MANAGER] = manager
+            forget_plan(obj)
 
 
 def forget_plan(obj: Any) -> None:
@@ -95,7 +102,10 @@ def plan_of(obj: Any) -> Any:
             raise Decline(f"{type(obj).__name__} is a subclass")
         if is_plain(obj):
             distrust(obj)
-        return (SeriesPlan if obj.ndim == 1 else FramePlan).in_memory(obj)
+        plan = (SeriesPlan if obj.ndim == 1 else FramePlan).in_memory(obj)
+        if not is_plain(obj):
+            state[ROWS] = plan.rows
+        return plan
     if (index := state.get(INDEX)) is not None:
         followed = plan.index.following(index)
         plan = plan if followed is plan.index else plan.with_index(followed)

@@ -52,6 +52,8 @@ class ObjectPlan(abc.ABC):
 
     def with_rows(self, plan: Plan, step: Step = by_take) -> Self:
         """Some of the rows, in any order. `plan` must pass on the columns of `rows.plan`."""
+        if type(step) is slice and (step.start or 0) > 0:
+            self.rows.slices += 1
         return self.with_index(self.index.after(self.rows.selection(plan), step))
 
     def filter(self, condition: Expr, step: Step = by_take) -> Self:

@@ -59,13 +59,16 @@ class Rows:
         "__weakref__",
         "_position",
         "deep_runs",
+        "has_busy_parts",
         "known_length",
         "lookups",
         "origin",
         "plan",
+        "questions",
         "remembered",
         "runs_in_line",
         "selections",
+        "slices",
     )
 
     def __init__(self, plan: Plan, position: Expr | None = None) -> None:
@@ -81,6 +84,12 @@ class Rows:
         """How many times a deep expression was reduced over these."""
         self.lookups = 0
         """How many times a single one of these was asked for."""
+        self.slices = 0
+        """How many of the selections were slices that start further in."""
+        self.questions = 0
+        """How many runs have worked these out."""
+        self.has_busy_parts = False
+        """Whether the last mask chose few of these, and they were asked many questions."""
         self._position = position
 
     @staticmethod
@@ -136,10 +145,12 @@ class Rows:
 
     def is_empty(self) -> bool:
         if self.known_length is None:
+            self.questions += 1
             return run_plan(self.plan.limit(1), ()).rows == 0
         return self.known_length == 0
 
     def run(self, values: Sequence[Expr]) -> Result:
+        self.questions += 1
         result = run_plan(self.plan, values)
         self.known_length = result.rows
         return result
