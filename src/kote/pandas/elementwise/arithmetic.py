@@ -20,7 +20,7 @@ _FUNCTIONS = {"add": "add", "sub": "sub", "mul": "mul", "truediv": "div"}
 
 def calculate(name: str, left: Operand, right: Operand, rows: Rows | None) -> Column:
     """`rows` is needed where the dtype depends on the data. Without it those cases decline."""
-    if name == "add" and (text.holds_text(left) or text.holds_text(right)):
+    if name == "add" and (text.holds_any_text(left) or text.holds_any_text(right)):
         return text.concatenated(left, right)
     if rows is not None and time_arithmetic.involves_times(left, right):
         return time_arithmetic.calculate(name, left, right, rows)

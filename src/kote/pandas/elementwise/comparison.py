@@ -1,5 +1,6 @@
 """`==`, `!=`, `<`, `<=`, `>` and `>=`, under the engine's names: eq, ne, lt, le, gt and ge."""
 
+import contextlib
 import datetime
 import functools
 import operator
@@ -10,7 +11,7 @@ import numpy as np
 import pandas
 
 from kote._engine import Array, Expr, call, cast, literal, lookup, rescale_time
-from kote.pandas.elementwise import numbers, scalars
+from kote.pandas.elementwise import boxes, numbers, scalars
 from kote.pandas.elementwise.numbers import Operand, describe
 from kote.pandas.elementwise.scalars import FALSE, NUMPY_BOOL, NUMPY_FLOAT64, TRUE
 from kote.pandas.elementwise.times.ticks import PER_SECOND
@@ -23,6 +24,8 @@ _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 
 
 def compare(name: str, left: Column, right: Operand) -> Column:
+    if boxes.is_boxed(left) or (isinstance(right, Column) and boxes.is_boxed(right)):
+        left, right = _unboxed_pair(left, right)
     storage = left.storage
     if storage is Storage.CARRIED:
         raise Decline(f"the engine does not compute on {left.dtype}")
@@ -38,6 +41,25 @@ def compare(name: str, left: Column, right: Operand) -> Column:
     if storage is Storage.NUMPY and (right is None or scalars.is_nan(right)):
         return _never_equal(name)
     return _compare_numbers(name, left, right)
+
+
+def _unboxed_pair(left: Column, right: Operand) -> tuple[Column, Operand]:
+    """Plain operands that compare as these do."""
+    plain = boxes.unboxed(left)
+    if isinstance(right, Column):
+        other = boxes.unboxed(right)
+        is_alike = left.dtype == right.dtype and plain.dtype == other.dtype
+        if is_alike or plain.dtype == other.dtype == boxes.STR:
+            return plain, other
+    elif boxes.has_text_objects(left):
+        return plain, right
+    elif boxes.has_date_objects(left):
+        if type(right) is datetime.date:
+            return plain, pandas.Timestamp(right)
+    elif type(right) is str or (type(right) is pandas.Period and right.freq == left.dtype.freq):
+        with contextlib.suppress(ValueError):
+            return plain, np.timedelta64(pandas.array([right], left.dtype).asi8[0], "s")
+    raise Decline(f"no exact rule for {describe(left, right)}")
 
 
 def by_category(column: Column, test: Callable[[Any], Any]) -> Column:

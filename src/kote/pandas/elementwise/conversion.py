@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from kote._engine import Expr, call, cast, literal
-from kote.pandas.elementwise import categories, numbers, scalars
+from kote.pandas.elementwise import boxes, categories, distinct, number_parsing, numbers, scalars
 from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
-from kote.pandas.elementwise.times import ticks
+from kote.pandas.elementwise.times import formatting, parsing, ticks
 from kote.pandas.elementwise.times.ticks import is_outside
 from kote.pandas.plans import Column, Decline, Rows
 from kote.pandas.plans.dtypes import FLOAT64, INT64, STRING, Dtype, Storage, engine_type, storage_of
@@ -21,19 +21,37 @@ def converted(column: Column, dtype: Dtype, rows: Rows) -> Column:
     source, target = column.storage, storage_of(dtype)
     if source is target and source in _SAME_IF_EQUAL and column.dtype == dtype:
         return column
+    if boxes.has_text_objects(column) and (target is Storage.STRING or dtype == object):
+        return Column(column.expr, dtype)
+    if column.dtype == boxes.STR and dtype == object:
+        return boxes.text_objects(column.expr)
+    try:
+        return _by_rule(column, dtype, rows)
+    except Decline:
+        is_repetitive = source is Storage.CATEGORY or boxes.is_boxed(column)
+        is_small = target is Storage.CATEGORY or (source is Storage.STRING and dtype == np.bool_)
+        if not (is_repetitive or is_small):
+            raise
+    return distinct.by_distinct_value(column, rows, lambda values: values.astype(dtype))
+
+
+def _by_rule(column: Column, dtype: Dtype, rows: Rows) -> Column:
+    source, target = column.storage, storage_of(dtype)
     if target is Storage.CATEGORY:
         return categories.categorical(column, dtype, rows)
+    if source is Storage.STRING and isinstance(dtype, np.dtype) and _is_datetime(dtype):
+        return parsing.as_datetimes(column, dtype, rows)
     value: Expr | None = None
     if target is Storage.STRING:
-        value = _to_text(column)
+        value = _to_text(column, rows)
     elif target is Storage.NUMPY and dtype.kind in "mM":
         value = _to_time(column, dtype, rows)
     elif target in _PLAIN and (number := scalars.number_dtype(Column(None, dtype))) is not None:
         if target is Storage.MASKED and not numbers.nan_is_missing():
             raise Decline("NaN is distinct from NA")
         if source is Storage.STRING:
-            value = _from_text(column, number, target, rows)
-        elif ticks.is_time(column) and target is Storage.NUMPY and dtype == np.int64:
+            return number_parsing.converted(column, dtype, rows)
+        if ticks.is_time(column) and target is Storage.NUMPY and dtype == np.int64:
             value = call("coalesce", cast(column.expr, INT64), literal(-(2**63), INT64))
         elif source in _PLAIN:
             value = _between_numbers(column, number, target, rows)
@@ -47,12 +65,16 @@ def _refuse(fault: Expr, rows: Rows) -> None:
         raise Decline("a value does not convert cleanly")
 
 
-def _to_text(column: Column) -> Expr | None:
+def _to_text(column: Column, rows: Rows) -> Expr | None:
     if column.storage is Storage.STRING:
         return column.expr
     if column.storage is Storage.CATEGORY:
         return categories.texts_of(column)
     dtype = scalars.number_dtype(column) if column.storage in _PLAIN else None
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind == "M":
+        return formatting.as_text(column, rows)
+    if dtype == NUMPY_FLOAT64 and (column.storage is Storage.NUMPY or numbers.nan_is_missing()):
+        return call("format_float", column.expr)
     if dtype is None or dtype.kind == "f" or dtype == np.uint64:
         return None
     if dtype.kind != "b":
@@ -62,19 +84,8 @@ def _to_text(column: Column) -> Expr | None:
     return call("if_else", column.expr, literal("True", STRING), literal("False", STRING))
 
 
-def _from_text(column: Column, dtype: np.dtype[Any], target: Storage, rows: Rows) -> Expr | None:
-    """The engine parses a part of what Python and Arrow do, and that part in the same way."""
-    is_float = dtype == NUMPY_FLOAT64
-    if not (is_float or dtype.kind == "i"):
-        return None
-    value = call("parse_float" if is_float else "parse_integer", column.expr)
-    fault = call("is_missing", value)
-    if is_float or target is Storage.MASKED:
-        fault = call("xor", fault, call("is_missing", column.expr))
-    if dtype.itemsize < 8:
-        fault = call("or", fault, is_outside(value, np.iinfo(dtype).min, np.iinfo(dtype).max))
-    _refuse(fault, rows)
-    return value
+def _is_datetime(dtype: np.dtype[Any]) -> bool:
+    return dtype.kind == "M" and np.datetime_data(dtype) in {(u, 1) for u in ticks.PER_SECOND}
 
 
 def _to_time(column: Column, dtype: Dtype, rows: Rows) -> Expr | None:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas
 
 from kote._engine import Expr, call, cast, literal
-from kote.pandas.elementwise import numbers, scalars
+from kote.pandas.elementwise import boxes, numbers, scalars
 from kote.pandas.elementwise.numbers import Operand, describe
 from kote.pandas.elementwise.scalars import FALSE, NUMPY_FLOAT64, TRUE
 from kote.pandas.internals import NO_DEFAULT
@@ -19,7 +19,7 @@ def can_be_missing(column: Column) -> bool:
 def is_missing(column: Column) -> Expr:
     if not can_be_missing(column):
         return FALSE
-    if column.storage is Storage.CARRIED:
+    if column.storage is Storage.CARRIED and not boxes.is_boxed(column):
         raise Decline(f"the engine does not compute on {column.dtype}")
     if column.storage is Storage.CATEGORY:
         return call("lt", column.expr, literal(0, column.expr.type))
@@ -63,6 +63,8 @@ def kept_where(keep: Expr, column: Column, other: Operand, rows: Rows) -> Column
 def stands_for_missing(column: Column, value: Operand) -> bool:
     if value is NO_DEFAULT:
         return True
+    if column.storage is Storage.CARRIED:
+        return type(value) is float and value != value
     if value is pandas.NaT:
         return column.storage is Storage.NUMPY and column.dtype.kind in "mM"
     if value is None or value is pandas.NA:
@@ -79,12 +81,15 @@ def held(column: Column, value: Operand) -> Expr | None:
     """`value` in the column's type, if pandas keeps the column's dtype whatever the data."""
     if not isinstance(value, Column):
         return scalars.held_literal(column, value)
+    if boxes.has_text_objects(column):
+        return value.expr if boxes.unboxed(value).dtype == boxes.STR else None
     dtype, storage = column.dtype, column.storage
     if storage is Storage.CATEGORY:
         same = value.storage is storage and value.dtype.ordered == dtype.ordered
         same = same and value.dtype.categories.identical(dtype.categories)
     else:
         same = storage is not Storage.CARRIED and value.storage is storage and value.dtype == dtype
+    same = same or (dtype == boxes.STR and boxes.has_text_objects(value))
     if not same and storage is Storage.NUMPY and dtype == NUMPY_FLOAT64:
         same = _is_numpy(value, "iuf")
     if not same:

@@ -102,7 +102,9 @@ def missing_literal(column: Column) -> Expr | None:
     storage, type_ = column.storage, column.expr.type
     if storage is Storage.CATEGORY:
         return literal(-1, type_)
-    if storage is Storage.CARRIED or (storage is Storage.NUMPY and not type_.sentinel):
+    if storage is Storage.CARRIED and type_ != STRING:
+        return None
+    if storage is Storage.NUMPY and not type_.sentinel:
         return None
     return literal(None, type_)
 
@@ -111,7 +113,8 @@ def held_literal(column: Column, value: Any) -> Expr | None:
     """`value` in the column's type, if it is not missing and pandas stores it there unchanged."""
     storage, type_ = column.storage, column.expr.type
     if storage is Storage.CARRIED:
-        return None
+        is_held = type_ == STRING and type(value) is str and is_text(value)
+        return literal(value, type_) if is_held else None
     if storage is Storage.CATEGORY:
         categories = column.dtype.categories
         same_kind = is_text(value) or (type(value) is int and categories.dtype.kind == "i")

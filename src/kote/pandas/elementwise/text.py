@@ -1,6 +1,9 @@
 """`+` on text."""
 
+import numpy as np
+
 from kote._engine import TextFunction, literal
+from kote.pandas.elementwise import boxes
 from kote.pandas.elementwise.numbers import Operand, describe
 from kote.pandas.elementwise.scalars import is_text
 from kote.pandas.plans import Column, Decline
@@ -12,12 +15,19 @@ def holds_text(operand: Operand) -> bool:
     return isinstance(operand, Column) and engine_type(operand.dtype) == STRING
 
 
+def holds_any_text(operand: Operand) -> bool:
+    """The same, or strings that are objects."""
+    return holds_text(operand) or (isinstance(operand, Column) and boxes.has_text_objects(operand))
+
+
 def concatenated(left: Operand, right: Operand) -> Column:
-    """At least one operand holds text."""
-    dtype = (left if holds_text(left) else right).dtype
+    """At least one operand holds text of any kind."""
+    model = next(filter(holds_text, (left, right)), None)
+    dtype = np.dtype(object) if model is None else model.dtype
     parts = []
     for operand in (left, right):
-        if isinstance(operand, Column) and operand.dtype == dtype:
+        plain = boxes.unboxed(operand) if isinstance(operand, Column) else None
+        if plain is not None and plain.dtype == (boxes.STR if model is None else dtype):
             parts.append(operand.expr)
         elif is_text(operand):
             parts.append(literal(str(operand), STRING))

@@ -35,6 +35,7 @@ ILocIndexer: Any = indexing._iLocIndexer
 AtIndexer: Any = indexing._AtIndexer
 IAtIndexer: Any = indexing._iAtIndexer
 DatetimeProperties: Any = accessors.DatetimeProperties
+PeriodProperties: Any = accessors.PeriodProperties
 TimedeltaProperties: Any = accessors.TimedeltaProperties
 COMPANION_CLASSES: tuple[type, ...] = (
     BaseGroupBy,

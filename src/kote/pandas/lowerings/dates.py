@@ -9,7 +9,8 @@ from typing import Any
 import pandas
 
 from kote.pandas import internals
-from kote.pandas.elementwise.times import fields, rounding, ticks, zones
+from kote.pandas.elementwise import boxes
+from kote.pandas.elementwise.times import fields, formatting, periods, rounding, ticks, zones
 from kote.pandas.face import warned
 from kote.pandas.face.companions import deferred
 from kote.pandas.face.registry import lowers
@@ -39,6 +40,9 @@ _TIMEDELTA_FIELDS = {
 def accessor(obj: Any) -> Any:
     """Like pandas' accessor, it follows later changes to the Series."""
     column = plan_of(obj).column
+    if isinstance(column.dtype, pandas.PeriodDtype) and boxes.is_boxed(column):
+        of_periods = internals.PeriodProperties
+        return deferred(of_periods, obj, lambda: of_periods(obj, None))
     if not ticks.is_time(column):
         return Decline("the values are not NumPy's times")
     kind = column.dtype.kind
@@ -118,6 +122,10 @@ def _as_unit(column: Column, rows: Rows, unit: Any) -> Column:
     return ticks.as_unit(column, unit, rows)
 
 
+def _strftime(column: Column, rows: Rows, date_format: Any) -> Column:
+    return boxes.inferred_text(formatting.formatted(column, date_format, rows))
+
+
 def _register() -> None:
     def both(name: str) -> tuple[str, str]:
         return f"{_DATETIMES}.{name}", f"{_TIMEDELTAS}.{name}"
@@ -137,6 +145,9 @@ def _register() -> None:
     _member(_normalize, f"{_DATETIMES}.normalize")
     _member(_tz_localize, f"{_DATETIMES}.tz_localize")
     _member(_tz_convert, f"{_DATETIMES}.tz_convert")
+    _member(_strftime, f"{_DATETIMES}.strftime")
+    _member(periods.dates, f"{_DATETIMES}.date")
+    _member(periods.periods, f"{_DATETIMES}.to_period")
     _member(_as_unit, *both("as_unit"))
     _member(lambda column, rows: fields.total_seconds(column), f"{_TIMEDELTAS}.total_seconds")
 

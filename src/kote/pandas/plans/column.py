@@ -19,7 +19,8 @@ Slot = tuple[Stored, int]
 class Column:
     """An expression and a dtype. It holds on its own rows and on any that are taken from them.
 
-    The expression's type is `engine_type(dtype)`, except that a zone may be spelt differently.
+    The expression's type is `engine_type(dtype)`, except that a zone may be spelt differently,
+    and that some objects and periods are held as plain values.
     """
 
     __slots__ = (

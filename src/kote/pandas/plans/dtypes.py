@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from kote._engine import Array, Result, Type
 from kote.pandas import internals
 from kote.pandas.internals import Values
+from kote.pandas.plans.objects import boxed_texts, boxed_ticks
 
 Dtype: TypeAlias = Any
 
@@ -38,7 +39,10 @@ class Storage(enum.IntEnum):
     CATEGORY = enum.auto()
     """Integer codes, with -1 for missing."""
     CARRIED = enum.auto()
-    """Anything else: int64 positions in the original array, taken from it at the end."""
+    """Anything else: int64 positions in the original array, taken from it at the end.
+
+    An expression of another type holds the values themselves: see `objects`.
+    """
 
 
 def storage_of(dtype: Dtype) -> Storage:
@@ -129,6 +133,10 @@ def take_result(result: Result, column: int, dtype: Dtype, carried: Values = Non
     if storage is Storage.ARROW and engine_type(dtype) == STRING:
         strings = _take_strings(result, column)
         return pandas.arrays.ArrowExtensionArray(_as_strings(strings, dtype.pyarrow_dtype))
+    if storage is Storage.CARRIED and (held := result.type_of(column)) != INT64:
+        if held == STRING:
+            return boxed_texts(_take_strings(result, column))
+        return boxed_ticks(result.take_numpy(column)[0], dtype)
     data, mask = result.take_numpy(column)
     match storage:
         case Storage.NUMPY:

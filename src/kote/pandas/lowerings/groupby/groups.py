@@ -8,6 +8,7 @@ import pandas
 from numpy.typing import NDArray
 
 from kote._engine import Expr, Plan, call
+from kote.pandas.elementwise import boxes
 from kote.pandas.internals import Values, flat_index
 from kote.pandas.lowerings.groupby.keys import Grouping
 from kote.pandas.lowerings.reductions.request import Aggregate, distinct_value
@@ -36,9 +37,20 @@ class Keys:
         if grouping.snapshot is not None and not aggregating:
             raise Decline("only aggregates are native with a Grouper")
         self.grouping, self.rows = grouping, rows
-        self.columns = grouping.columns_on(rows)
+        self.columns = [self._as_key(column) for column in grouping.columns_on(rows)]
         for column in self.columns:
             distinct_value(column, rows)
+
+    def _as_key(self, column: Column) -> Column:
+        """pandas infers the dtype of labels that are objects, and makes a missing one NaN."""
+        if not (self.grouping.infers_labels and column.dtype == object and boxes.is_boxed(column)):
+            return column
+        boxes.require_some_present(column.expr, self.rows)
+        if boxes.has_text_objects(column):
+            return boxes.inferred_text(column.expr)
+        if not self.grouping.dropna and self.rows.any(call("is_missing", column.expr)):
+            raise Decline("a missing date would be labelled NaN")
+        return column
 
     @property
     def has_unobserved(self) -> bool:

@@ -49,6 +49,8 @@ class Grouping:
     dropna: bool
     snapshot: Snapshot | None = None
     """Only if there is a `Grouper` among the keys."""
+    infers_labels: bool = True
+    """False where objects stay as they are, as in a Series' `value_counts`."""
 
     @staticmethod
     def by_default(origin: ObjectPlan, keys: Sequence[Key]) -> "Grouping":

@@ -51,7 +51,7 @@ def of_series(
     if bins is not None or (column.dtype.kind in "mM" and not sort):
         raise Decline("there are bins, or pandas may infer a freq")
     grouping = _grouping(series, [series.name], [column], bool(dropna))
-    groups = Groups(Keys(grouping, series.rows), [_ROWS])
+    groups = Groups(Keys(replace(grouping, infers_labels=False), series.rows), [_ROWS])
     if storage is Storage.CATEGORY:
         counts = _of_categories(groups, series.name)
     else:

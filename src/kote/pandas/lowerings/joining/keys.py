@@ -63,6 +63,8 @@ def matched_keys(
     """
     for column, rows in ((left, left_rows), (right, right_rows)):
         comparable(column, rows)
+        if column.storage is Storage.CARRIED:
+            raise Decline(f"no exact rule for keys of {column.dtype}")
         if column.storage is Storage.ARROW and is_nullable_float(column):
             raise Decline("pandas tells Arrow's 0.0 from -0.0 on some paths only")
     if left.dtype != right.dtype:

@@ -7,6 +7,7 @@ import pandas
 
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.registry import lowers
+from kote.pandas.lowerings.reductions.across import is_across, reduce_rows
 from kote.pandas.lowerings.reductions.functions import FUNCTIONS, compute_totals
 from kote.pandas.lowerings.reductions.request import Request, is_numeric
 from kote.pandas.lowerings.reductions.total import row_of
@@ -30,6 +31,9 @@ def reduce_series(function: str, series: SeriesPlan, /, *args: Any, **kwargs: An
 
 
 def reduce_frame(function: str, frame: FramePlan, /, *args: Any, **kwargs: Any) -> Any:
+    if is_across(kwargs.get("axis")):
+        asked = Request.of_call(pandas.DataFrame, function, args, {**kwargs, "axis": 0})
+        return reduce_rows(frame, asked)
     request = Request.of_call(pandas.DataFrame, function, args, kwargs)
     frame = request.select(frame)
     totals = compute_totals(frame.rows, [(column, request) for column in frame.columns])

@@ -7,6 +7,7 @@ import numpy as np
 import pandas
 
 from kote._engine import Expr, call, literal
+from kote.pandas.elementwise import boxes
 from kote.pandas.plans import Column, Decline, Rows
 from kote.pandas.plans.dtypes import Storage
 
@@ -16,7 +17,7 @@ _KINDS = ("quicksort", "mergesort", "heapsort", "stable")
 def with_missing(column: Column) -> Expr:
     """The column's expression, missing wherever pandas says that the value is."""
     storage = column.storage
-    if storage is Storage.CARRIED:
+    if storage is Storage.CARRIED and not boxes.is_boxed(column):
         raise Decline(f"the engine cannot look at values of dtype {column.dtype}")
     value = column.expr
     if storage is Storage.CATEGORY:

@@ -1,6 +1,7 @@
 """`Series.str`. Which rules a method follows, Python's or Arrow's, depends on it and the dtype."""
 
 from kote.pandas.lowerings.text import (
+    exploding,
     joining,
     matching,
     replacing,
@@ -9,4 +10,12 @@ from kote.pandas.lowerings.text import (
     without_rules,
 )
 
-__all__ = ["joining", "matching", "replacing", "splitting", "transforming", "without_rules"]
+__all__ = [
+    "exploding",
+    "joining",
+    "matching",
+    "replacing",
+    "splitting",
+    "transforming",
+    "without_rules",
+]

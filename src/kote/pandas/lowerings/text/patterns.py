@@ -52,6 +52,8 @@ def as_pandas_would(texts: Texts, task: Task) -> Expr:
     """For a call whose arguments let pandas use RE2. The only flag is IGNORECASE."""
     if texts.is_arrow:
         return _as_written(task)(texts.expr)
+    if texts.is_objects:
+        return as_python_would(texts, task)
     found = _constructs(task.pattern)
     if found & _NEVER_IN_RE2:
         raise Decline("the pattern looks around or refers back")

@@ -12,7 +12,7 @@ from kote.pandas.lowerings.text.arguments import (
     literal_in,
     text_argument,
 )
-from kote.pandas.lowerings.text.pieces import Pieces
+from kote.pandas.lowerings.text.pieces import Pieces, Rule
 from kote.pandas.lowerings.text.texts import Texts
 from kote.pandas.lowerings.text.transforming import WHITESPACE
 from kote.pandas.plans import Column, Decline, FramePlan, Labels
@@ -63,10 +63,11 @@ def _split(name: str, texts: Texts, pat: object, n: object, expand: object) -> C
         raise Decline("pandas mixes NA and NaN in the pieces of nullable text")
 
     def in_pandas(values: Any) -> Any:
-        methods = pandas.Series(values, copy=False).str
+        methods = pandas.Series(values, dtype=values.dtype, copy=False).str
         return methods.split(pat, n=n, regex=False) if name == "split" else methods.rsplit(pat, n=n)
 
-    return Pieces(texts, splitting, name, in_pandas)
+    rule = Rule(None if pat is None else separator, limit if limit > 0 else None, name == "rsplit")
+    return Pieces(texts, splitting, rule, name, in_pandas)
 
 
 def _expanded(texts: Texts, splitting: Splitting) -> FramePlan:

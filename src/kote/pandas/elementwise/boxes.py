@@ -1,0 +1,54 @@
+"""Columns of strings or dates as objects, and of periods, on whose values the engine can work.
+
+Their storage is `CARRIED`, so whatever has no rule for them declines. Their expression holds the
+values themselves, which its type tells from positions: see `plans.objects`.
+"""
+
+import numpy as np
+import pandas
+
+from kote._engine import Expr, call
+from kote.pandas import internals
+from kote.pandas.plans import Column, Decline, Rows
+from kote.pandas.plans.dtypes import INT64, STRING, Storage
+from kote.pandas.plans.objects import DATE_TICKS, OBJECT
+
+STR = pandas.StringDtype("pyarrow", na_value=np.nan)
+_SECONDS = {"timestamp": np.dtype("M8[s]"), "duration": np.dtype("m8[s]")}
+
+
+def is_boxed(column: Column) -> bool:
+    return column.storage is Storage.CARRIED and column.expr.type != INT64
+
+
+def has_text_objects(column: Column) -> bool:
+    """Whether every value is a `str`, or NaN for a missing one."""
+    return column.storage is Storage.CARRIED and column.expr.type == STRING
+
+
+def has_date_objects(column: Column) -> bool:
+    """Whether every value is a `datetime.date`, or NaT for a missing one."""
+    return column.storage is Storage.CARRIED and column.expr.type == DATE_TICKS
+
+
+def text_objects(text: Expr) -> Column:
+    return Column(text, OBJECT)
+
+
+def unboxed(column: Column) -> Column:
+    """A boxed column as `str`, datetimes or timedeltas that rank alike. Any other as it is."""
+    if not is_boxed(column):
+        return column
+    return Column(column.expr, _SECONDS.get(column.expr.type.kind, STR))
+
+
+def inferred_text(text: Expr) -> Column:
+    """New text, in the dtype that pandas infers for it."""
+    if not internals.infers_strings() or pandas.api.types.pandas_dtype("str") != STR:
+        raise Decline("the text would be Python's strings")
+    return Column(text, STR)
+
+
+def require_some_present(values: Expr, rows: Rows) -> None:
+    if not rows.any(call("not", call("is_missing", values))):
+        raise Decline("pandas infers another dtype when all the values are missing")

@@ -1,0 +1,142 @@
+"""Aggregates of each row, as `axis=1` asks for. pandas gives their dtype, from one row of zeros."""
+
+import functools
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas
+
+from kote._engine import Expr, Type, call, cast, literal
+from kote.pandas.elementwise import distinct, numbers, replacement, scalars
+from kote.pandas.elementwise.logic import folded
+from kote.pandas.elementwise.scalars import FALSE
+from kote.pandas.lowerings.reductions.request import Request, truth_test
+from kote.pandas.plans import Column, Decline, FramePlan, SeriesPlan
+from kote.pandas.plans.dtypes import FLOAT64, INT64, Dtype, Storage, engine_type
+
+_Reducer = Callable[[Sequence[Column], Request, Type], Expr]
+# So many terms are taken in order, as NumPy takes them. More would make the expression deep.
+_TERMS_IN_ORDER = 32
+
+
+def is_across(axis: object) -> bool:
+    return type(axis) in (int, str) and axis in (1, "columns")
+
+
+def reduce_rows(frame: FramePlan, request: Request) -> SeriesPlan:
+    frame = request.select(frame)
+    columns = frame.columns
+    if request.function == "count":
+        return SeriesPlan(frame.index, Column(_count(columns), np.dtype(np.int64)))
+    if request.function not in _REDUCERS or frame.rows.is_empty():
+        raise Decline(f"the engine has no {request.function} of each row, or there are no rows")
+    dtypes = tuple(column.dtype for column in columns)
+    is_plain = all(c.storage is Storage.NUMPY and scalars.number_dtype(c) for c in columns)
+    if not (is_plain or _has_rule_for_others(columns, request)):
+        raise Decline(f"no exact rule for {request.function} across these dtypes")
+    dtype = _result_dtype(request.function, dtypes, min(request.min_count, len(columns) + 1))
+    if dtype.kind == "O" or (dtype.kind == "b" and request.function not in ("any", "all")):
+        raise Decline("pandas makes objects of a mix of dtypes, or compares booleans")
+    working = engine_type(getattr(dtype, "numpy_dtype", dtype))
+    value = _REDUCERS[request.function](columns, request, working)
+    return SeriesPlan(frame.index, Column(cast(value, engine_type(dtype)), dtype))
+
+
+def _has_rule_for_others(columns: Sequence[Column], request: Request) -> bool:
+    if all(c.dtype == columns[0].dtype and c.storage is Storage.NUMPY for c in columns):
+        return columns[0].dtype.kind in "mM" and request.function in ("min", "max")
+    is_exact = request.function in ("any", "all", "sum", "mean", "min", "max")
+    return (
+        is_exact
+        and request.skipna
+        and numbers.nan_is_missing()
+        and all(c.storage in (Storage.NUMPY, Storage.MASKED) for c in columns)
+        and all(scalars.number_dtype(column) for column in columns)
+    )
+
+
+@functools.lru_cache(maxsize=256)
+def _result_dtype(function: str, dtypes: tuple[Dtype, ...], min_count: int) -> Dtype:
+    zeros = {n: pandas.array(np.zeros(1, np.int64)).astype(dtype) for n, dtype in enumerate(dtypes)}
+    options = {"min_count": min_count} if min_count else {}
+    answer, warnings = distinct.ask(
+        lambda _: getattr(pandas.DataFrame(zeros), function)(axis=1, **options), np.zeros(0)
+    )
+    if warnings:
+        raise Decline("pandas warns about this mix of dtypes")
+    return answer.dtype
+
+
+def _in_order(function: str, terms: Sequence[Expr]) -> Expr:
+    runs = (terms[n : n + _TERMS_IN_ORDER] for n in range(0, len(terms), _TERMS_IN_ORDER))
+    return folded(function, [functools.reduce(functools.partial(call, function), r) for r in runs])
+
+
+def _count(columns: Sequence[Column]) -> Expr:
+    return folded("add", [cast(replacement.is_present(column), INT64) for column in columns])
+
+
+def _total(function: str, columns: Sequence[Column], request: Request, type_: Type) -> Expr:
+    terms = [cast(column.expr, type_) for column in columns]
+    if request.skipna:
+        neutral = literal(int(function == "mul"), type_)
+        terms = [
+            call("coalesce", term, neutral) if replacement.can_be_missing(column) else term
+            for term, column in zip(terms, columns, strict=True)
+        ]
+    total = _in_order(function, terms)
+    if not request.min_count:
+        return total
+    has_enough = call("ge", _count(columns), literal(request.min_count, INT64))
+    return call("if_else", has_enough, total, literal(None, type_))
+
+
+def _mean(columns: Sequence[Column], request: Request, type_: Type) -> Expr:
+    return call("div", _total("add", columns, request, type_), cast(_count(columns), type_))
+
+
+def _variance(columns: Sequence[Column], request: Request, type_: Type) -> Expr:
+    mean = _mean(columns, request, FLOAT64)
+    squares = []
+    for column in columns:
+        gap = call("sub", cast(column.expr, FLOAT64), mean)
+        square = call("mul", gap, gap)
+        if request.skipna:
+            is_missing = replacement.is_missing(column)
+            square = call("if_else", is_missing, literal(0.0, FLOAT64), square)
+        squares.append(square)
+    freedom = call("sub", _count(columns), literal(request.ddof, INT64))
+    variance = call("div", _in_order("add", squares), cast(freedom, FLOAT64))
+    is_defined = call("gt", freedom, literal(0, INT64))
+    return cast(call("if_else", is_defined, variance, literal(None, FLOAT64)), type_)
+
+
+def _extreme(beats: str, columns: Sequence[Column], request: Request, type_: Type) -> Expr:
+    values = [cast(column.expr, type_) for column in columns]
+    while len(values) > 1:
+        pairs = zip(values[::2], values[1::2], strict=False)
+        winners = [call("coalesce", call("if_else", call(beats, b, a), b, a), b) for a, b in pairs]
+        values = winners + values[len(winners) * 2 :]
+    if request.skipna or not any(map(replacement.can_be_missing, columns)):
+        return values[0]
+    has_gap = folded("or", [replacement.is_missing(column) for column in columns])
+    return call("if_else", has_gap, literal(None, type_), values[0])
+
+
+def _any_or_all(columns: Sequence[Column], request: Request, type_: Type) -> Expr:
+    settling = [call("coalesce", truth_test(column, request), FALSE) for column in columns]
+    is_settled = folded("or", settling)
+    return is_settled if request.function == "any" else call("not", is_settled)
+
+
+_REDUCERS: dict[str, _Reducer] = {
+    "sum": functools.partial(_total, "add"),
+    "prod": functools.partial(_total, "mul"),
+    "mean": _mean,
+    "var": _variance,
+    "std": lambda *arguments: call("sqrt", _variance(*arguments)),
+    "min": functools.partial(_extreme, "lt"),
+    "max": functools.partial(_extreme, "gt"),
+    "any": _any_or_all,
+    "all": _any_or_all,
+}
