@@ -7,6 +7,7 @@ import numpy as np
 import pandas
 
 from kote.pandas import internals
+from kote.pandas.elementwise.keeping import named
 from kote.pandas.elementwise.scalars import constant_column
 from kote.pandas.face.dispatch import NO_ROW_WORK
 from kote.pandas.face.registry import lowers
@@ -56,7 +57,8 @@ def _only_attaches(obj: Any, value: Any) -> bool:
     """
     if is_lazy(obj):
         return False
-    if is_lazy(value) or pandas.api.types.is_scalar(value):
+    is_text_array = type(value) is np.ndarray and value.dtype.kind == "U"
+    if is_lazy(value) or is_text_array or pandas.api.types.is_scalar(value):
         if not is_exposed(obj):
             return False
     elif not (_is_sequence(value) or isinstance(value, pandas.Series)):
@@ -71,6 +73,8 @@ def _check_label(frame: FramePlan, label: object) -> None:
 
 @lowers("DataFrame.__setitem__", takes_object=True)
 def set_column(obj: Any, key: Any, value: Any) -> Decline | None:
+    if type(key) is list:
+        return _set_columns(obj, key, value)
     if not pandas.api.types.is_scalar(key):
         return Decline("the key is not one label")
     if _only_attaches(obj, value):
@@ -80,11 +84,38 @@ def set_column(obj: Any, key: Any, value: Any) -> Decline | None:
     position = frame.labels.find(key)
     if position is None and key in frame.labels:
         return Decline("the label names several columns")
-    column = _column_from(obj, frame, value)
+    column = named(_column_from(obj, frame, value), frame.rows)
     if position is None:
         become(obj, frame, frame.insert(len(frame.columns), key, column))
     else:
         become(obj, frame, frame.replace(position, column))
+    return None
+
+
+def _set_columns(obj: Any, labels: list[Any], value: Any) -> Decline | None:
+    """As in pandas, this is one assignment for each label."""
+    own = plan_of(obj).labels
+    if not (labels and all(type(label) is str for label in labels) and own.is_text):
+        return Decline("the labels are not names")
+    if not own.index.is_unique:
+        return Decline("the labels repeat")
+    if isinstance(value, pandas.DataFrame):
+        theirs = plan_of(value).labels
+        if not (theirs.is_flat and theirs.index.is_unique):
+            return Decline("the value's labels repeat, or have levels")
+        values = [value[label] for label in theirs.tolist()]
+    elif type(value) is np.ndarray and value.ndim == 2:
+        values = list(value.T)
+    elif type(value) in (list, tuple) and all(map(pandas.api.types.is_scalar, value)):
+        values = list(value)
+    elif pandas.api.types.is_scalar(value):
+        values = [value] * len(labels)
+    else:
+        return Decline(f"the value is a {type(value).__name__}")
+    if len(values) != len(labels) or value is obj:
+        return Decline("there is not a value for each label, or the value is the frame itself")
+    for label, column in zip(labels, values, strict=True):
+        obj[label] = column
     return None
 
 

@@ -2,21 +2,23 @@
 
 from typing import Any
 
+import numpy as np
 import pandas
 
 from kote._engine import Expr, call, cast
 from kote.pandas import internals
 from kote.pandas.elementwise import scalars, writing
+from kote.pandas.elementwise.keeping import named
 from kote.pandas.elementwise.numbers import Operand
 from kote.pandas.elementwise.replacement import can_be_missing
-from kote.pandas.elementwise.scalars import FALSE
+from kote.pandas.elementwise.scalars import FALSE, TRUE
 from kote.pandas.elementwise.times.ticks import is_outside
 from kote.pandas.face.dispatch import NO_ROW_WORK
 from kote.pandas.face.in_place import require_private_memory
 from kote.pandas.face.indexers import picks_one_row
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import become, plan_of
-from kote.pandas.lowerings.operands import is_mask, mask_of, scalar_operand
+from kote.pandas.lowerings.operands import copied_column, is_mask, mask_of, scalar_operand
 from kote.pandas.lowerings.rows.labels import is_label_key, rows_labelled
 from kote.pandas.lowerings.rows.taking import plan_to_pick_from
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan
@@ -26,6 +28,8 @@ from kote.pandas.plans.dtypes import FLOAT64
 
 @lowers("DataFrame.loc[]=", takes_object=True)
 def set_cells(obj: Any, key: Any, value: object) -> None:
+    if is_mask(key) and pandas.api.types.is_scalar(value):
+        key = key, plan_of(obj).labels.tolist()
     if type(key) is not tuple or len(key) != 2:
         raise Decline("the key is not rows and columns")
     mask, labels = internals.apply_if_callable(key[0], obj), key[1]
@@ -33,20 +37,46 @@ def set_cells(obj: Any, key: Any, value: object) -> None:
         # A function must run once, so it runs here, and the call starts again with its result.
         obj.loc[mask, labels] = value
         return
+    if _is_every_row(mask) and type(labels) is str and _is_new_name(plan_of(obj), labels):
+        obj[labels] = value
+        return
     old, chosen = _plan_and_rows(obj, mask, value)
     if not old.labels.is_flat:
         raise Decline("the columns have levels")
-    operand, new = _operand(old, chosen, value), old
+    new = old
     if type(labels) is list:
-        if isinstance(operand, Column) or not all(_is_one_column(old, label) for label in labels):
-            raise Decline("several columns are set to a Series, or are new")
-        for label in labels:
-            new = _with_cells(new, chosen, label, operand)
+        if not (labels and all(_is_one_column(old, label) for label in labels)):
+            raise Decline("there are no labels, or some are new")
+        for label, own in zip(labels, _one_for_each(labels, value), strict=True):
+            new = _with_cells(new, chosen, label, _operand(old, chosen, own))
     elif _is_one_column(old, labels):
-        new = _with_cells(old, chosen, labels, operand)
+        new = _with_cells(old, chosen, labels, _operand(old, chosen, value))
     else:
-        new = _with_new_column(old, chosen, labels, operand)
+        new = _with_new_column(old, chosen, labels, _operand(old, chosen, value))
     become(obj, old, new)
+
+
+def _is_every_row(key: object) -> bool:
+    return type(key) is slice and key.start is key.stop is key.step is None
+
+
+def _is_new_name(frame: FramePlan, label: str) -> bool:
+    return frame.labels.is_text and label not in frame.labels and not frame.rows.is_empty()
+
+
+def _one_for_each(labels: list[Any], value: Any) -> list[Any]:
+    """The value for each of several columns. A frame's are matched by label."""
+    if pandas.api.types.is_scalar(value):
+        return [value] * len(labels)
+    if len(set(labels)) == len(labels) > 1:
+        if isinstance(value, pandas.DataFrame):
+            theirs = plan_of(value)
+            if all(_is_one_column(theirs, label) for label in labels):
+                return [value[label] for label in labels]
+        elif type(value) in (list, tuple) and len(value) == len(labels):
+            if all(map(pandas.api.types.is_scalar, value)):
+                return list(value)
+    raise Decline("the value does not plainly have a part for each column")
 
 
 def _is_one_column(frame: FramePlan, label: object) -> bool:
@@ -57,7 +87,7 @@ def _with_cells(frame: FramePlan, chosen: Expr, label: object, value: Operand) -
     position = frame.labels.find(label)
     assert position is not None
     column = writing.written(frame.columns[position], chosen, value, frame.rows)
-    return _noting_depth(frame.replace(position, column), column)
+    return _noting_depth(frame.replace(position, named(column, frame.rows)), column)
 
 
 def _with_new_column(frame: FramePlan, chosen: Expr, label: object, value: Operand) -> FramePlan:
@@ -107,6 +137,9 @@ def set_values(obj: Any, key: object, value: object) -> Decline | None:
 
 def _plan_and_rows(obj: Any, key: Any, value: object) -> tuple[Any, Expr]:
     """`loc` also takes labels."""
+    if _is_every_row(key) and obj.ndim == 2 and not plan_of(obj).rows.is_empty():
+        require_private_memory(obj)
+        return plan_of(obj), TRUE
     is_everything = type(key) is slice and key.start is key.stop is None
     if (
         is_mask(key)
@@ -128,6 +161,8 @@ def _plan_and_mask(obj: Any, key: object) -> tuple[Any, Expr]:
 
 
 def _operand(plan: ObjectPlan, chosen: Expr, value: object) -> Operand:
+    if chosen is TRUE and type(value) is np.ndarray and value.dtype.kind in "biufU":
+        return copied_column(plan, value)
     if not isinstance(value, pandas.Series):
         return scalar_operand(value)
     if plan.index.has_levels() or not plan.index.is_unique():

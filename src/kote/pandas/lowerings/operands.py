@@ -5,15 +5,17 @@ from typing import Any
 
 import numpy as np
 import pandas
+from numpy.typing import NDArray
 
-from kote._engine import Expr
+from kote._engine import Expr, Reservation, call, lookup, text_from_code_points
 from kote.pandas import internals
+from kote.pandas.elementwise import boxes
 from kote.pandas.elementwise.logic import condition_of
 from kote.pandas.elementwise.numbers import Operand
 from kote.pandas.face.state import plan_of
-from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, SeriesPlan
+from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows, SeriesPlan
 from kote.pandas.plans.alignment import aligned_column, aligned_columns
-from kote.settings import options
+from kote.settings import engine_settings, options
 
 
 def large_plan(obj: Any) -> ObjectPlan:
@@ -39,10 +41,22 @@ def copied_column(plan: ObjectPlan, values: Any) -> Column:
     """A copy of an array or list that has a value for each row."""
     if getattr(values, "ndim", 1) != 1 or len(values) != plan.rows.length():
         raise Decline("the values are not one for each row")
+    if type(values) is np.ndarray and (text := _fixed_width_text(values, plan.rows)) is not None:
+        return text
     copied = internals.column_values_from(values, len(values))
     if copied.ndim != 1:
         raise Decline("the values are not one for each row")
     return Column.from_values(copied, plan.rows)
+
+
+def _fixed_width_text(values: NDArray[Any], rows: Rows) -> Column | None:
+    """What `np.where` and `np.select` make of strings, with no Python objects in between."""
+    is_text = values.dtype.kind == "U" and values.dtype.isnative and values.size and values.itemsize
+    if not is_text or not Reservation.try_take(values.nbytes + 16 * len(values)):
+        return None
+    points = np.require(values, requirements="CA").view(np.uint32).reshape(len(values), -1)
+    text = lookup(text_from_code_points(points, engine_settings()), rows.position)
+    return None if rows.any(call("is_missing", text)) else boxes.inferred_text(text)
 
 
 def row_operand(plan: ObjectPlan, value: object) -> Operand:

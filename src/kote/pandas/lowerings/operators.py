@@ -7,9 +7,18 @@ from typing import Any
 
 import pandas
 
-from kote._engine import literal
+from kote._engine import call, literal
 from kote.pandas import internals
-from kote.pandas.elementwise import arithmetic, comparison, logic, membership, scalars
+from kote.pandas.elementwise import (
+    arithmetic,
+    boxes,
+    comparison,
+    distinct,
+    logic,
+    membership,
+    replacement,
+    scalars,
+)
 from kote.pandas.elementwise.numbers import Operand
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import become, is_own, plan_of
@@ -118,9 +127,9 @@ def _series_method(
     fill_value: object = None,
     axis: object = 0,
 ) -> SeriesPlan:
-    if level is not None or fill_value is not None or axis not in (0, "index"):
-        raise Decline("level, fill_value or axis is given")
-    return _on_series(operate, series, other)
+    if level is not None or axis not in (0, "index"):
+        raise Decline("level or axis is given")
+    return _on_series(_filling(operate, fill_value), series, other)
 
 
 def _frame_method(
@@ -129,10 +138,37 @@ def _frame_method(
     other: object,
     axis: object = "columns",
     level: object = None,
+    fill_value: object = None,
 ) -> FramePlan:
     if level is not None or axis not in (0, 1, "index", "columns"):
         raise Decline("level is given, or axis is unknown")
-    return _on_frame(operate, frame, other, down=axis in (0, "index"))
+    if fill_value is not None and isinstance(other, pandas.Series):
+        raise Decline("fill_value is given with a Series")
+    return _on_frame(_filling(operate, fill_value), frame, other, down=axis in (0, "index"))
+
+
+def _filling(operate: Operation, fill_value: object) -> Operation:
+    """The same, with `fill_value` for a missing operand whose partner is present."""
+    if fill_value is None:
+        return operate
+
+    def filled(column: Column, partner: Operand) -> Column:
+        if column.storage is not Storage.NUMPY or column.dtype.kind not in "iuf":
+            raise Decline(f"no exact rule for fill_value in {column.dtype}")
+        whole = replacement.filled(column, fill_value)
+        if whole is column or not isinstance(partner, Column):
+            return whole
+        is_alone = replacement.is_missing(partner)
+        return column.with_expr(call("if_else", is_alone, column.expr, whole.expr))
+
+    def operate_filled(column: Column, other: Operand, rows: Rows | None) -> Column:
+        is_number = isinstance(other, Column) or (scalars.is_number(other) and other == other)
+        if not (operate in _aligning and is_number and scalars.is_number(fill_value)):
+            raise Decline("fill_value is not a number in arithmetic on numbers")
+        partner = filled(other, column) if isinstance(other, Column) else other
+        return operate(filled(column, other), partner, rows)
+
+    return operate_filled
 
 
 def _unary(function: Callable[[Column], Column], plan: ObjectPlan) -> ObjectPlan:
@@ -155,10 +191,14 @@ def _joining_blocks(lowering: Callable[..., Any], takes_object: bool) -> Callabl
     return divide
 
 
-def _register_binary(call: str, lowering: Callable[..., Any], takes_object: bool = False) -> None:
-    if call.startswith("DataFrame.") and call.rstrip("_").endswith(("floordiv", "mod")):
+def _register_binary(
+    method_name: str, lowering: Callable[..., Any], takes_object: bool = False
+) -> None:
+    if method_name.startswith("DataFrame.") and method_name.rstrip("_").endswith(
+        ("floordiv", "mod")
+    ):
         lowering, takes_object = _joining_blocks(lowering, takes_object), True
-    lowers(call, takes_object=takes_object)(lowering)
+    lowers(method_name, takes_object=takes_object)(lowering)
 
 
 def _register() -> None:
@@ -170,11 +210,11 @@ def _register() -> None:
         if name not in _COMPARISONS:
             forms[f"r{name}"] = _operation(name, True)
             in_place = functools.partial(_in_place, forms[name])
-            for call in both(f"__i{name}__"):
-                _register_binary(call, in_place, takes_object=True)
+            for method_name in both(f"__i{name}__"):
+                _register_binary(method_name, in_place, takes_object=True)
         for form, operate in forms.items():
-            for call in both(f"__{form}__"):
-                _register_binary(call, functools.partial(_operator, operate))
+            for method_name in both(f"__{form}__"):
+                _register_binary(method_name, functools.partial(_operator, operate))
             for method in () if name in _LOGIC else (form, *_ALIASES.get(form, ())):
                 lowers(f"Series.{method}")(functools.partial(_series_method, operate))
                 _register_binary(f"DataFrame.{method}", functools.partial(_frame_method, operate))
@@ -202,7 +242,12 @@ def between(
 
 @lowers("Series.isin")
 def series_isin(series: SeriesPlan, values: object) -> SeriesPlan:
-    return series.with_column(membership.is_among(series.column, values))
+    column = series.column
+    if boxes.is_boxed(column) and type(values) in (list, tuple, set):
+        return series.with_column(
+            distinct.by_distinct_value(column, series.rows, lambda own: own.isin(values))
+        )
+    return series.with_column(membership.is_among(column, values))
 
 
 @lowers("DataFrame.isin")

@@ -5,11 +5,13 @@ from typing import Any
 
 import pandas
 
-from kote.pandas.elementwise import adjustment, conversion
+from kote.pandas.elementwise import adjustment, boxes, conversion, distinct
 from kote.pandas.face.registry import lowers
 from kote.pandas.internals import NO_DEFAULT
 from kote.pandas.lowerings.operands import row_operand, scalar_operand
-from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, SeriesPlan
+from kote.pandas.lowerings.text.substituting import substituted
+from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows, SeriesPlan
+from kote.pandas.plans.dtypes import Storage
 
 Change = Callable[[Column, Any], Column]
 
@@ -89,8 +91,11 @@ def _bound(plan: ObjectPlan, bound: object) -> Any:
 def replace(
     plan: ObjectPlan, to_replace: Any = None, value: Any = NO_DEFAULT, *, regex: object = False
 ) -> ObjectPlan:
-    if regex is not False or to_replace is None:
-        raise Decline("patterns are replaced")
+    if type(regex) is not bool or to_replace is None:
+        raise Decline("regex is not a bool, or nothing is replaced")
+    if regex:
+        each = (SeriesPlan(plan.index, column) for column in plan.columns)
+        return plan.with_columns([substituted(series, to_replace, value) for series in each])
     pairs: object
     if type(to_replace) is not dict:
         if type(value) is dict:
@@ -106,9 +111,19 @@ def replace(
         pairs = {label: _pairs([*own], [*own.values()]) for label, own in to_replace.items()}
     else:
         pairs = _pairs([*to_replace], [*to_replace.values()])
-    return _each_column(
-        plan, pairs, lambda column, own: adjustment.replaced(column, own, plan.rows)
-    )
+    return _each_column(plan, pairs, lambda column, own: _replaced(column, own, plan.rows))
+
+
+def _replaced(column: Column, pairs: list[tuple[Any, Any]], rows: Rows) -> Column:
+    """pandas finds the dtype, where the engine has no rule for it and the values may be few."""
+    try:
+        return adjustment.replaced(column, pairs, rows)
+    except Decline:
+        is_discrete = column.storage is Storage.STRING or column.dtype.kind in "biu"
+        if not (pairs and (is_discrete or boxes.has_text_objects(column))):
+            raise
+    olds, news = map(list, zip(*pairs, strict=True))
+    return distinct.by_distinct_value(column, rows, lambda values: values.replace(olds, news))
 
 
 def _pairs(old: Any, new: Any) -> list[tuple[Any, Any]]:
