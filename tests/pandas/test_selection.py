@@ -133,7 +133,7 @@ def test_assigning_a_series_with_other_labels_leaves_the_rest_lazy(lazy, orders,
     df = lazy(orders)
     with kote.profile() as profile:
         df["north"] = df.qty[df.shop == "north"]
-    assert [fallback.call for fallback in profile.fallbacks] == ["Series.reindex"]
+    assert not profile.fallbacks
     assert_same(df, orders.assign(north=orders.qty[orders.shop == "north"]))
 
 

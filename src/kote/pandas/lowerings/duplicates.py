@@ -1,14 +1,17 @@
 """`drop_duplicates`, `duplicated` and `unique`."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas
+from numpy.typing import NDArray
 
 from kote._engine import Plan, call, literal
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of
+from kote.pandas.lowerings.rare_duplicates import rare_duplicates
 from kote.pandas.lowerings.reductions.request import Aggregate, distinct_value
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows, SeriesPlan
 from kote.pandas.plans.column import compute
@@ -53,12 +56,15 @@ def unique(series: SeriesPlan) -> Any:
     return compute(Rows(plan), [column.with_expr(plan.columns[-1])])[0]
 
 
-def subset_columns(frame: FramePlan, subset: object) -> Sequence[Column]:
+def subset_columns(frame: FramePlan, subset: Any) -> Sequence[Column]:
     if not (frame.columns and frame.labels.is_flat and frame.labels.index.is_unique):
         raise Decline("there are no columns, or their labels repeat or have levels")
     if subset is None:
         return frame.columns
-    labels = list(subset) if isinstance(subset, list | pandas.Index) else [subset]
+    is_list = isinstance(subset, list | pandas.Index) or (
+        type(subset) is tuple and frame.labels.is_text
+    )
+    labels = list(subset) if is_list else [subset]
     columns = [c for label in labels if (c := frame.find_unique_column(label)) is not None]
     if not labels or len(columns) < len(labels):
         raise Decline("subset does not name columns")
@@ -70,14 +76,19 @@ def _first_of(columns: Sequence[Column]) -> list[Aggregate]:
     return [("first_row", (c.expr,), 0) for c in columns if c.dtype.kind == "f"]
 
 
-def _kept(rows: Rows, columns: Sequence[Column], keep: object) -> Plan:
-    """The positions of the rows that are no duplicates, in any order."""
+def _rare(rows: Rows, columns: Sequence[Column], keep: object) -> NDArray[np.bool_] | None:
     if keep is not False and not (type(keep) is str and keep in ("first", "last")):
         raise Decline("keep is not valid")
     for column in columns:
         distinct_value(column, rows)
+    _ = rows.position
+    return rare_duplicates(rows, columns, keep, functools.partial(_kept, rows, columns, keep))
+
+
+def _kept(rows: Rows, columns: Sequence[Column], keep: object, source: Plan) -> Plan:
+    """The positions of the rows of `source` that are no duplicates, in any order."""
     end = ("max" if keep == "last" else "min", (rows.position,), 0)
-    plan = rows.plan.aggregate([column.expr for column in columns], [end, ("count_rows", (), 0)])
+    plan = source.aggregate([column.expr for column in columns], [end, ("count_rows", (), 0)])
     position, count = plan.columns[-2:]
     if keep is False:
         plan = plan.filter(call("eq", count, literal(1, INT64)))
@@ -90,14 +101,23 @@ def _dropped(
     rows = plan.rows
     if type(ignore_index) is not bool or (ignore_index and rows.is_empty()):
         raise Decline("ignore_index is not a bool, or pandas overlooks it for lack of rows")
-    kept = _kept(rows, columns, keep)
-    left, _ = rows.plan.join(kept, "semi", [rows.position], kept.columns, ())
-    result = plan.with_index(plan.index.after_filter(Rows(left), step))
+    flags = _rare(rows, columns, keep)
+    if flags is None:
+        kept = _kept(rows, columns, keep, rows.plan)
+        left, _ = rows.plan.join(kept, "semi", [rows.position], kept.columns, ())
+        result = plan.with_index(plan.index.after_filter(Rows(left), step))
+    elif flags.any():
+        result = plan.filter(call("not", Column.from_values(flags, rows, "duplicated").expr), step)
+        result.rows.known_length = len(flags) - int(np.count_nonzero(flags))
+    else:
+        result = plan
     return result.with_default_index() if ignore_index else result
 
 
 def _duplicated(rows: Rows, columns: Sequence[Column], keep: object) -> Column:
-    kept = _kept(rows, columns, keep)
+    if (flags := _rare(rows, columns, keep)) is not None:
+        return Column.from_values(flags, rows, "duplicated")
+    kept = _kept(rows, columns, keep, rows.plan)
 
     def resolve() -> Column:
         plan, (found,) = rows.plan.join(kept, "first", [rows.position], kept.columns, kept.columns)

@@ -1,15 +1,29 @@
 """Rows by position: `head`, `tail` and slices."""
 
-from typing import Any, TypeVar
+import weakref
+from typing import Any, NamedTuple, TypeVar
 
 import pandas
 
-from kote._engine import call, literal
+from kote._engine import Plan, call, literal
 from kote.pandas.face.registry import lowers
-from kote.pandas.plans import Decline, ObjectPlan
+from kote.pandas.plans import Decline, ObjectPlan, Rows
 from kote.pandas.plans.dtypes import INT64
+from kote.pandas.plans.remembered import remembered
 
 _Plan = TypeVar("_Plan", bound=ObjectPlan)
+
+
+_MOST_IN_GLIMPSE = 100
+
+
+class _Glimpse(NamedTuple):
+    source: Plan
+    size: int
+    rows: Rows
+
+
+_glimpsed: weakref.WeakSet[Rows] = weakref.WeakSet()
 
 
 def is_position_slice(key: object) -> bool:
@@ -54,11 +68,31 @@ def sliced(plan: _Plan, key: slice) -> _Plan:
 def head(plan: ObjectPlan, n: Any = 5) -> ObjectPlan:
     if not _is_count(n):
         raise Decline("n is not an integer")
-    return sliced(plan, slice(None, int(n)))
+    return _glimpse(plan, slice(None, int(n)))
 
 
 @lowers("DataFrame.tail", "Series.tail", lazy_only=True)
 def tail(plan: ObjectPlan, n: Any = 5) -> ObjectPlan:
     if not _is_count(n):
         raise Decline("n is not an integer")
-    return sliced(plan, slice(-int(n), None) if n else slice(0, 0))
+    return _glimpse(plan, slice(-int(n), None) if n else slice(0, 0))
+
+
+def _glimpse(plan: ObjectPlan, key: slice) -> ObjectPlan:
+    """A few rows at one end. Asked for again, they are the same `Rows`, with all that is known."""
+    count = key.stop if key.start is None else -key.start
+    if not (0 < count <= _MOST_IN_GLIMPSE and plan.columns):
+        return sliced(plan, key)
+    rows = plan.rows
+    latest: list[_Glimpse]
+    (latest,) = remembered(rows, ("glimpse", key.start is None), plan.columns[:1], lambda _: [[]])
+    if latest and latest[0].source is rows.plan and latest[0].size == count:
+        return plan.with_index(plan.index.after(latest[0].rows, key))
+    result = sliced(plan, key)
+    latest[:] = [_Glimpse(rows.plan, count, result.rows)]
+    _glimpsed.add(result.rows)
+    return result
+
+
+def is_glimpse(rows: Rows) -> bool:
+    return rows in _glimpsed

@@ -1,5 +1,6 @@
 """`corr` and `cov` of two Series, or of a frame's columns."""
 
+import importlib.util
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -11,8 +12,9 @@ from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of
 from kote.pandas.lowerings.reductions.pairs import Pairs, check_pearson, paired_columns
+from kote.pandas.lowerings.reductions.ranked_pairs import rank_correlations
 from kote.pandas.lowerings.reductions.total import Number, Question
-from kote.pandas.plans import Decline, FramePlan, Rows, SeriesPlan
+from kote.pandas.plans import Column, Decline, FramePlan, Rows, SeriesPlan
 from kote.pandas.plans.alignment import aligned_column
 from kote.pandas.plans.rows import run_plan
 
@@ -23,6 +25,9 @@ _FLOAT = Question("mean", np.dtype(np.float64), 1, False)
 def series_corr(
     series: SeriesPlan, other: object, method: object = "pearson", min_periods: object = None
 ) -> Any:
+    # For a Series pandas needs SciPy, and raises without it.
+    if _is_spearman(method, min_periods) and importlib.util.find_spec("scipy"):
+        return _scalar(rank_correlations(series.rows, _pair(series, other))[0, 1])
     check_pearson(method)
     return _of_series("corr", series, other, min_periods, 1)
 
@@ -41,9 +46,28 @@ def frame_corr(
     min_periods: object = 1,
     numeric_only: object = False,
 ) -> Any:
-    check_pearson(method)
     frame = paired_columns(frame, "corr", numeric_only)
+    if _is_spearman(method, min_periods):
+        found = rank_correlations(frame.rows, frame.columns)
+        return _laid_out(frame, [found[pair] for pair in sorted(found)])
+    check_pearson(method)
     return _matrix(frame, Pairs("corr", frame.columns, min_periods))
+
+
+@lowers("DataFrame.corrwith", keeps_attrs=False, takes_object=True)
+def frame_corr_with(obj: Any, other: object, *, numeric_only: object = False) -> Any:
+    frame = paired_columns(plan_of(obj), "corr", numeric_only)
+    if obj.attrs:
+        raise Decline("the frame has attrs")
+    pairs = Pairs("corr", [*frame.columns, _pair(frame.series(0), other)[1]], None)
+    width = len(frame.columns)
+    numbers = _computed(frame.rows, pairs, [(n, width) for n in range(width)])
+    return adopt(pandas.Series([_scalar(number) for number in numbers], frame.labels.index.view()))
+
+
+def _is_spearman(method: object, min_periods: object) -> bool:
+    is_default = min_periods is None or (type(min_periods) is int and min_periods == 1)
+    return type(method) is str and method == "spearman" and is_default
 
 
 @lowers("DataFrame.cov")
@@ -57,19 +81,31 @@ def frame_cov(
 def _of_series(
     function: str, series: SeriesPlan, other: object, min_periods: object, ddof: object
 ) -> Any:
+    pairs = Pairs(function, _pair(series, other), min_periods, ddof)
+    return _scalar(_computed(series.rows, pairs, [(0, 1)])[0])
+
+
+def _pair(series: SeriesPlan, other: object) -> list[Column]:
     if not isinstance(other, pandas.Series):
         raise Decline("the other is not a Series")
-    columns = [series.column, aligned_column(series, plan_of(other))]
-    (number,) = _computed(series.rows, Pairs(function, columns, min_periods, ddof), [(0, 1)])
+    return [series.column, aligned_column(series, plan_of(other))]
+
+
+def _scalar(number: float) -> Any:
     if math.isnan(number):
         raise Decline("NumPy warns of most results that are not numbers")
     return Number(_FLOAT, number).scalar()
 
 
 def _matrix(frame: FramePlan, pairs: Pairs) -> Any:
-    width, labels = len(frame.columns), frame.labels.index
-    numbers = _computed(frame.rows, pairs, [(i, j) for i in range(width) for j in range(width)])
-    return adopt(pandas.DataFrame(np.reshape(numbers, (width, -1)), labels.view(), labels.view()))
+    every = range(len(frame.columns))
+    return _laid_out(frame, _computed(frame.rows, pairs, [(i, j) for i in every for j in every]))
+
+
+def _laid_out(frame: FramePlan, numbers: Sequence[float]) -> Any:
+    labels = frame.labels.index
+    table = np.reshape(numbers, (len(labels), -1))
+    return adopt(pandas.DataFrame(table, labels.view(), labels.view()))
 
 
 def _computed(rows: Rows, pairs: Pairs, wanted: Sequence[tuple[int, int]]) -> list[float]:

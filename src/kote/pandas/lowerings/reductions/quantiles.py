@@ -1,5 +1,6 @@
-"""`quantile` and `describe` of a Series or a frame."""
+"""`quantile` of a Series or a frame, and the aggregates behind `describe`."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,9 +13,7 @@ from kote.pandas.face.registry import lowers
 from kote.pandas.lowerings.reductions.functions import compute_totals
 from kote.pandas.lowerings.reductions.request import Request, fractions
 from kote.pandas.lowerings.reductions.total import Total, row_of
-from kote.pandas.lowerings.sorting.order import with_missing
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows, SeriesPlan
-from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import Storage
 
 _QUARTILES = (0.25, 0.5, 0.75)
@@ -55,11 +54,13 @@ def _several(plan: ObjectPlan, qs: Sequence[float], interpolation: object) -> li
     if any(column.storage is not Storage.NUMPY for column in plan.columns):
         raise Decline("the dtype of nullable quantiles depends on all their values")
     request = Request.of("quantile", {"interpolation": interpolation})
-    totals = _table(plan.rows, plan.columns, [replace(request, q=q) for q in qs])
+    totals = totals_by_column(plan.rows, plan.columns, [replace(request, q=q) for q in qs])
     return [row_of(column, pandas.Index(qs, dtype=np.float64)) for column in totals]
 
 
-def _table(rows: Rows, columns: Sequence[Column], requests: Sequence[Request]) -> list[list[Total]]:
+def totals_by_column(
+    rows: Rows, columns: Sequence[Column], requests: Sequence[Request]
+) -> list[list[Total]]:
     """Every request of every column, from one run."""
     totals = iter(compute_totals(rows, [(c, request) for c in columns for request in requests]))
     return [[next(totals) for _ in requests] for _ in columns]
@@ -70,27 +71,16 @@ def summary(percentiles: object) -> tuple[list[Request], Any]:
     qs = sorted(_QUARTILES if percentiles is None else fractions(percentiles))
     if len(set(qs)) < len(qs):
         raise Decline("a percentile repeats")
-    labels = pandas.Series([0.0]).describe(qs).index
+    labels = _summary_labels(*qs).copy()
     if len(labels) != len(qs) + 5:
         raise Decline("pandas adds a percentile")
     quantiles = [Request("quantile", q=q) for q in qs]
     return [*map(Request, ("count", "mean", "std", "min")), *quantiles, Request("max")], labels
 
 
-@lowers("Series.describe")
-def describe_series(series: SeriesPlan, percentiles: object = None) -> Any:
-    if series.column.storage is Storage.STRING and percentiles is None:
-        return adopt(_describe_text(series))
-    (result,) = _describe_numbers(series.rows, series.columns, percentiles)
-    return adopt(result.rename(series.name))
-
-
-@lowers("DataFrame.describe")
-def describe_frame(frame: FramePlan, percentiles: object = None) -> Any:
-    frame = described_columns(frame)
-    columns = _describe_numbers(frame.rows, frame.columns, percentiles)
-    result = pandas.DataFrame(dict(enumerate(columns)))
-    return adopt(result.set_axis(frame.labels.index.view(), axis=1))
+@functools.lru_cache(maxsize=32)
+def _summary_labels(*qs: float) -> Any:
+    return pandas.Series([0.0]).describe(list(qs)).index
 
 
 def described_columns(frame: FramePlan) -> FramePlan:
@@ -107,37 +97,3 @@ def described_columns(frame: FramePlan) -> FramePlan:
     if not kept:
         raise Decline("there are no numbers to describe")
     return frame.select(kept)
-
-
-def _describe_numbers(rows: Rows, columns: Sequence[Column], percentiles: object) -> list[Any]:
-    for column in columns:
-        if column.dtype.kind not in "iuf":
-            raise Decline(f"the engine does not describe dtype {column.dtype}")
-    requests, labels = summary(percentiles)
-    return [
-        pandas.Series(
-            [total.scalar() for total in totals],
-            labels,
-            "float64" if column.storage is Storage.NUMPY else "Float64",
-        )
-        for column, totals in zip(columns, _table(rows, columns, requests), strict=True)
-    ]
-
-
-def _describe_text(series: SeriesPlan) -> Any:
-    if series.column.dtype.na_value is pandas.NA:
-        raise Decline("the counts of nullable text have types of their own")
-    value = with_missing(series.column)
-    counts = series.rows.plan.aggregate([value], [("count", (value,), 0)], keep_order=True)
-    text, count = counts.columns
-    wanted = [("sum", (count,), 0), ("count", (text,), 0), ("max", (count,), 0)]
-    plan = counts.aggregate((), [*wanted, ("arg_max", (count, text), 0)])
-    *numbers, top = plan.columns
-    columns = [*(Column(n, pandas.Int64Dtype()) for n in numbers), series.column.with_expr(top)]
-    present, distinct, most, commonest = (values[0] for values in compute(Rows(plan), columns))
-    if not present:
-        raise Decline("there is no text to describe")
-    labels = ["count", "unique", "top", "freq"]
-    integer = type(pandas.Series([0]).count())
-    answers = [integer(present), int(distinct), commonest, integer(most)]
-    return pandas.Series(answers, labels, name=series.name)

@@ -132,9 +132,9 @@ def in_dtype_of(label: Column, keys: Any) -> Any:
     are_integers = isinstance(keys.dtype, np.dtype) and {keys.dtype.kind, dtype.kind} <= {"i", "u"}
     if are_integers and len(keys) and fits(int(keys.min()), dtype) and fits(int(keys.max()), dtype):
         return keys.astype(dtype)
-    if type(keys) is pandas.DatetimeIndex and keys.tz is None and isinstance(dtype, np.dtype):
-        if dtype.kind == "M" and _holds_times(keys, dtype):
-            return keys.astype(dtype)
+    are_times = all(isinstance(d, np.dtype) and d.kind == "M" for d in (keys.dtype, dtype))
+    if are_times and _holds_times(keys, dtype):
+        return keys.astype(dtype)
     raise Decline(f"labels of {keys.dtype} are looked for among those of {dtype}")
 
 

@@ -123,7 +123,7 @@ def looked_up(
     labels: Sequence[Expr],
     direction: _Direction | None = None,
 ) -> tuple[Plan, Expr, list[Expr]]:
-    """`left` with the row of `source` for each key: whether there is one, and its values to move."""
+    """`left` with the row of `source` for each key: whether there is one, and its values."""
     wanted = [TRUE, *map(values_to_move, source.columns)]
     as_of = None if direction is None else (direction, True)
     plan, (found, *values) = left.join(source.rows.plan, "first", keys, labels, wanted, as_of=as_of)

@@ -33,7 +33,7 @@ _passes: weakref.WeakKeyDictionary[Rows, int] = weakref.WeakKeyDictionary()
 
 
 def plan_to_pick_from(obj: Any, count: int) -> Any:
-    """The plan of `obj`, unless `count` rows are few and it is in memory, or picked at in a loop."""
+    """The plan of `obj`, unless the rows are few and it is in memory or picked at in a loop."""
     if count > _FEW_ROWS:
         return plan_of(obj)
     if is_lazy(obj):

@@ -1,0 +1,79 @@
+"""Finding duplicate rows among many columns, when most rows have none.
+
+Grouping by every column would hold a copy of the whole frame. A fingerprint of each row shows the
+few that may be duplicates, and only those are compared.
+"""
+
+import weakref
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kote._engine import Expr, Plan, Table, call, literal
+from kote.pandas.plans import Column, Rows
+from kote.pandas.plans.dtypes import INT64
+from kote.pandas.plans.remembered import remembered
+from kote.pandas.plans.rows import run_plan
+
+_MANY_COLUMNS = 3
+_GLANCE_ROWS = 16_384
+_SPREADING_FACTOR = 0x2545F4914F6CDD1D
+
+
+def rare_duplicates(
+    rows: Rows, columns: Sequence[Column], keep: object, kept: Callable[[Plan], Plan]
+) -> NDArray[np.bool_] | None:
+    """Whether each row is a duplicate; or None if the columns are few, or many leading rows are.
+
+    `kept` gives the positions of the rows that are no duplicates, among some of `rows`.
+    """
+    if len(columns) < _MANY_COLUMNS:
+        return None
+    topic = ("duplicates", keep, *map(weakref.ref, columns))
+    (flags,) = remembered(rows, topic, columns[:1], lambda _: [_flags(rows, columns, kept)])
+    return None if flags is None else flags.copy()
+
+
+def _flags(
+    rows: Rows, columns: Sequence[Column], kept: Callable[[Plan], Plan]
+) -> NDArray[np.bool_] | None:
+    fingerprint = _fingerprint([column.expr for column in columns])
+    wanted = [("count_rows", (), 0.0), ("count_distinct", (fingerprint,), 0.0)]
+    glance = rows.plan.limit(_GLANCE_ROWS).aggregate((), wanted)
+    result = run_plan(glance, glance.columns)
+    count, distinct = (result.take_numpy(n)[0].item() for n in range(2))
+    if 4 * distinct <= 3 * count:
+        return None
+    fingerprints = rows.run([fingerprint]).take_numpy(0)[0]
+    flags = np.zeros(len(fingerprints), bool)
+    flags[_repeated(fingerprints)] = True
+    if flags.any():
+        is_suspect = Column.from_values(flags.copy(), rows).expr
+        positions = kept(rows.plan.filter(is_suspect))
+        flags[run_plan(positions, positions.columns).take_numpy(0)[0]] = False
+    return flags
+
+
+def _fingerprint(values: Sequence[Expr]) -> Expr:
+    """Each column has an odd factor of its own, so that rows differ if two values swap places."""
+    factors = (pow(_SPREADING_FACTOR, n + 1, 2**63) for n in range(len(values)))
+    terms = [
+        call("mul", call("fingerprint", value), literal(factor, INT64))
+        for value, factor in zip(values, factors, strict=True)
+    ]
+    while len(terms) > 1:
+        pairs = zip(terms[::2], terms[1::2], strict=False)
+        terms = [*(call("add", *pair) for pair in pairs), *terms[len(terms) // 2 * 2 :]]
+    return terms[0]
+
+
+def _repeated(words: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The positions of the words that occur more than once."""
+    rows = Rows.scan(Table.of_length(len(words)))
+    word = Column.from_values(words, rows).expr
+    counts = rows.plan.aggregate([word], [("count_rows", (), 0)])
+    key, count = counts.columns
+    shared = counts.filter(call("gt", count, literal(1, INT64)))
+    plan, _ = rows.plan.join(shared, "semi", [word], [key], ())
+    return run_plan(plan, [rows.position]).take_numpy(0)[0]
