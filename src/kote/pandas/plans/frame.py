@@ -166,8 +166,8 @@ class FramePlan(ObjectPlan):
         return FramePlan(self.index, columns, self.labels)
 
     def insert(self, position: int, label: Hashable, column: Column) -> "FramePlan":
-        columns = list(self.columns)
-        columns.insert(position, column)
+        later = (column, *self.columns[position:])
+        columns = self.columns[:position] + later
         return FramePlan(self.index, columns, self.labels.insert(position, label))
 
     def names(self) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any
 import pandas
 
 from kote.pandas import internals
+from kote.pandas.plans.rows import Locks
 
 
 class Labels:
@@ -57,14 +58,14 @@ class Labels:
 
     def __contains__(self, label: object) -> bool:
         if self._texts is not None and type(label) is str:
-            return label in self._text_places()
+            return self._text_places().get(label, len(self._texts)) < len(self._texts)
         return label in self.index
 
     def find(self, label: object) -> int | None:
         """The position of the one column that `label` names in full, if there is just one."""
         if self._texts is not None and type(label) is str:
             position = self._text_places().get(label, -1)
-            return position if position >= 0 else None
+            return position if 0 <= position < len(self._texts) else None
         if not pandas.api.types.is_hashable(label) or isinstance(label, slice):
             return None
         if not self.is_flat and not (type(label) is tuple and len(label) == self.index.nlevels):
@@ -86,8 +87,12 @@ class Labels:
         texts = self._texts.copy()
         texts.insert(position, label)
         labels = Labels(None, texts, self.name)
-        if self._places is not None and position == len(self._texts) and label not in self._places:
-            labels._places = {**self._places, label: position}
+        places = self._places
+        # The first labels to extend these share their table, so a loop does not copy it each turn.
+        with Locks.state:
+            if places and position == len(self._texts) == len(places) and label not in places:
+                places[label] = position
+                labels._places = places
         return labels
 
     def identical(self, other: "Labels") -> bool:
@@ -96,7 +101,7 @@ class Labels:
         return bool(self.index.identical(other.index))
 
     def _text_places(self) -> dict[str, int]:
-        """Each label's position, or -1 if it repeats."""
+        """Each label's position, or -1 if it repeats. Those past the end belong to later labels."""
         if self._places is None:
             places: dict[str, int] = {}
             for position, text in enumerate(self._texts or ()):
