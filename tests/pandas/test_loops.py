@@ -60,9 +60,10 @@ def test_what_would_not_fit_stays_lazy(tmp_path):
 
 def test_small_parts_that_are_asked_much_take_one_run_each(lazy, numbers, assert_same):
     def summaries(df):
-        parts = (df[df.n % 20 == key] for key in range(20))
+        parts = (df[df.key == key] for key in range(20))
         return [(p.x.max(), p.n.sum(), p.x.nunique(), p.n.min(), len(p), p) for p in parts]
 
+    numbers["key"] = np.random.default_rng(0).permutation(numbers.n % 20)
     for df in (lazy(numbers), pd.DataFrame(numbers)):
         with kote.options.override(min_rows=100), kote.profile() as profile:
             got = summaries(df)

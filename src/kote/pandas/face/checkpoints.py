@@ -36,7 +36,14 @@ def compute_if_overused(obj: Any) -> None:
         return
     if _is_overused(plan):
         compute_if_room(obj)
-    elif plan.rows.origin is not None and _is_busy_part(plan):
+    elif plan.rows.origin is not None:
+        compute_if_busy_part(obj)
+
+
+def compute_if_busy_part(obj: Any) -> None:
+    """Compute the few rows that a mask chose in a loop, if they will be asked many questions."""
+    plan = obj.__dict__.get(PLAN)
+    if plan is not None and plan.rows.origin is not None and _is_busy_part(plan):
         plan.rows.origin.index.rows.has_busy_parts = _compute_if_small(obj, plan)
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import pandas
 
 from kote.pandas import internals
-from kote.pandas.face import guards, hand_outs, inherited, walking
+from kote.pandas.face import checkpoints, guards, hand_outs, inherited, walking
 from kote.pandas.face.dispatch import wrap_method
 from kote.pandas.face.fallback import running
 from kote.pandas.face.indexers import cell_indexer, indexer_class
@@ -81,6 +81,8 @@ def _shared_members(base: Any) -> dict[str, Any]:
 
     def length(self: Any) -> int:
         plan = self.__dict__.get(PLAN)
+        if plan is not None and plan.rows.known_length is None and not running.in_pandas:
+            checkpoints.compute_if_busy_part(self)
         return len(get_index(self)) if plan is None else int(plan.rows.length())
 
     def get_index(self: Any) -> Any:
@@ -133,6 +135,7 @@ def _shared_members(base: Any) -> dict[str, Any]:
         return len(plan.columns) if (plan := self.__dict__.get(PLAN)) else len(self.columns)
 
     def is_empty(self: Any) -> bool:
+        checkpoints.compute_if_busy_part(self)
         plan = self.__dict__.get(PLAN)
         return bool(self.empty if plan is None else not plan.columns or plan.rows.is_empty())
 
