@@ -631,7 +631,8 @@ class CsvField:
                    "2024-03-01 12:00:00.5+01:00", and a duration as in "-1 days +23:00:00".
     fraction       The digits after the seconds. "trimmed": no trailing zeros. "by_value": none, six
                    or nine. "by_run": as many threes as the run of rows needs (for durations, not
-                   three), and no clock if it holds only whole days and has no offset.
+                   three), and no clock if it holds only whole days and has no offset. A run of
+                   such durations has no clock under "by_value" either.
     """
 
     def __init__(

@@ -24,9 +24,9 @@ struct FloatSpelling {
 enum class FractionRule : uint8_t {
   /// What the run of rows needs, in threes. If it holds only whole days, there is no clock at all.
   kByRun,
-  /// What the value needs: none, six or nine.
+  /// What the value needs: none, six or nine. Durations still lose their clock by the run.
   kByValue,
-  /// The same without any trailing zeros.
+  /// What the value needs, with no trailing zeros.
   kTrimmed,
 };
 

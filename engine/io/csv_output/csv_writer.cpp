@@ -45,6 +45,11 @@ void check_format(const CsvFormat& format, std::span<const Type> types) {
   if (column != types.size()) fail("the fields do not match the stream's columns");
 }
 
+bool is_spelt_by_run(const TimeSpelling& times, const Type& type) {
+  if (type.kind == Kind::kDuration) return times.fraction != FractionRule::kTrimmed;
+  return type.has_ticks() && times.fraction == FractionRule::kByRun && times.pattern.empty();
+}
+
 /// Passes numbered texts to a sink in order. Whichever thread brings the next one passes it on.
 class OrderedTexts {
  public:
@@ -84,9 +89,7 @@ CsvWriter::CsvWriter(RowStream& rows, CsvFormat format, Run& run)
     : rows_(rows), format_(std::move(format)), run_(run) {
   check_format(format_, rows.types());
   for (size_t column = 0; const CsvField& field : format_.fields) {
-    const bool is_by_run =
-        field.times.fraction == FractionRule::kByRun && field.times.pattern.empty();
-    if (is_by_run && rows.types()[column].has_ticks()) spelt_by_run_.push_back(column);
+    if (is_spelt_by_run(field.times, rows.types()[column])) spelt_by_run_.push_back(column);
     column += field.has_offset ? 2 : 1;
   }
   const Settings& settings = run.settings();

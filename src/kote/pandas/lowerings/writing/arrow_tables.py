@@ -1,0 +1,110 @@
+"""A frame as the table that `pyarrow.Table.from_pandas` makes of it, a piece at a time."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas
+import pyarrow as pa
+
+from kote._engine import Result
+from kote.pandas.plans import Column, Decline, FramePlan, LazyIndex, PositionIndex, Rows
+from kote.pandas.plans.column import compute
+from kote.pandas.plans.dtypes import Storage, take_result
+from kote.sinks.streaming import most_rows_in_piece, pieces
+
+# So many labels nearly always show that an index is not a range.
+_GLANCE_ROWS = 256
+
+
+class ArrowTables:
+    """`keeps_index` is `from_pandas`' `preserve_index`: with None, a range is only described."""
+
+    def __init__(self, frame: FramePlan, attrs: dict[Any, Any], keeps_index: bool | None) -> None:
+        if not frame.columns:
+            raise Decline("the frame has no columns")
+        _require_engine_dtypes(frame.columns)
+        described = _as_range(frame.index) if keeps_index is None else None
+        is_stored = described is None and keeps_index is not False
+        levels = _levels(frame.index, keeps_index) if is_stored else []
+        _require_engine_dtypes(levels)
+
+        empty = _without_rows(frame, levels)
+        empty.attrs = attrs
+        try:
+            self.schema = pa.Table.from_pandas(empty, preserve_index=keeps_index).schema
+        except (TypeError, ValueError, pa.ArrowException):
+            raise Decline("pyarrow refuses the frame") from None
+        if described is not None:
+            self.schema = _describing(self.schema, described)
+        columns = [*frame.columns, *levels]
+        if len(self.schema) != len(columns):
+            raise Decline("pyarrow takes a level of the index for a range")
+        self._dtypes = [column.dtype for column in columns]
+        self._values = [column.expr for column in columns]
+        self._plan = frame.rows.plan
+        self.most_rows = most_rows_in_piece(self._values)
+        """How long a table can be within a modest share of the memory budget."""
+
+    def tables(self, rows: int, sort_by: Sequence[int] = ()) -> Iterator[Any]:
+        return map(self._table, pieces(self._plan, self._values, rows, sort_by))
+
+    def _table(self, piece: Result) -> Any:
+        arrays = [
+            pa.array(pandas.Series(take_result(piece, n, dtype), copy=False), from_pandas=True)
+            for n, dtype in enumerate(self._dtypes)
+        ]
+        return pa.Table.from_arrays(arrays, schema=self.schema)
+
+
+def _require_engine_dtypes(columns: Sequence[Column]) -> None:
+    for column in columns:
+        if column.storage is Storage.CARRIED:
+            raise Decline(f"the engine has no type for {column.dtype}")
+
+
+def _as_range(index: LazyIndex) -> Any:
+    """The labels if they are a RangeIndex, and otherwise None."""
+    if index.has_levels() or index.is_only_values():
+        return None
+    if index.pending():
+        (labels,) = index.levels()
+        if labels.dtype != np.int64:
+            return None
+        (first,) = compute(Rows(index.rows.plan.limit(_GLANCE_ROWS)), [labels])
+        if np.diff(first, 2).any():
+            return None
+    built = index.get()
+    return built if isinstance(built, pandas.RangeIndex) else None
+
+
+def _levels(index: LazyIndex, keeps_index: bool | None) -> Sequence[Column]:
+    if not index.has_levels():
+        return index.levels()
+    # A level's dtype depends on whether these very rows have a missing label.
+    labels = index.get()
+    if keeps_index is None and any(isinstance(level, pandas.RangeIndex) for level in labels.levels):
+        unnamed = labels.set_names([None] * labels.nlevels)
+        spread = map(unnamed.get_level_values, range(labels.nlevels))
+        if any(isinstance(level, pandas.RangeIndex) for level in spread):
+            raise Decline("a level of the index is a range")
+    return PositionIndex(index.rows, labels).levels()
+
+
+def _without_rows(frame: FramePlan, levels: Sequence[Column]) -> Any:
+    """A frame with these dtypes and labels. With no `levels`, its index is a range."""
+    empty = pandas.DataFrame({n: pandas.Series(dtype=c.dtype) for n, c in enumerate(frame.columns)})
+    empty.columns = frame.labels.index.view()
+    labels = [pandas.Index([], dtype=level.dtype) for level in levels]
+    if len(labels) > 1:
+        empty.index = pandas.MultiIndex.from_arrays(labels, names=frame.index.names)
+    else:
+        empty.index = (labels[0] if labels else pandas.RangeIndex(0)).rename(frame.index.names[0])
+    return empty
+
+
+def _describing(schema: Any, labels: Any) -> Any:
+    description = schema.pandas_metadata
+    description["index_columns"][0].update(start=labels.start, stop=labels.stop, step=labels.step)
+    return schema.with_metadata({**schema.metadata, b"pandas": json.dumps(description)})

@@ -1,0 +1,68 @@
+"""One Parquet file from Arrow tables, encoded on every core."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kote._engine import ParquetEncoder
+from kote.settings import options
+
+ROW_GROUP_ROWS = 1 << 20
+"""The most that a row group should hold."""
+
+# A sample this distinct has so many values that Arrow would fill a dictionary, and then give it up.
+_SAMPLE_ROWS = 1 << 15
+_MOSTLY_DISTINCT = 0.9
+
+
+@dataclass(frozen=True, slots=True)
+class Compression:
+    """`codec` is one of Arrow's names."""
+
+    codec: str = "snappy"
+    level: int | None = None
+
+    def encoder(self, schema: Any, plain_columns: list[str], threads: int) -> ParquetEncoder:
+        return ParquetEncoder(
+            schema, codec=self.codec, level=self.level, plain_columns=plain_columns, threads=threads
+        )
+
+
+def write_parquet(
+    schema: Any, tables: Iterable[Any], write: Callable[[bytes], object], compression: Compression
+) -> None:
+    """Pass the bytes of a file to `write`. Each table becomes a row group."""
+    encoder = None
+    for table in tables:
+        if encoder is None:
+            encoder = compression.encoder(schema, plain_columns(table), options.threads)
+        write_parts(encoder.add_row_group(table), write)
+        del table  # Or else two would be held while the next is computed.
+    if encoder is None:
+        encoder = compression.encoder(schema, [], 1)
+        write_parts(encoder.add_row_group(schema.empty_table()), write)
+    write_parts(encoder.finish(), write)
+
+
+def write_parts(parts: list[bytes], write: Callable[[bytes], object]) -> None:
+    for part in parts:
+        write(part)
+
+
+def plain_columns(table: Any) -> list[str]:
+    """The names of the columns that a dictionary would only slow down."""
+    sample = table.slice(0, _SAMPLE_ROWS)
+    return [
+        field.name
+        for field, values in zip(sample.schema, sample.columns, strict=True)
+        if _is_countable(field.type)
+        and pc.count_distinct(values).as_py() > _MOSTLY_DISTINCT * (len(values) - values.null_count)
+    ]
+
+
+def _is_countable(arrow_type: Any) -> bool:
+    is_text = pa.types.is_large_string(arrow_type) or pa.types.is_string(arrow_type)
+    return bool(is_text or (pa.types.is_primitive(arrow_type) and arrow_type.bit_width >= 32))
