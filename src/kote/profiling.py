@@ -3,8 +3,9 @@
 import contextlib
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +18,14 @@ class Fallback:
     seconds: float
 
 
+class Listener(Protocol):
+    """Hears of each piece of work as it ends, on the thread that did it."""
+
+    def note_plan(self, seconds: float, /) -> None: ...
+    def note_bytes_read(self, size: int, /) -> None: ...
+    def note_fallback(self, fallback: Fallback, /) -> None: ...
+
+
 @dataclass(eq=False, repr=False, slots=True)
 class Profile:
     """The work done, by any thread, inside a `with kote.profile()` block."""
@@ -26,11 +35,21 @@ class Profile:
     bytes_read: int = 0
     fallbacks: list[Fallback] = field(default_factory=list)
 
+    def note_plan(self, seconds: float) -> None:
+        self.plans += 1
+        self.plan_seconds += seconds
+
+    def note_bytes_read(self, size: int) -> None:
+        self.bytes_read += size
+
+    def note_fallback(self, fallback: Fallback) -> None:
+        self.fallbacks.append(fallback)
+
     def __repr__(self) -> str:
         lines = [
-            f"engine: {_counted(self.plans, 'plan')} in {self.plan_seconds * 1000:,.1f} ms, "
-            f"{_counted(self.bytes_read, 'byte')} read",
-            f"pandas: {_counted(len(self.fallbacks), 'fallback')} in "
+            f"engine: {counted(self.plans, 'plan')} in {self.plan_seconds * 1000:,.1f} ms, "
+            f"{counted(self.bytes_read, 'byte')} read",
+            f"pandas: {counted(len(self.fallbacks), 'fallback')} in "
             f"{_seconds(self.fallbacks) * 1000:,.1f} ms",
         ]
         if self.fallbacks:
@@ -38,7 +57,7 @@ class Profile:
         return "\n".join(lines)
 
 
-_open: list[Profile] = []
+_open: list[Listener] = []
 # Reentrant, because a signal handler or a finalizer may run a plan while this is held.
 _lock = threading.RLock()
 os.register_at_fork(
@@ -56,13 +75,19 @@ def profile() -> Iterator[Profile]:
     (1, [])
     """
     opened = Profile()
-    with _lock:
-        _open.append(opened)
-    try:
+    with listening(opened):
         yield opened
+
+
+@contextlib.contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    with _lock:
+        _open.append(listener)
+    try:
+        yield
     finally:
         with _lock:
-            _open.remove(opened)
+            _open.remove(listener)
 
 
 def is_profiling() -> bool:
@@ -75,9 +100,8 @@ def record_plan(seconds: float, bytes_read: int) -> None:
     if _open:
         with _lock:
             for listener in _open:
-                listener.plans += 1
-                listener.plan_seconds += seconds
-                listener.bytes_read += bytes_read
+                listener.note_plan(seconds)
+                listener.note_bytes_read(bytes_read)
 
 
 def record_bytes_read(size: int) -> None:
@@ -85,7 +109,7 @@ def record_bytes_read(size: int) -> None:
     if _open:
         with _lock:
             for listener in _open:
-                listener.bytes_read += size
+                listener.note_bytes_read(size)
 
 
 def record_fallback(call: str, reason: str, rows: int, seconds: float) -> None:
@@ -94,10 +118,10 @@ def record_fallback(call: str, reason: str, rows: int, seconds: float) -> None:
         fallback = Fallback(call, reason, rows, seconds)
         with _lock:
             for listener in _open:
-                listener.fallbacks.append(fallback)
+                listener.note_fallback(fallback)
 
 
-def _counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
@@ -115,8 +139,13 @@ def _fallback_table(fallbacks: list[Fallback]) -> list[str]:
         rows = sum(fallback.rows for fallback in group)
         figures = f"{len(group):,}", f"{rows:,}", f"{_seconds(group) * 1000:,.1f}"
         table.append((group[0].call, *figures, group[0].reason))
-    call_width, *widths, _ = (max(map(len, column)) for column in zip(*table, strict=True))
+    return aligned(table)
+
+
+def aligned(table: Sequence[Sequence[str]]) -> list[str]:
+    """A line for each row. The first and last cells are text, and those between them figures."""
+    first_width, *widths, _ = (max(map(len, column)) for column in zip(*table, strict=True))
     return [
-        "  ".join([call.ljust(call_width), *map(str.rjust, cells, widths), reason])
-        for call, *cells, reason in table
+        "  ".join([first.ljust(first_width), *map(str.rjust, figures, widths), last])
+        for first, *figures, last in table
     ]

@@ -25,3 +25,16 @@ def __getattr__(name: str) -> _Any:
 
 def __dir__() -> list[str]:
     return dir(_pandas)
+
+
+def load_ipython_extension(shell: _Any) -> None:
+    """`%load_ext kote.pandas`: from now on, `import pandas` gives this module."""
+    from kote.pandas.runner import ipython
+
+    ipython.load(shell)
+
+
+def unload_ipython_extension(shell: _Any) -> None:
+    from kote.pandas.runner import ipython
+
+    ipython.unload(shell)
