@@ -8,6 +8,9 @@ import pandas
 import pyarrow as pa
 import pytest
 
+import kote.pandas
+from kote.pandas.face.state import is_plain
+
 _WHOLE = [3, 0, 100, 7, 1, 0, 120, 2]
 _SIGNED = [3, 0, -100, 7, -1, 0, 120, 2]
 _GAPPED = [3, 0, None, 7, -1, None, 120, 2]
@@ -107,5 +110,23 @@ def check_if_lowered(check, lazy, monkeypatch):
             except (TypeError, ValueError, OverflowError):
                 pass
         check(function, *data, native=None)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def check_code(check):
+    """`check` for statements that read `x` and `pd`, and end in an expression."""
+
+    def run(code, data, **options):
+        *statements, last = code.split("; ")
+
+        def function(x):
+            pd = pandas if is_plain(x) else kote.pandas
+            names = {"x": x, "pd": pd, "np": np, "datetime": datetime}
+            exec("\n".join(statements), names)
+            return eval(last, names)
+
+        return check(function, data, **options)
 
     return run

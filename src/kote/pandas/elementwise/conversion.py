@@ -12,6 +12,7 @@ from kote.pandas.elementwise.times import formatting, parsing, ticks
 from kote.pandas.elementwise.times.ticks import is_outside
 from kote.pandas.plans import Column, Decline, Rows
 from kote.pandas.plans.dtypes import FLOAT64, INT64, STRING, Dtype, Storage, engine_type, storage_of
+from kote.pandas.plans.objects import OBJECT
 
 _PLAIN = (Storage.NUMPY, Storage.MASKED)
 _SAME_IF_EQUAL = (*_PLAIN, Storage.STRING, Storage.ARROW)
@@ -21,9 +22,9 @@ def converted(column: Column, dtype: Dtype, rows: Rows) -> Column:
     source, target = column.storage, storage_of(dtype)
     if source is target and source in _SAME_IF_EQUAL and column.dtype == dtype:
         return column
-    if boxes.has_text_objects(column) and (target is Storage.STRING or dtype == object):
+    if boxes.has_text_objects(column) and (target is Storage.STRING or dtype == OBJECT):
         return Column(column.expr, dtype)
-    if column.dtype == boxes.STR and dtype == object:
+    if column.dtype == boxes.STR and dtype == OBJECT:
         return boxes.text_objects(column.expr)
     try:
         return _by_rule(column, dtype, rows)

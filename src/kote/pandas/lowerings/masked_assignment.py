@@ -73,9 +73,10 @@ def _one_for_each(labels: list[Any], value: Any) -> list[Any]:
             theirs = plan_of(value)
             if all(_is_one_column(theirs, label) for label in labels):
                 return [value[label] for label in labels]
-        elif type(value) in (list, tuple) and len(value) == len(labels):
-            if all(map(pandas.api.types.is_scalar, value)):
-                return list(value)
+        elif type(value) is list and [*map(pandas.api.types.is_scalar, value)] == [True] * len(
+            labels
+        ):
+            return value
     raise Decline("the value does not plainly have a part for each column")
 
 
