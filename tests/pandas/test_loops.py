@@ -80,3 +80,24 @@ def test_a_frame_that_is_sliced_very_many_times_is_computed(lazy, numbers):
     assert is_lazy(df)
     assert [df.iloc[n : n + 1].n.sum() for n in range(200)] == list(range(200))
     assert not is_lazy(df)
+
+
+def test_a_frame_in_memory_may_be_filtered_and_written_in_turn(check, numbers):
+    def loop(df):
+        parts = []
+        for n in range(30):
+            parts.append(df[df.n >= 290 - n].x)
+            if n % 12 == 11:
+                df.loc[295, "x"] = -n
+                df.iloc[296:298, 1] = n
+        return parts, df
+
+    check(loop, numbers, native=None)
+
+
+def test_a_much_filtered_frame_still_shows_the_array_that_it_shares():
+    values = np.zeros((50, 2))
+    df = pd.DataFrame(values, columns=["a", "b"], copy=False)
+    for n in range(30):
+        values[n, 0] = 1
+        assert len(df[df.a > 0]) == n + 1

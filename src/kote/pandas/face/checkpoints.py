@@ -6,9 +6,10 @@ One run of a plan is cheaper than computing every column, but a run for each tur
 from typing import Any
 
 from kote._engine import Reservation
-from kote.pandas.face.state import PLAN, install
-from kote.pandas.internals import MANAGER
+from kote.pandas.face.state import PLAN, ROWS, become, install, plan_of
+from kote.pandas.internals import MANAGER, has_plain_flags
 from kote.pandas.plans import ObjectPlan, SeriesPlan
+from kote.pandas.plans.stored import is_exposed
 from kote.settings import options
 
 # As in `for start in starts: part = filtered.iloc[start : start + size]`.
@@ -21,6 +22,8 @@ _TURNS_OF_A_LOOP = 3
 # Beyond both of these, fetching every column may cost more than many questions.
 _NARROW = 32
 _SHORT = 1_000_000
+# Selections from a computed frame, each of which reads its blocks anew.
+_MAX_READINGS = 8
 # As in `while len(df): df = df[mask]`.
 _MAX_RUNS_IN_LINE = 8
 # As in `for _ in steps: values = values - values.mean()`.
@@ -33,8 +36,8 @@ def compute_if_overused(obj: Any) -> None:
     """Call before a method of `obj` is lowered."""
     plan = obj.__dict__.get(PLAN)
     if plan is None:
-        return
-    if _is_overused(plan):
+        _keep_plan_if_overused(obj)
+    elif _is_overused(plan):
         compute_if_room(obj)
     elif plan.rows.origin is not None:
         compute_if_busy_part(obj)
@@ -72,6 +75,16 @@ def _is_overused(plan: ObjectPlan) -> bool:
         or (rows.selections >= _MAX_SELECTIONS and rows.plan.row_count is None)
         or (rows.deep_runs >= _MAX_DEEP_RUNS and type(plan) is SeriesPlan and plan.depth > _DEEP)
     )
+
+
+def _keep_plan_if_overused(obj: Any) -> None:
+    """Reading a computed frame into a plan costs a loop of filters as much as the filters do."""
+    rows = obj.__dict__.get(ROWS)
+    if rows is not None and rows.selections >= _MAX_READINGS and obj.ndim == 2:
+        rows.selections = _TURNS_OF_A_LOOP
+        if has_plain_flags(obj) and not is_exposed(obj):
+            plan = plan_of(obj)
+            become(obj, plan, plan)
 
 
 def _is_busy_part(plan: ObjectPlan) -> bool:

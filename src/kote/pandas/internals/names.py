@@ -34,6 +34,7 @@ LocIndexer: Any = indexing._LocIndexer
 ILocIndexer: Any = indexing._iLocIndexer
 AtIndexer: Any = indexing._AtIndexer
 IAtIndexer: Any = indexing._iAtIndexer
+TIME_ARRAYS = (pandas.arrays.DatetimeArray, pandas.arrays.TimedeltaArray)
 DatetimeProperties: Any = accessors.DatetimeProperties
 PeriodProperties: Any = accessors.PeriodProperties
 TimedeltaProperties: Any = accessors.TimedeltaProperties

@@ -24,7 +24,7 @@ _MAX_PLACES = 4096
 _OBJECT = np.dtype(object)
 _FLOAT64 = np.dtype(np.float64)
 _SUMMED = frozenset(map(np.dtype, (bool, np.int64, np.float64)))
-_TIMES = (pandas.arrays.DatetimeArray, pandas.arrays.TimedeltaArray)
+_NAT = np.iinfo(np.int64).min
 
 
 def place_of(index: Any, text: str) -> tuple[int, Hashable] | None:
@@ -125,9 +125,10 @@ def _mean(series: Any) -> Any:
 def _extreme(ufunc: np.ufunc) -> Callable[[Any], Any]:
     def extreme(series: Any) -> Any:
         values = series._mgr.blocks[0].values
-        if type(values) in _TIMES and len(values._ndarray):
-            time = values._box_func(ufunc.reduce(values._ndarray))
-            return None if time is pandas.NaT else time
+        if type(values) is pandas.arrays.DatetimeArray and len(values._ndarray):
+            ticks = int(ufunc.reduce(values._ndarray.view(np.int64)))
+            box = pandas.Timestamp._from_value_and_reso
+            return None if ticks == _NAT else box(ticks, values._creso, values.tz)
         values = _whole_numbers(series)
         return None if values is None else ufunc.reduce(values)
 

@@ -14,7 +14,7 @@ from pandas.core.groupby.groupby import GroupBy
 from pandas.core.groupby.ops import BaseGrouper
 from pandas.core.internals.managers import SingleBlockManager
 
-from kote.pandas.internals.names import Block, Manager, Values
+from kote.pandas.internals.names import TIME_ARRAYS, Block, Manager, Values
 
 Split: TypeAlias = Callable[[Any, NDArray[np.intp], Iterator[slice]], Iterable[Any] | None]
 """From an object, the order of its rows and each group's span in that, to the groups.
@@ -89,8 +89,10 @@ def index_slice(index: Any, span: slice) -> Any:
 
 def column_slice(block: Block, span: slice, index: Any) -> Manager:
     """The manager of a Series over part of a column, as a copy-on-write reference."""
-    placement = BlockPlacement(slice(0, span.stop - span.start))
-    return SingleBlockManager(type(block)(block.values[span], placement, 1, block.refs), index)
+    values, placement = block.values, BlockPlacement(slice(0, span.stop - span.start))
+    is_times = type(values) in TIME_ARRAYS
+    values = values._from_backing_data(values._ndarray[span]) if is_times else values[span]
+    return SingleBlockManager(type(block)(values, placement, 1, block.refs), index)
 
 
 def frame_slice(manager: Manager, span: slice) -> Manager:
