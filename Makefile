@@ -2,6 +2,8 @@
 #
 #   make demo        the main job on real data, with both imports
 #   make test        the tests; ARGS goes to pytest
+#   make test-pandas pandas' own tests, under kote; ARGS=--quick runs a sample
+#   make docs        rewrite the table of native calls
 #   make bench       kote beside its peers; SUITE and ROWS choose the work, ARGS has the rest
 #   make lint        ruff, mypy, clang-format and clang-tidy
 #   make format      apply ruff's and clang-format's layout
@@ -26,7 +28,7 @@ BUILD_INPUTS := CMakeLists.txt $(shell find engine bindings)
 install = $(BIN)/python -c 'import tomllib; toml = tomllib.load(open("pyproject.toml", "rb")); \
 	print(*$(1), sep="\n")' > $@.txt && $(PIP) install --requirement $@.txt $(2)
 
-.PHONY: build demo test bench lint lint-python lint-cxx format sanitize clean
+.PHONY: build demo test test-pandas docs bench lint lint-python lint-cxx format sanitize clean
 .PRECIOUS: $(STAMPS)/extra-%
 
 build: $(STAMPS)/engine
@@ -36,6 +38,12 @@ demo: build $(STAMPS)/extra-demo
 
 test: build $(STAMPS)/extra-test
 	$(TEST_ENVIRONMENT) $(BIN)/python -m pytest $(ARGS)
+
+test-pandas: build $(STAMPS)/extra-test
+	$(BIN)/python -m tests.pandas_suite --jobs $(JOBS) --results build/pandas-tests.json $(ARGS)
+
+docs: build
+	$(BIN)/python docs/native_calls.py
 
 bench: build $(STAMPS)/extra-bench
 	$(BIN)/python -m benchmarks $(SUITE) $(if $(ROWS),--rows $(ROWS)) $(ARGS)
