@@ -1,0 +1,8 @@
+"""For editors and type checkers. At run time, this module is pandas' own."""
+
+from typing import Any
+
+from pandas.tseries import *  # noqa: F403
+
+
+def __getattr__(name: str) -> Any: ...
