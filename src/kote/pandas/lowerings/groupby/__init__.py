@@ -13,9 +13,17 @@ user_functions  functions among the aggregates of `agg`
 layers        results with several rows a group
 statistics    `quantile`, `describe`, `corr` and `cov`
 resample      `resample()` and its aggregates
+resampled_groups  the same within each group
 value_counts  `value_counts`, also of a Series and a frame
 """
 
-from kote.pandas.lowerings.groupby import methods, resample, selection, statistics, value_counts
+from kote.pandas.lowerings.groupby import (
+    methods,
+    resample,
+    resampled_groups,
+    selection,
+    statistics,
+    value_counts,
+)
 
-__all__ = ["methods", "resample", "selection", "statistics", "value_counts"]
+__all__ = ["methods", "resample", "resampled_groups", "selection", "statistics", "value_counts"]

@@ -177,6 +177,21 @@ def _std(keys: Keys, column: Column, request: Request) -> Recipe:
     return Recipe(aggregates, finish, narrows=narrows)
 
 
+def _sem(keys: Keys, column: Column, request: Request) -> Recipe:
+    is_plain = column.storage is Storage.NUMPY and column.dtype.kind in "iuf"
+    if (
+        not is_plain
+        or (column.dtype.kind == "f" and column.dtype != _FLOAT64)
+        or not request.skipna
+    ):
+        raise Decline(f"the engine has no sem of dtype {column.dtype}")
+
+    def finish(groups: Aggregated, values: Sequence[Expr]) -> Column:
+        return Column(call("sqrt", call("div", values[0], cast(values[1], FLOAT64))), _FLOAT64)
+
+    return Recipe([("var", (column.expr,), request.ddof), _present(column)], finish)
+
+
 def _median(keys: Keys, column: Column, request: Request) -> Recipe:
     check_number(column, request)
     guard = _Guard(column, request)
@@ -307,6 +322,7 @@ FUNCTIONS: dict[str, Callable[[Keys, Column, Request], Recipe]] = {
     "mean": _mean,
     "var": _var,
     "std": _std,
+    "sem": _sem,
     "min": _extreme,
     "max": _extreme,
     "prod": _prod,

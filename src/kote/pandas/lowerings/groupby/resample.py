@@ -12,7 +12,8 @@ from kote.pandas.face.state import plan_of
 from kote.pandas.lowerings.groupby.keys import Grouping, grouper_key
 from kote.pandas.lowerings.groupby.methods import agg_frame, agg_series, of_frame, of_series
 from kote.pandas.lowerings.groupby.selection import GroupedFrame, GroupedSeries, of_snapshot, select
-from kote.pandas.lowerings.reductions.request import Request
+from kote.pandas.lowerings.reductions.request import Request, named_pair
+from kote.pandas.lowerings.rows.reindex import reindexed
 from kote.pandas.plans import Decline, ObjectPlan
 
 _AGGREGATES = [
@@ -63,7 +64,13 @@ for _function in _AGGREGATES:
 
 
 @lowers("DatetimeIndexResampler.agg", "DatetimeIndexResampler.aggregate")
-def agg(grouped: GroupedSeries | GroupedFrame, func: Any) -> ObjectPlan:
+def agg(grouped: GroupedSeries | GroupedFrame, /, func: Any = None, **named: Any) -> ObjectPlan:
+    if named and func is None and isinstance(grouped, GroupedFrame):
+        if not all(named_pair(given)[1] in _AGGREGATES for given in named.values()):
+            raise Decline("an aggregate is not one that the engine has")
+        return agg_frame(grouped, **named)
+    if named:
+        raise Decline("the aggregates are given options")
     if type(func) is str and func in _AGGREGATES:
         return _aggregate(func, grouped)
     if type(func) is list and all(type(f) is str and f in _AGGREGATES for f in func):
@@ -74,6 +81,41 @@ def agg(grouped: GroupedSeries | GroupedFrame, func: Any) -> ObjectPlan:
     if isinstance(grouped, GroupedSeries):
         return agg_series(grouped, func)
     return agg_frame(grouped, func)
+
+
+@lowers("DatetimeIndexResampler.quantile")
+def quantile(grouped: GroupedSeries | GroupedFrame, q: object = 0.5) -> ObjectPlan:
+    if isinstance(grouped, GroupedSeries):
+        return of_series("quantile", grouped, q=q)
+    return of_frame("quantile", grouped, q=q)
+
+
+@lowers("DatetimeIndexResampler.ohlc")
+def ohlc(grouped: GroupedSeries | GroupedFrame) -> ObjectPlan:
+    if isinstance(grouped, GroupedFrame) or grouped.values().column.dtype not in (
+        "int64",
+        "float64",
+    ):
+        raise Decline("the values are not one column of 64-bit numbers")
+    return agg_series(grouped, open="first", high="max", low="min", close="last")
+
+
+def _at_labels(method: str | None, grouped: GroupedSeries | GroupedFrame) -> Any:
+    """The rows at the labels of the periods, or with `method` the nearest on one side."""
+    (key,) = grouped.grouping.keys
+    grouped.grouping.check_current()
+    given: Any = key.given
+    if given.key is not None or given.level is not None or given.closed != given.label:
+        raise Decline("the times are not the index, or the periods are labelled by their open ends")
+    assert key.periods is not None
+    plan = grouped.values()
+    if not plan.index.get().is_monotonic_increasing:
+        raise Decline("the times do not rise")
+    return reindexed(plan, key.periods.labels, method, None)
+
+
+for _name, _method in {"asfreq": None, "ffill": "ffill", "bfill": "bfill"}.items():
+    lowers(f"DatetimeIndexResampler.{_name}")(functools.partial(_at_labels, _method))
 
 
 @lowers("DatetimeIndexResampler.__getitem__")

@@ -60,7 +60,7 @@ def describe(grouped: GroupedSeries | GroupedFrame, percentiles: object = None) 
     plan, grouping = grouped.values(), grouped.grouping
     keys = Keys(grouping, plan.rows)
     is_plain = grouping.as_index and grouping.sort and grouping.dropna
-    if len(keys.columns) > 1 or keys.has_unobserved or not is_plain:
+    if keys.has_unobserved or not is_plain or (len(keys.columns) > 1 and _may_leave_levels(keys)):
         raise Decline("pandas unstacks these groups in a way of its own")
     requests, labels = summary(percentiles)
     if isinstance(plan, FramePlan):
@@ -77,6 +77,14 @@ def describe(grouped: GroupedSeries | GroupedFrame, percentiles: object = None) 
     index, columns = aggregate(grouping, plan.rows, wanted)
     floats = [Column(cast(result.expr, FLOAT64), _FLOAT64) for result in columns]
     return FramePlan(index, floats, Labels.of(labels))
+
+
+def _may_leave_levels(keys: Keys) -> bool:
+    """Whether a level of the groups' labels may hold a value that no group has."""
+    if any(key.storage is Storage.CATEGORY for key in keys.columns):
+        return True
+    tests = (call("is_missing", key.expr) for key in keys.columns if can_be_missing(key))
+    return any(map(keys.rows.any, tests))
 
 
 def _check_interpolates(column: Column, rows: Rows) -> None:

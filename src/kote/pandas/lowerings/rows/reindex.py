@@ -90,7 +90,10 @@ def _with_rows(obj: Any, labels: Any, method: object, fill: object) -> Any:
         raise Decline("the labels are not a list, or there are none")
     if method is not None and (type(method) is not str or method not in _DIRECTIONS):
         raise Decline("method is not a direction")
-    plan = plan_to_pick_from(obj, len(labels))
+    return reindexed(plan_to_pick_from(obj, len(labels)), labels, method, fill)
+
+
+def reindexed(plan: _Plan, labels: Any, method: str | None, fill: object) -> _Plan:
     direction = _DIRECTIONS.get(method)
     given = labels if isinstance(labels, pandas.Index) else pandas.Index(labels, copy=True)
     table = Rows.scan(Table.of_length(len(given)))

@@ -14,11 +14,15 @@ from kote.pandas.lowerings.reductions.request import Request
 from kote.pandas.lowerings.sorting.order import with_missing
 from kote.pandas.lowerings.windows.frames import Frame
 from kote.pandas.lowerings.windows.partitions import Partitions, missing_where
-from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan
+from kote.pandas.plans import Column, Decline, FramePlan, Labels, ObjectPlan, SeriesPlan
 from kote.pandas.plans.dtypes import FLOAT64, Storage
 
 _Aggregate: TypeAlias = Callable[[Any, Request], ObjectPlan]
 _Select: TypeAlias = Callable[[Any, object], Any]
+
+
+_PLAIN = ("sum", "mean", "min", "max", "count", "median")
+_SPREADS = ("var", "std")
 
 
 def register(classes: Sequence[str], aggregate: _Aggregate, select: _Select) -> None:
@@ -27,10 +31,12 @@ def register(classes: Sequence[str], aggregate: _Aggregate, select: _Select) -> 
     def method(name: str, lowering: Callable[..., Any]) -> None:
         lowers(*(f"{cls}.{name}" for cls in classes))(lowering)
 
-    for name in "sum", "mean", "min", "max", "count", "median":
+    for name in _PLAIN:
         method(name, functools.partial(_plain, aggregate, name))
-    for name in "var", "std":
+    for name in _SPREADS:
         method(name, functools.partial(_spread, aggregate, name))
+    for name in "agg", "aggregate":
+        method(name, functools.partial(_by_name, aggregate))
     method("__getitem__", select)
     method("__getattr__", functools.partial(_select_by_attribute, select))
 
@@ -53,6 +59,19 @@ def _spread(
     if request.ddof >= 2**31:
         raise Decline("pandas overflows on this ddof")
     return aggregate(state, request)
+
+
+def _by_name(aggregate: _Aggregate, state: object, /, func: object) -> ObjectPlan:
+    names = func if type(func) is list else [func]
+    if not all(type(name) is str and name in (*_PLAIN, *_SPREADS) for name in names):
+        raise Decline("func is not the name of an aggregate, or a list of them")
+    results = [aggregate(state, Request(name)) for name in names]
+    if type(func) is str:
+        return results[0]
+    are_columns = all(isinstance(r, SeriesPlan) and r.rows is results[0].rows for r in results)
+    if not (names and are_columns) or len(set(names)) < len(names):
+        raise Decline("several aggregates are of a frame or of groups, or one repeats")
+    return FramePlan(results[0].index, [r.columns[0] for r in results], Labels.of_texts(names))
 
 
 def _select_by_attribute(select: _Select, state: object, name: str) -> Any:
