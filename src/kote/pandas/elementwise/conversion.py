@@ -74,7 +74,8 @@ def _to_text(column: Column, rows: Rows) -> Expr | None:
     dtype = scalars.number_dtype(column) if column.storage in _PLAIN else None
     if isinstance(column.dtype, np.dtype) and column.dtype.kind == "M":
         return formatting.as_text(column, rows)
-    if dtype == NUMPY_FLOAT64 and (column.storage is Storage.NUMPY or numbers.nan_is_missing()):
+    is_double = dtype is not None and dtype == NUMPY_FLOAT64
+    if is_double and (column.storage is Storage.NUMPY or numbers.nan_is_missing()):
         return call("format_float", column.expr)
     if dtype is None or dtype.kind == "f" or dtype == np.uint64:
         return None

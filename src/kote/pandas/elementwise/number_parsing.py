@@ -45,7 +45,13 @@ def inferred(text: Column, rows: Rows, errors: str) -> Column:
     both = pandas.concat([pandas.Series(v, dtype=v.dtype) for v in (witness, left)]).array
     answers, _ = distinct.ask(lambda values: pandas.to_numeric(values, errors), both)
     dtype = numbers.dtype_in(storage, NUMPY_FLOAT64)
-    sizes = np.abs(np.asarray(answers, np.float64)) if answers.dtype == dtype else None
+    if is_nullable and pandas.isna(answers[0]):
+        raise Decline("nullable integers stay such beside text that is no number")
+    sizes = (
+        np.abs(pandas.Series(answers).to_numpy(np.float64, na_value=np.nan))
+        if answers.dtype == dtype
+        else None
+    )
     if sizes is None or (np.isfinite(sizes) & (sizes > _MOST_INTEGER)).any():
         raise Decline("the dtype depends on text in an unusual form")
     return _patched(floats, text, left, answers[1:], dtype, rows)

@@ -60,7 +60,9 @@ def qcut(
         raise Decline("q is not a positive int or a list")
     if not (len(shares) and ((shares >= 0) & (shares <= 1)).all()):
         raise Decline("the quantiles are not fractions")
-    edges = from_plan(series).quantile(shares).to_numpy().copy()
+    # The quantiles of float32 are float64 only if no value is missing.
+    present = from_plan(series).dropna() if series.column.dtype == np.float32 else from_plan(series)
+    edges = present.quantile(shares).to_numpy().copy()
     options = {"labels": labels, "precision": precision, "duplicates": duplicates}
     return binned(series, edges, True, True, retbins, **options)
 

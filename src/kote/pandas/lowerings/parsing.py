@@ -9,6 +9,7 @@ import pandas
 from kote._engine import call, cast
 from kote.pandas.elementwise import boxes, distinct, number_parsing, scalars
 from kote.pandas.elementwise.times import from_numbers, parsing, ticks, zones
+from kote.pandas.face import warned
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of
 from kote.pandas.lowerings.operands import large_plan, large_series
@@ -69,7 +70,13 @@ def _datetimes(
             return zones.localized(column, "UTC", rows)
         return zones.converted(column, "UTC")
     if format is not None and isinstance(column.dtype, np.dtype) and column.dtype.kind == "i":
-        column = Column(call("format_integer", cast(column.expr, INT64)), boxes.STR)
+        digits = Column(call("format_integer", cast(column.expr, INT64)), boxes.STR)
+        times = parsing.parsed(digits, rows, format, dayfirst, utc, errors)
+        first = distinct.first_values(column, scalars.TRUE, rows, 1)
+        warned.repeat(
+            distinct.ask(lambda v: pandas.to_datetime(v, "coerce", format=format), first)[1]
+        )
+        return times
     return parsing.parsed(_text(column), rows, format, dayfirst, utc, errors)
 
 

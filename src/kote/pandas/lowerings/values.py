@@ -120,7 +120,8 @@ def _replaced(column: Column, pairs: list[tuple[Any, Any]], rows: Rows) -> Colum
         return adjustment.replaced(column, pairs, rows)
     except Decline:
         is_discrete = column.storage is Storage.STRING or column.dtype.kind in "biu"
-        if not (pairs and (is_discrete or boxes.has_text_objects(column))):
+        is_plain = all(new is not None and new is not pandas.NA for _, new in pairs)
+        if not (pairs and is_plain and (is_discrete or boxes.has_text_objects(column))):
             raise
     olds, news = map(list, zip(*pairs, strict=True))
     return distinct.by_distinct_value(column, rows, lambda values: values.replace(olds, news))

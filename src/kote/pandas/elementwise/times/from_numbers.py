@@ -30,7 +30,7 @@ _HALF_RANGE = 2**62 - 2**52
 def counted(column: Column, rows: Rows, convert: distinct.Convert, has_origin: bool) -> Column:
     """`convert` is `to_datetime` or `to_timedelta`, with a unit."""
     dtype = scalars.number_dtype(column)
-    is_float = column.storage is Storage.NUMPY and dtype == NUMPY_FLOAT64
+    is_float = column.storage is Storage.NUMPY and column.dtype == NUMPY_FLOAT64
     is_integer = dtype is not None and dtype.kind in "iu" and dtype != np.uint64
     if not (is_float or (is_integer and column.storage is not Storage.ARROW)):
         raise Decline(f"no exact rule for times from {column.dtype}")

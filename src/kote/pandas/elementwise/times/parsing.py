@@ -124,10 +124,11 @@ def _settled(
     for _ in range(2):
         times = reused(read(dtype), rows)
         left = distinct.leftovers(text, call("is_missing", times), rows)
-        answers, warnings = distinct.ask(convert, internals.joined_values(sample, left))
+        shown = internals.joined_values(sample, left)
+        answers, warnings = distinct.ask(convert, shown)
         if answers.dtype == dtype:
             warned.repeat(warnings)
             whole = distinct.patched(times, text, left, answers[len(sample) :])
             return column_of(reused(whole, rows), dtype)
-        dtype = answers.dtype
+        dtype, sample = answers.dtype, shown
     raise Decline("the dtype depends on text in an unusual form")

@@ -281,6 +281,15 @@ def _picked(function: str, keys: Keys, column: Column, request: Request) -> Reci
     """An aggregate that gives one of the group's own values."""
     value = comparable(column, keys.rows)
     guard = _Guard(column, request)
+    if column.dtype == object:
+        is_inferred = value.type.kind == "string" and function in ("min", "max")
+        if (
+            is_inferred
+            or guard.aggregates
+            or keys.has_unobserved
+            or keys.rows.any(call("is_missing", value))
+        ):
+            raise Decline("pandas infers a dtype for these objects, or gives None for no value")
     if value.type.kind == "date":
         raise Decline("pandas 3.0 infers the dtype of these results from their values")
     if guard.aggregates and value.type.kind == "string":

@@ -4,7 +4,7 @@ import numpy as np
 
 from kote._engine import Expr, call, cast, literal
 from kote.pandas import internals
-from kote.pandas.elementwise import arithmetic
+from kote.pandas.elementwise import arithmetic, boxes
 from kote.pandas.elementwise.scalars import NUMPY_FLOAT64, held_literal, is_nan
 from kote.pandas.elementwise.times import arithmetic as time_arithmetic
 from kote.pandas.lowerings.sorting.order import can_be_missing, with_missing
@@ -26,7 +26,9 @@ def shifted(
     """`widens_empty`: room is made for missing values even if there are no rows to shift."""
     if periods == 0 and (fill_value is internals.NO_DEFAULT or not over.are_groups):
         return column
-    _check_movable(column)
+    # Among objects only a group-by leaves NaN in the gaps.
+    if not (over.are_groups and boxes.has_text_objects(column)):
+        _check_movable(column)
     is_float = column.storage is Storage.NUMPY and column.dtype.kind == "f"
     if fill_value is not internals.NO_DEFAULT and not (is_float and is_nan(fill_value)):
         edge = _edge(over, column, fill_value)

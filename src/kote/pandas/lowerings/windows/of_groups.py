@@ -41,6 +41,8 @@ def transform(grouped: Grouped, /, func: object, **options: Any) -> ObjectPlan:
     keys = Keys(grouped.grouping, plan.rows)
     over = Partitions(plan.rows, keys)
     over.require_a_group()
+    if func in ("first", "last", "min", "max") and any(c.dtype == object for c in plan.columns):
+        raise Decline("pandas infers a dtype for objects that it spreads over rows")
     recipes = [FUNCTIONS[func](keys, column, request.on(plan)) for column in plan.columns]
     columns = [recipe.finish(over, over.compute_all(recipe.aggregates)) for recipe in recipes]
     check_blocks_agree(plan.columns, [recipe.narrows for recipe in recipes], columns)

@@ -1,0 +1,88 @@
+"""Assigning several columns or NumPy's text, and the wider forms of filling and replacing."""
+
+import numpy as np
+import pandas
+import pytest
+
+FRAME = pandas.DataFrame(
+    {
+        "a": [1, 0, -3, 4],
+        "b": [2.5, np.nan, np.nan, 0.0],
+        "c": [np.nan, np.nan, 1.0, -7.25],
+        "name": ["Li, Zoë", "$1,5", " ", "Li, Zoë"],
+        "note": ["x", None, "y", "٣"],
+        "nullable": pandas.array([1, None, 0, 5], "Int64"),
+    },
+    index=[7, 5, 6, 8],
+)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "x[['last', 'first']] = x['name'].str.split(',', n=1, expand=True)",
+        "x[['a', 'b']] = x[['b', 'a']]",
+        "x[['b', 'c']] = x[['b', 'c']].fillna(0).round()",
+        "x[['b', 'new']] = 0",
+        "x[['b', 'new']] = [1, 'one']",
+        "x[['b', 'new']] = np.arange(8).reshape(4, 2)",
+        "x[['b', 'new']] = x[['a']]",
+        "x.loc[:, 'new'] = x['a'] * 2",
+        "x.loc[:, 'b'] = x['a']",
+        "x.loc[:, 'a'] = x['a'] * 2.0",
+        "x.loc[:, 'a'] = x['b']",
+        "x.loc[:, 'a'] = np.arange(4)",
+        "x.loc[:, 'name'] = x['name'].str.lower()",
+        "x.loc[:, 'name'] = 5",
+        "x.loc[:, ['b', 'c']] = x[['c', 'b']] + 1",
+        "x.loc[x['a'] > 0, ['b', 'name']] = [1.5, 'none']",
+        "x.loc[x['a'] > 0, ['b', 'c']] *= 2",
+        "x = x[['a', 'b']]; x.loc[x['a'] > 0] = 9",
+        "x['new'] = np.where(x['a'] > 0, 'a long text with é', '')",
+        "x['new'] = np.select([x['a'] > 1, x['b'].isna()], ['😀', 'a\\0b'], 'other')",
+        "x['new'] = np.array(['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h'])[::2]",
+        "x['new'] = np.where(x['a'] > 0, x['b'], x['c'])",
+    ],
+)
+def test_assignment(check_code, code):
+    check_code(f"{code}; x", FRAME)
+
+
+def test_text_that_is_not_unicode_is_left_to_pandas(check_code):
+    check_code("x['new'] = np.array(['a', 'b', 'c', '\\ud800']); x", FRAME, native=None)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "x['b'].add(x['c'], fill_value=0), x['b'].rdiv(x['a'], fill_value=1.5)",
+        "x['b'].sub(1, fill_value=0), x[['b', 'c']].mul(2, fill_value=1)",
+        "x[['b', 'c']].add(x[['b', 'c']].shift(), fill_value=0)",
+        "x['b'].combine_first(x['c']), x['note'].combine_first(x['name'])",
+        "x.dropna(axis=1), x.dropna(axis='columns', how='all'), x.dropna(axis=1, thresh=2.5)",
+        "x[['a', 'b', 'name']].fillna(0), x[['note']].assign(one=1.0).fillna('?')",
+        "x['name'].replace('[$,]', '', regex=True), x['note'].replace(r'\\d', 'n', regex=True)",
+        "x['name'].replace(r'(\\w+), (\\w+)', r'\\2 \\1', regex=True)",
+        "x.drop(columns='nullable').replace(r'^\\s*$', np.nan, regex=True)",
+        "x['name'].replace({'L': 'l', ',': ''}, regex=True)",
+        "x['note'].replace({'x': 1, 'y': 0}), x['a'].replace({1: 'one', 0: 'none'})",
+        "x['a'].replace({n: -n for n in range(200)})",
+        "x['nullable'].map({1: 'one', 5: 'five'}), x['nullable'].map({1: 2})",
+    ],
+)
+def test_values(check_code, code):
+    check_code(code, FRAME)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "x.combine_first(x.shift().astype({'a': 'Int64'}).fillna({'a': 0}).astype({'a': int}))",
+        "x.fillna(0)",
+        "x['b'].add(x['c'][1:], fill_value=0)",
+        "x['note'].replace('x', None)",
+        "x['a'].replace(1, None)",
+    ],
+)
+def test_exact(check_code, code):
+    check_code(code, FRAME, native=None)
