@@ -5,10 +5,12 @@ The engine's operators know only numbers and byte strings. A type that is neithe
 sorting, grouping and joining need nothing new.
 """
 
+import functools
+import re
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from kote._engine import Type
+from kote._engine import NativeType, Type
 
 TypeId: TypeAlias = Literal[
     "NULL",
@@ -85,11 +87,17 @@ class SqlType:
     """Of a struct's fields, empty text where they have none, or an enum's values in order."""
     engine: Type = field(init=False, compare=False, repr=False)
     """NULL is always a mask, never a sentinel."""
+    _hash: int = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         is_narrow = self.id == "DECIMAL" and self.width <= MAX_NARROW_DIGITS
         held_as = _ENGINE_TYPES.get("BIGINT" if is_narrow else self.id, _BYTES)
         object.__setattr__(self, "engine", held_as)
+        parts = (self.id, self.width, self.scale, self.children, self.names)
+        object.__setattr__(self, "_hash", hash(parts))
+
+    def __hash__(self) -> int:
+        return self._hash
 
     @property
     def is_integer(self) -> bool:
@@ -127,11 +135,18 @@ class SqlType:
             return f"{self.children[0]}[{self.width or ''}]"
         if self.id == "STRUCT":
             fields = zip(self.names, self.children, strict=True)
-            return f"STRUCT({', '.join(f'{name} {child}'.lstrip() for name, child in fields)})"
+            return f"STRUCT({', '.join(f'{_spelled(name)}{child}' for name, child in fields)})"
         if self.id == "ENUM":
             quoted = (name.replace("'", "''") for name in self.names)
             return "ENUM(" + ", ".join(f"'{name}'" for name in quoted) + ")"
         return '"NULL"' if self.id == "NULL" else self.id
+
+
+def _spelled(field_name: str) -> str:
+    if not field_name:
+        return ""
+    is_plain = re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", field_name)
+    return f"{field_name} " if is_plain else '"' + field_name.replace('"', '""') + '" '
 
 
 NULL = SqlType("NULL")
@@ -160,6 +175,7 @@ TIMESTAMP_TZ = SqlType("TIMESTAMP WITH TIME ZONE")
 INTERVAL = SqlType("INTERVAL")
 
 
+@functools.cache
 def decimal(width: int, scale: int) -> SqlType:
     return SqlType("DECIMAL", width, scale)
 
@@ -178,3 +194,14 @@ def struct_of(names: tuple[str, ...], children: tuple[SqlType, ...]) -> SqlType:
 
 def enum_of(values: tuple[str, ...]) -> SqlType:
     return SqlType("ENUM", names=values)
+
+
+@functools.lru_cache(maxsize=1024)
+def native_type(type: SqlType) -> NativeType:
+    """The same type for the engine's SQL kernels."""
+    if type.is_integer or type.is_float or type.is_timestamp:
+        family = "integer" if type.is_integer else "float" if type.is_float else "timestamp"
+    else:
+        family = "text" if type.id == "VARCHAR" else type.id.lower()
+    children = [native_type(child) for child in type.children]
+    return NativeType(family, type.engine, type.width, type.scale, children, type.names, str(type))

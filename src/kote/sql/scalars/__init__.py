@@ -1,0 +1,33 @@
+"""Values in one row, by DuckDB's rules. Each part depends only on those after it.
+
+functions/      operators and functions, a module for each family
+registry        names, and the choice among overloads
+literals        Python objects and numbers as written, to and from constants
+casts           explicit casts
+coercion        implicit ones, and common types
+kernels         calls into the engine
+"""
+
+from kote.sql.scalars import functions as functions
+from kote.sql.scalars.casts import cast, unify
+from kote.sql.scalars.coercion import common_type
+from kote.sql.scalars.functions.comparisons import sort_key
+from kote.sql.scalars.kernels import null
+from kote.sql.scalars.literals import constant, number, python_value
+from kote.sql.scalars.registry import call, function_names, is_function
+from kote.sql.scalars.type_names import type_named
+
+__all__ = [
+    "call",
+    "cast",
+    "common_type",
+    "constant",
+    "function_names",
+    "is_function",
+    "null",
+    "number",
+    "python_value",
+    "sort_key",
+    "type_named",
+    "unify",
+]
