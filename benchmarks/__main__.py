@@ -7,12 +7,13 @@ import argparse
 import dataclasses
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 
 from benchmarks import report
 from benchmarks.answers import difference
 from benchmarks.engines import ENGINES, library_of
 from benchmarks.report import Standing
-from benchmarks.suite import Shape, data_folder, load_suite, suite_names
+from benchmarks.suite import Shape, data_folder, load_suite, output_folder, suite_names
 from benchmarks.worker import Job, Measurement, Outcome, measure
 
 _WARM_UP_ROWS = 5_000
@@ -47,10 +48,11 @@ def main() -> int:
 
     _print(f"# {arguments.suite}, {rows:,} rows", report.describe_machine(libraries))
     standings = {}
-    for shape in (shape for shape in suite.shapes if shape.name in shapes):
+    for shape in (s for s in suite.shapes if s.name in shapes and contest.questions_of(s)):
         standings[shape.name] = contest.run(shape, engines)
         _print(f"## {shape.name}", shape.description, report.shape_table(standings[shape.name]))
-    if _THREADS in shapes and (parallel := [engine for engine in engines if engine != "pandas"]):
+    parallel = [engine for engine in engines if engine != "pandas"]
+    if _THREADS in shapes and parallel and contest.questions_of(suite.shapes[0]):
         one, two = (contest.run(suite.shapes[0], parallel, threads) for threads in (1, 2))
         _print(f"## {_THREADS}", report.threads_table(one, two))
     if standings and "kote" in libraries and len(libraries) > 1:
@@ -67,11 +69,16 @@ class Contest:
         self._rows = rows
         self._questions = questions
         self._references: dict[str, Measurement] = {}
+        self._output = output_folder()
+
+    def questions_of(self, shape: Shape) -> list[str]:
+        return [q for q in self._questions if shape.questions is None or q in shape.questions]
 
     def run(self, shape: Shape, engines: list[str], threads: int | None = None) -> Standing:
         folder = data_folder(self._suite, shape, self._rows)
         warm_up = data_folder(self._suite, shape, _WARM_UP_ROWS)
-        job = Job("pandas", self._suite, self._questions, folder, warm_up, shape.in_memory)
+        questions, output = self.questions_of(shape), Path(self._output.name)
+        job = Job("pandas", self._suite, questions, folder, warm_up, shape.in_memory, output)
         if shape.name not in self._references:
             self._references[shape.name] = measure(job)
         reference = self._references[shape.name]
@@ -89,7 +96,7 @@ class Contest:
             by_engine[engine] = Measurement(outcomes, measured.peak_bytes)
             if engine == "kote" and any(outcome.failure for outcome in outcomes.values()):
                 self.kote_failed = True
-        return Standing(self._questions, by_engine)
+        return Standing(questions, by_engine)
 
 
 def _judge(outcome: Outcome, reference: Outcome, is_drop_in: bool, is_ordered: bool) -> Outcome:
@@ -100,6 +107,8 @@ def _judge(outcome: Outcome, reference: Outcome, is_drop_in: bool, is_ordered: b
     failure = difference(
         outcome.answer, reference.answer, is_drop_in=is_drop_in, is_ordered=is_ordered
     )
+    if isinstance(outcome.answer, Path):
+        outcome.answer.unlink()
     return Outcome(outcome.seconds) if failure is None else Outcome(failure=failure)
 
 

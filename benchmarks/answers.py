@@ -1,8 +1,12 @@
 """Whether an engine's answer is pandas' answer."""
 
+import filecmp
+from pathlib import Path
 from typing import Any
 
 import pandas
+import pyarrow.csv
+import pyarrow.parquet
 from pandas.testing import assert_frame_equal, assert_index_equal, assert_series_equal
 
 # Parallel sums add floats in another order. Everything else must be equal.
@@ -15,8 +19,17 @@ def difference(
     """What is wrong with `answer`, if anything.
 
     A drop-in must match types, dtypes and labels too. A SQL engine must match values, and their
-    order if `is_ordered`.
+    order if `is_ordered`. Files are compared as they read back, but a drop-in's CSV byte for byte.
     """
+    if isinstance(answer, Path):
+        if is_drop_in and answer.suffix == ".csv":
+            return (
+                None
+                if filecmp.cmp(answer, expected, shallow=False)
+                else "wrong answer: other bytes"
+            )
+        answer, expected = _read(answer), _read(expected).to_pandas()
+        answer = answer.to_pandas() if is_drop_in else answer
     try:
         if is_drop_in:
             assert type(answer) is type(expected), f"{type(answer)} is not {type(expected)}"
@@ -27,6 +40,13 @@ def difference(
     except AssertionError as error:
         return f"wrong answer: {' '.join(str(error).split())}"
     return None
+
+
+def _read(path: Path) -> Any:
+    if path.suffix == ".parquet":
+        return pyarrow.parquet.read_table(path)
+    empty_is_missing = pyarrow.csv.ConvertOptions(strings_can_be_null=True)
+    return pyarrow.csv.read_csv(path, convert_options=empty_is_missing)
 
 
 def _as_frame(answer: Any) -> pandas.DataFrame:
@@ -53,6 +73,10 @@ def _assert_same(answer: pandas.DataFrame, expected: pandas.DataFrame) -> None:
 def _assert_same_values(answer: pandas.DataFrame, expected: pandas.DataFrame) -> None:
     assert answer.shape == expected.shape, f"shape {answer.shape} is not {expected.shape}"
     for (_, ours), (name, theirs) in zip(answer.items(), expected.items(), strict=True):
+        if ours.dtype.kind == "M" and theirs.dtype != ours.dtype:
+            # Engines differ in the unit, and in whether they take text in CSV for times.
+            theirs = theirs.astype(ours.dtype) if theirs.dtype == "str" else theirs
+            ours, theirs = ours.dt.as_unit("ns"), theirs.dt.as_unit("ns")
         if theirs.dtype.kind == "f":
             ours, precision = ours.astype(theirs.dtype), {"rtol": _FLOAT_TOLERANCE, "atol": 0}
         else:

@@ -8,8 +8,8 @@ from typing import Any
 
 from benchmarks.suite import Question
 
-Ask = Callable[[Question], Any]
-"""Computes the whole answer afresh, in the engine's own format."""
+Ask = Callable[[Question, Path], Any]
+"""Computes the whole answer afresh, in the engine's own format, or writes it to the new file."""
 
 
 class NotNativeError(Exception):
@@ -38,8 +38,10 @@ def _drop_in(module: Any, files: dict[str, Path], in_memory: bool) -> Ask:
         # A new frame every time, so that nothing computed in an earlier run can serve.
         return module.DataFrame(loaded[name]) if in_memory else read(module, name)
 
-    def ask(question: Question) -> Any:
+    def ask(question: Question, output: Path) -> Any:
         answer = question.pandas(table, module)
+        if question.output:
+            return getattr(answer, f"to_{question.output}")(output, index=False)
         # A plain pandas object holds all its values and its index.
         for kind in (pandas.DataFrame, pandas.Series):
             if isinstance(answer, kind):
@@ -64,9 +66,9 @@ def _kote(files: dict[str, Path], in_memory: bool, threads: int | None) -> Ask:
         kote.options.threads = threads
     ask_drop_in = _drop_in(kote.pandas, files, in_memory)
 
-    def ask(question: Question) -> Any:
+    def ask(question: Question, output: Path) -> Any:
         with kote.profile() as profile:
-            answer = ask_drop_in(question)
+            answer = ask_drop_in(question, output)
         if profile.fallbacks:
             raise NotNativeError(", ".join(f"{f.call} ({f.reason})" for f in profile.fallbacks))
         if not profile.plans:
@@ -86,7 +88,14 @@ def _duckdb(files: dict[str, Path], in_memory: bool, threads: int | None) -> Ask
     for name, path in files.items():
         relation = getattr(connection, f"read_{_format(path)}")(str(path))
         (relation.create if in_memory else relation.create_view)(name)
-    return lambda question: connection.sql(question.sql).to_arrow_table()
+
+    def ask(question: Question, output: Path) -> Any:
+        answer = connection.sql(question.sql)
+        if question.output:
+            return getattr(answer, f"write_{question.output}")(str(output))
+        return answer.to_arrow_table()
+
+    return ask
 
 
 def _polars(files: dict[str, Path], in_memory: bool, threads: int | None, *, mode: Any) -> Ask:
@@ -99,9 +108,14 @@ def _polars(files: dict[str, Path], in_memory: bool, threads: int | None, *, mod
 
     loaded = {name: scan(path).collect() for name, path in files.items()} if in_memory else {}
 
-    def ask(question: Question) -> Any:
+    def ask(question: Question, output: Path) -> Any:
         tables = loaded or {name: scan(path) for name, path in files.items()}
-        return polars.SQLContext(tables).execute(question.sql, eager=False).collect(engine=mode)
+        answer = polars.SQLContext(tables).execute(question.sql, eager=False)
+        if question.output == "parquet":
+            return answer.sink_parquet(output, compression="snappy", engine=mode)
+        if question.output == "csv":
+            return answer.sink_csv(output, engine=mode)
+        return answer.collect(engine=mode)
 
     return ask
 

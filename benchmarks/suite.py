@@ -4,10 +4,11 @@ import hashlib
 import importlib
 import pkgutil
 import shutil
+import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 _SUITES = Path(__file__).parent / "suites"
 _DATA = Path(__file__).parent.parent / "build" / "benchmarks"
@@ -21,13 +22,14 @@ class Question:
     """One question in both languages. If `is_ordered`, the SQL orders its rows as pandas does.
 
     `pandas` takes the tables and the module under test. Named index levels of its answer are the
-    first columns of the SQL's.
+    first columns of the SQL's. With `output`, the answer is written to a new file of that format.
     """
 
     name: str
     pandas: Callable[[Tables, Any], Any]
     sql: str
     is_ordered: bool = True
+    output: Literal["csv", "parquet"] | None = None
 
 
 @dataclass(frozen=True)
@@ -41,11 +43,13 @@ class Shape:
     description: str
     write: Callable[[Path, int], None]
     in_memory: bool = False
+    questions: Sequence[str] | None = None
+    """The names of those to ask of it, if not all."""
 
 
 @dataclass(frozen=True)
 class Suite:
-    """Every question is asked of every shape. Threads are compared on the first shape."""
+    """Threads are compared on the first shape."""
 
     rows: int
     shapes: Sequence[Shape]
@@ -59,6 +63,12 @@ def suite_names() -> list[str]:
 def load_suite(name: str) -> Suite:
     suite: Suite = importlib.import_module(f"benchmarks.suites.{name}").SUITE
     return suite
+
+
+def output_folder() -> tempfile.TemporaryDirectory[str]:
+    """For the answers that are files, on the same disk as the data."""
+    _DATA.mkdir(parents=True, exist_ok=True)
+    return tempfile.TemporaryDirectory(prefix="output-", dir=_DATA)
 
 
 def data_folder(suite_name: str, shape: Shape, rows: int) -> Path:

@@ -27,6 +27,7 @@ class Job:
     folder: Path
     warm_up_folder: Path
     in_memory: bool
+    output_folder: Path
     threads: int | None = None
 
 
@@ -71,22 +72,24 @@ def serve(exchange: str) -> None:
     # Written as they come, so that earlier answers do not count as the engine's memory.
     with Path(exchange).open("wb") as stream:
         for question in questions:
-            pickle.dump((question.name, _time(question, ask, warm_up)), stream)
+            pickle.dump((question.name, _time(question, ask, warm_up, job)), stream)
         pickle.dump(_peak_bytes(), stream)
 
 
-def _time(question: Question, ask: Ask, warm_up: Ask) -> Outcome:
+def _time(question: Question, ask: Ask, warm_up: Ask, job: Job) -> Outcome:
+    output = Path(tempfile.mkdtemp(dir=job.output_folder)) / f"answer.{question.output}"
     times: list[float] = []
     try:
-        warm_up(question)
+        warm_up(question, output)
         while len(times) < MAX_RUNS and sum(times) < SECONDS_PER_QUESTION:
             answer = None
+            output.unlink(missing_ok=True)
             start = time.perf_counter()
-            answer = ask(question)
+            answer = ask(question, output)
             times.append(time.perf_counter() - start)
     except Exception as error:
         return Outcome(failure=f"{type(error).__name__}: {error}")
-    return Outcome(min(times), answer)
+    return Outcome(min(times), output if question.output else answer)
 
 
 def _peak_bytes() -> int:

@@ -44,3 +44,13 @@ def test_unordered_sql_must_match_in_values():
 
     assert judge([5, 10**12]) is None
     assert judge([10**12, 5]).startswith("wrong answer")
+
+
+@pytest.mark.parametrize("is_drop_in", [True, False])
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_files_are_checked_by_their_contents(tmp_path, suffix, is_drop_in):
+    paths = [tmp_path / f"{name}.{suffix}" for name in ("expected", "right", "wrong")]
+    for path, totals in zip(paths, [TOTALS, TOTALS, TOTALS + 1], strict=True):
+        getattr(totals.reset_index(), f"to_{suffix}")(path, index=False)
+    assert difference(paths[1], paths[0], is_drop_in=is_drop_in) is None
+    assert difference(paths[2], paths[0], is_drop_in=is_drop_in) is not None
