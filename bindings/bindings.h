@@ -14,6 +14,12 @@ namespace kote::python {
 
 namespace nb = nanobind;
 
+/// A plan or an expression is larger than the engine takes.
+class LimitError : public PlanError {
+ public:
+  using PlanError::PlanError;
+};
+
 // Python's handles on the engine's shared, immutable objects.
 struct ArrayHandle {
   ArrayPtr array;

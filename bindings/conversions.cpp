@@ -16,7 +16,8 @@ namespace kote::python {
 namespace {
 
 ExprHandle within_depth(ExprPtr expr) {
-  if (expr->depth > kMaxDepth) fail("an expression is more than ", kMaxDepth, " levels deep");
+  if (expr->depth > kMaxDepth)
+    fail<LimitError>("an expression is more than ", kMaxDepth, " levels deep");
   return {std::move(expr)};
 }
 

@@ -7,7 +7,8 @@ namespace kote::python {
 namespace {
 
 ExprHandle checked(ExprPtr expr) {
-  if (expr->depth > kMaxDepth) fail("an expression is more than ", kMaxDepth, " levels deep");
+  if (expr->depth > kMaxDepth)
+    fail<LimitError>("an expression is more than ", kMaxDepth, " levels deep");
   return {std::move(expr)};
 }
 

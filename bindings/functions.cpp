@@ -73,7 +73,8 @@ TimeUnit unit_named(std::string_view name) {
 
 ExprHandle applied(FunctionPtr function, std::vector<ExprPtr> arguments) {
   ExprPtr expr = call(std::move(function), std::move(arguments));
-  if (expr->depth > kMaxDepth) fail("an expression is more than ", kMaxDepth, " levels deep");
+  if (expr->depth > kMaxDepth)
+    fail<LimitError>("an expression is more than ", kMaxDepth, " levels deep");
   return {std::move(expr)};
 }
 

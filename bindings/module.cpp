@@ -6,6 +6,8 @@
 #include "followed_call.h"
 #include "functions.h"
 #include "sql_scalars.h"
+#include "sql_tuples.h"
+#include "stored_tables.h"
 #include "streams.h"
 
 namespace kote::python {
@@ -22,6 +24,7 @@ namespace {
 
 void bind_errors(nb::module_& module) {
   const nb::exception<PlanError> plan_error(module, "PlanError", PyExc_RuntimeError);
+  const nb::exception<LimitError> limit_error(module, "LimitError", plan_error);
   const nb::exception<SourceError> source_error(module, "SourceError", PyExc_OSError);
   const nb::exception<DataError> data_error(module, "DataError", PyExc_ValueError);
   const nb::exception<ConversionError> conversion_error(module, "ConversionError", data_error);
@@ -56,6 +59,8 @@ NB_MODULE(_engine, module) {
   bind_text(module);
   bind_functions(module);
   bind_sql_scalars(module);
+  bind_sql_tuples(module);
+  bind_stored_tables(module);
   bind_conversions(module);
   bind_boxing(module);
   bind_answers(module);

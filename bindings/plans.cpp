@@ -15,8 +15,8 @@ namespace {
 using Exprs = std::vector<ExprHandle>;
 
 Plan checked(Plan plan) {
-  if (plan.depth() > kMaxDepth) fail("a plan is more than ", kMaxDepth, " steps deep");
-  if (plan.size() > kMaxPlanSize) fail("a plan has more than ", kMaxPlanSize, " steps");
+  if (plan.depth() > kMaxDepth) fail<LimitError>("a plan is more than ", kMaxDepth, " steps deep");
+  if (plan.size() > kMaxPlanSize) fail<LimitError>("a plan has more than ", kMaxPlanSize, " steps");
   return plan;
 }
 

@@ -30,7 +30,8 @@ ExprHandle call_sql_function(const SqlFunctionHandle& handle, const nb::args& ar
     exprs.push_back(nb::cast<const ExprHandle&>(argument).expr);
   }
   ExprPtr expr = call(handle.function, std::move(exprs));
-  if (expr->depth > kMaxDepth) fail("an expression is more than ", kMaxDepth, " levels deep");
+  if (expr->depth > kMaxDepth)
+    fail<LimitError>("an expression is more than ", kMaxDepth, " levels deep");
   return {std::move(expr)};
 }
 

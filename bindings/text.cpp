@@ -33,7 +33,8 @@ ExprHandle call_text_function(const TextFunctionHandle& handle, const nb::args& 
     exprs.push_back(nb::cast<const ExprHandle&>(argument).expr);
   }
   ExprPtr expr = call(handle.function, std::move(exprs));
-  if (expr->depth > kMaxDepth) fail("an expression is more than ", kMaxDepth, " levels deep");
+  if (expr->depth > kMaxDepth)
+    fail<LimitError>("an expression is more than ", kMaxDepth, " levels deep");
   return {std::move(expr)};
 }
 

@@ -34,7 +34,7 @@ std::pair<Plan, std::vector<ExprHandle>> add_window(const Plan& plan,
                                                     const GivenBound& first, const GivenBound& last,
                                                     size_t min_count) {
   if (given.empty()) fail("a window needs a call");
-  if (plan.depth() >= kMaxDepth) fail("a plan is more than ", kMaxDepth, " steps deep");
+  if (plan.depth() >= kMaxDepth) fail<LimitError>("a plan is more than ", kMaxDepth, " steps deep");
   std::vector<WindowCall> calls;
   calls.reserve(given.size());
   for (const auto& [function, arguments, parameter] : given) {

@@ -1,12 +1,23 @@
 """kote: a query engine in the process. `import kote.pandas as pd` puts it under pandas code."""
 
+from typing import TYPE_CHECKING
+
 # The engine links to Arrow's libraries, which importing pyarrow loads.
 import pyarrow  # noqa: F401
 
 from kote.profiling import profile
 from kote.settings import options
 
-__all__ = ["explain", "options", "profile"]
+if TYPE_CHECKING:
+    from kote.sql.connection import Connection
+
+__all__ = ["connect", "explain", "options", "profile"]
+
+
+def connect() -> "Connection":
+    from kote.sql.connection import Connection
+
+    return Connection()
 
 
 def explain(frame: object, *, analyze: bool = False) -> str:

@@ -36,6 +36,9 @@ MAX_DEPTH: int
 class PlanError(RuntimeError):
     """A plan that no face should have built: a bug in kote."""
 
+class LimitError(PlanError):
+    """A plan or an expression is too deep or too large."""
+
 class SourceError(OSError):
     """A file is damaged, unreadable or was rewritten. The message names it."""
 
@@ -710,6 +713,18 @@ class FollowedCall:
         follow: Callable[[Any, tuple[Any, ...], dict[str, Any]], Any],
     ) -> None: ...
     def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
+
+def store(plan: Plan, values: Sequence[Expr], settings: Settings) -> tuple[Table, int]:
+    """As `run`, into a table that owns its memory. Also gives the number of bytes read."""
+
+def first_row(plan: Plan, values: Sequence[Expr], settings: Settings) -> list[Expr]:
+    """As literals, or nothing if there is no row."""
+
+def array_of_literals(literals: Sequence[Expr]) -> Array:
+    """At least one, all of one type."""
+
+def next_tuples(stream: Stream, count: int, types: Sequence[NativeType]) -> list[tuple[Any, ...]]:
+    """Up to `count` rows of SQL's values, as Python's."""
 
 def is_ruled_out(plan: Plan, condition: Expr) -> bool:
     """Whether statistics show that `condition` is true of no row. No row is read."""

@@ -1,0 +1,179 @@
+"""Expressions over some rows."""
+
+import secrets
+from collections.abc import Mapping
+
+from kote._engine import Expr
+from kote.errors import BinderException
+from kote.sql import analytics, scalars
+from kote.sql.binder.context import Context
+from kote.sql.binder.correlation import Parts
+from kote.sql.binder.rows import Column, Rows
+from kote.sql.binder.scope import Found, Scope
+from kote.sql.binder.subqueries import bind_subquery
+from kote.sql.binder.type_names import bind_type
+from kote.sql.syntax import nodes
+from kote.sql.syntax.nodes import Call, Expression, Node
+from kote.sql.syntax.trees import refuse
+from kote.sql.value import Value
+from kote.sql_types import BOOLEAN, DATE, TIME, TIMESTAMP, TIMESTAMP_TZ, SqlType
+
+CLOCKS: dict[str, SqlType] = {
+    **dict.fromkeys(
+        ("now", "current_timestamp", "get_current_timestamp", "transaction_timestamp"), TIMESTAMP_TZ
+    ),
+    **dict.fromkeys(("localtimestamp", "current_localtimestamp"), TIMESTAMP),
+    **dict.fromkeys(("current_date", "today"), DATE),
+    **dict.fromkeys(("current_time", "localtime"), TIME),
+}
+RANDOM = ("random", "uuid", "gen_random_uuid")
+
+
+class Expressions:
+    """Binding a subquery or a random value adds to `rows.plan`, so read that afterwards."""
+
+    def __init__(
+        self,
+        rows: Rows,
+        context: Context,
+        aliases: Mapping[str, Expression] | None = None,
+        scope: Scope | None = None,
+    ) -> None:
+        self.rows = rows
+        self.context = context
+        self.scope = scope or Scope(rows.columns)
+        self.aliases = dict(aliases or {})
+        """Of the select list. A column of the same name comes first."""
+        self.known: dict[Node, Value] = {}
+        """Calls already bound. Aggregates, windows and UNNEST are put here ahead of their use."""
+        self.is_lifting = False
+        self.local_uses = 0
+
+    def bind(self, node: Expression) -> Value:
+        if isinstance(node, nodes.Name):
+            return self._name(node)
+        if isinstance(node, nodes.Constant):
+            return _constant(node)
+        value = self.known.get(node)
+        if value is None:
+            value = self.known[node] = self._compound(node)
+        return value
+
+    def condition(self, node: Expression) -> Expr:
+        return scalars.cast(self.bind(node), BOOLEAN).expr
+
+    def ordering(self, key: nodes.SortKey) -> analytics.Ordering:
+        return analytics.Ordering(self.bind(key.value), key.descending, key.nulls_first)
+
+    def analytic_call(self, call: Call) -> analytics.BoundCall:
+        if call.names:
+            raise BinderException(f"Binder Error: {call.name} takes no named arguments")
+        return analytics.BoundCall(
+            call.name,
+            [self.bind(argument) for argument in call.arguments],
+            call.distinct,
+            [self.ordering(key) for key in call.order],
+            self.condition(call.filter) if call.filter else None,
+            call.ignores_nulls,
+        )
+
+    def find(self, parts: Parts) -> Value | None:
+        """A column, an alias, or a column of an outer query."""
+        found = self.scope.find(parts)
+        if found is not None:
+            return self._column(*found)
+        if (aliased := self._alias(parts)) is not None:
+            return aliased
+        correlation = self.context.correlation
+        return correlation.find(parts, self.rows, self.is_lifting) if correlation else None
+
+    def _name(self, name: nodes.Name) -> Value:
+        value = self._column(name.column, ()) if isinstance(name, Found) else self.find(name.parts)
+        if value is None:
+            raise self.scope.unknown(name.parts, list(self.aliases))
+        return value
+
+    def _column(self, column: Column, fields: Parts) -> Value:
+        self.local_uses += 1
+        return extract(column.value, fields)
+
+    def _alias(self, parts: Parts) -> Value | None:
+        name = parts[0].lower()
+        node = self.aliases.pop(name, None)  # It cannot refer to itself.
+        if node is None:
+            return None
+        try:
+            value = self.bind(node)
+        finally:
+            self.aliases[name] = node
+        return extract(value, parts[1:]) if len(parts) == 1 or value.type.id == "STRUCT" else None
+
+    def _compound(self, node: Expression) -> Value:
+        match node:
+            case Call():
+                return self._call(node)
+            case nodes.Cast():
+                return scalars.cast(self.bind(node.value), bind_type(node.to), tries=node.tries)
+            case nodes.Parameter():
+                return self.context.environment.parameter(node.key)
+            case nodes.Subquery():
+                return bind_subquery(node, self)
+            case nodes.Position():
+                visible = [column for column in self.scope.columns if not column.is_hidden]
+                if not 1 <= node.number <= len(visible):
+                    raise BinderException(f"Binder Error: there is no column #{node.number}")
+                return self._column(visible[node.number - 1], ())
+        word = "DEFAULT" if isinstance(node, nodes.Default) else "a star"
+        raise BinderException(f"Binder Error: {word} is not allowed here")
+
+    def _call(self, call: Call) -> Value:
+        name = call.name
+        if not call.is_operator:
+            _check_scalar(call)
+        if not call.arguments and name in CLOCKS:
+            now = scalars.cast(scalars.constant(self.context.findings.now), TIMESTAMP)
+            return scalars.cast(now, CLOCKS[name])
+        if not call.arguments and name in RANDOM:
+            self.context.findings.is_repeatable = False
+            self.rows.plan, number = self.rows.plan.number_rows()
+            return scalars.random_value(name, number, secrets.randbits(63))
+        names = call.names
+        if name == "struct_pack":
+            names = tuple(
+                given or (value.parts[-1] if isinstance(value, nodes.Name) else None)
+                for given, value in zip(
+                    names or [None] * len(call.arguments), call.arguments, strict=True
+                )
+            )
+        return scalars.call(name, [self.bind(argument) for argument in call.arguments], names)
+
+
+def extract(value: Value, fields: Parts) -> Value:
+    for name in fields:
+        value = scalars.call("struct_extract", [value, scalars.constant(name)])
+    return value
+
+
+def _constant(node: nodes.Constant) -> Value:
+    if node.kind == "number":
+        return scalars.number(node.text)
+    if node.kind == "string":
+        return scalars.constant(node.text)
+    return scalars.constant(None if node.kind == "null" else node.text == "true")
+
+
+def _check_scalar(call: Call) -> None:
+    name = call.name
+    if call.over:
+        raise BinderException(f"Binder Error: the window function {name} is not allowed here")
+    if analytics.is_aggregate(name) or name in ("grouping", "grouping_id"):
+        raise BinderException(f"Binder Error: the aggregate {name} is not allowed here")
+    if name == "unnest":
+        raise BinderException("Binder Error: UNNEST is allowed only in SELECT and FROM")
+    if name == "try":
+        refuse("TRY")
+    if call.distinct or call.order or call.filter or call.ignores_nulls:
+        raise BinderException(
+            f"Binder Error: {name} is not an aggregate, so it takes no DISTINCT, ORDER BY, FILTER "
+            "or IGNORE NULLS"
+        )

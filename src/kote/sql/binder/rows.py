@@ -1,0 +1,134 @@
+"""What a query, or a part of its FROM clause, is bound to."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from kote import _engine
+from kote._engine import Expr, Plan, Table
+from kote.sql.value import Value
+
+TRUE = _engine.literal(True, _engine.Type("bool"))
+
+
+@dataclass(slots=True, eq=False)
+class Column:
+    name: str
+    loaded: Value | None
+    """None if the query never mentions the column."""
+    table: str = ""
+    """What qualifies it, in lower case."""
+    is_hidden: bool = False
+    """Found only through its table, because USING merged it with another."""
+
+    @property
+    def value(self) -> Value:
+        assert self.loaded is not None
+        return self.loaded
+
+    def moved(self, expr: Expr) -> "Column":
+        return Column(self.name, Value(expr, self.value.type), self.table, self.is_hidden)
+
+
+@dataclass(slots=True, eq=False)
+class Rows:
+    """Columns stay expressions over `plan`, which grows as subqueries and windows are added."""
+
+    plan: Plan
+    columns: list[Column]
+    keys: list[Expr] = field(default_factory=list)
+    """In a correlated subquery, which rows of the outer query each row is for. Groups, windows and
+    limits keep rows with different keys apart."""
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def values(self) -> list[Value]:
+        return [column.value for column in self.columns]
+
+    @property
+    def exprs(self) -> list[Expr]:
+        """The keys, then the columns that are loaded."""
+        return self.keys + [column.loaded.expr for column in self.columns if column.loaded]
+
+    def moved(self, plan: Plan, exprs: Sequence[Expr]) -> "Rows":
+        """The same columns over another plan, given the counterparts of `self.exprs`."""
+        rest = iter(exprs[len(self.keys) :])
+        columns = [it.moved(next(rest)) if it.loaded else it for it in self.columns]
+        return Rows(plan, columns, list(exprs[: len(self.keys)]))
+
+    def projected(self) -> "Rows":
+        """With a new column of the plan for each expression."""
+        plan = self.plan.project(self.exprs, [])
+        return self.moved(plan, plan.columns)
+
+    def shared(self) -> "Rows":
+        """To be used more than once in a plan. All uses see the same rows."""
+        rows = self.projected()
+        rows.plan = shared(rows.plan)
+        return rows
+
+    def with_values(self, values: Iterable[Value]) -> "Rows":
+        return Rows(self.plan, list(map(Column, self.names, values)), self.keys)
+
+
+def shared(plan: Plan) -> Plan:
+    return plan.cache()
+
+
+def one_row() -> Rows:
+    return Rows(Plan.scan(Table.of_length(1)), [])
+
+
+def join(
+    left: Plan,
+    right: Plan,
+    kind: Literal["inner", "left", "full", "first", "semi", "anti"],
+    values: Sequence[Expr],
+    conditions: Sequence[Expr] = (),
+) -> tuple[Plan, list[Expr]]:
+    """Gives `values` for each matching right row. `conditions` may use both plans' columns."""
+    residual = all_true(conditions) if conditions else None
+    inputs = right.columns if conditions else []
+    plan, columns = left.join(
+        right,
+        kind,
+        [],
+        [],
+        [*values, *inputs],
+        residual=residual,
+        matches_missing=False,
+        any_order=True,
+    )
+    return plan, columns[: len(values)]
+
+
+def all_true(conditions: Sequence[Expr]) -> Expr:
+    if len(conditions) <= 1:
+        return conditions[0] if conditions else TRUE
+    half = len(conditions) // 2
+    return _engine.call("and", all_true(conditions[:half]), all_true(conditions[half:]))
+
+
+def unique_names(names: Iterable[str]) -> list[str]:
+    """A repeated name gets a number, as it must in a table."""
+    counts: dict[str, int] = {}
+    unique = []
+    for name in names:
+        chosen = name
+        while chosen.lower() in counts:
+            counts[name.lower()] += 1
+            chosen = f"{name}_{counts[name.lower()]}"
+        counts[chosen.lower()] = 0
+        unique.append(chosen)
+    return unique
+
+
+def suggestion(name: str, candidates: Iterable[str]) -> str:
+    """A sentence that offers the nearest candidate, if there is any."""
+    spellings = {candidate.lower(): candidate for candidate in candidates}
+    nearest = difflib.get_close_matches(name.lower(), spellings, n=1, cutoff=0)
+    return f' Did you mean "{spellings[nearest[0]]}"?' if nearest else ""

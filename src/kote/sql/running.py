@@ -1,0 +1,52 @@
+"""Running the engine for SQL: its errors become SQL's, and the profile hears of it."""
+
+import time
+from collections.abc import Sequence
+from types import TracebackType
+
+from kote import _engine, errors, profiling
+from kote._engine import Expr, Plan
+from kote.settings import engine_settings
+
+_COUNTERPARTS: list[tuple[type[BaseException], type[errors.Error], str]] = [
+    (_engine.ConversionError, errors.ConversionException, "Conversion"),
+    (_engine.RangeError, errors.OutOfRangeException, "Out of Range"),
+    (_engine.DataError, errors.InvalidInputException, "Invalid Input"),
+    (_engine.CsvError, errors.InvalidInputException, "Invalid Input"),
+    (_engine.LimitError, errors.BinderException, "Binder"),
+    (_engine.PlanError, errors.InternalException, "Internal"),
+    (OSError, errors.IOException, "IO"),
+    (MemoryError, errors.OutOfMemoryException, "Out of Memory"),
+]
+
+
+class _SqlErrors:
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        if error is None or isinstance(error, errors.Error):
+            return
+        for cause, counterpart, label in _COUNTERPARTS:
+            if isinstance(error, cause):
+                raise counterpart(f"{label} Error: {error}") from error
+
+
+sql_errors = _SqlErrors()
+
+
+def first_row(plan: Plan, values: Sequence[Expr]) -> list[Expr]:
+    """As literals, or nothing if there is no row."""
+    start = time.perf_counter()
+    row = _engine.first_row(plan, values, engine_settings())
+    profiling.record_plan(time.perf_counter() - start, 0)
+    return row
+
+
+def store(plan: Plan, values: Sequence[Expr]) -> _engine.Table:
+    start = time.perf_counter()
+    table, bytes_read = _engine.store(plan, values, engine_settings())
+    profiling.record_plan(time.perf_counter() - start, bytes_read)
+    return table

@@ -1,0 +1,46 @@
+"""How deeply SQL may nest, and room on Python's stack for that much."""
+
+import os
+import sys
+import threading
+
+from kote.errors import ParserException
+
+MAX_NESTING = 500
+"""Parentheses, subqueries, views, joins, and operators other than AND and OR each add a level."""
+
+_FRAMES_PER_LEVEL = 24
+
+
+def too_deep() -> ParserException:
+    return ParserException(f"Parser Error: the statement nests more than {MAX_NESTING} levels deep")
+
+
+class _DeepStack:
+    """Raises the recursion limit, which all threads share, while any of them is inside."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._users = 0
+        self._usual = 0
+        os.register_at_fork(
+            before=self._lock.acquire,
+            after_in_parent=self._lock.release,
+            after_in_child=self._lock.release,
+        )
+
+    def __enter__(self) -> None:
+        with self._lock:
+            self._users += 1
+            if self._users == 1:
+                self._usual = sys.getrecursionlimit()
+                sys.setrecursionlimit(self._usual + MAX_NESTING * _FRAMES_PER_LEVEL)
+
+    def __exit__(self, *exception: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if self._users == 0:
+                sys.setrecursionlimit(self._usual)
+
+
+deep_stack = _DeepStack()
