@@ -1,7 +1,8 @@
-// Calls a user's function on each item, and keeps what it returns as a column.
+// The way from Python objects to columns: a function's answers, or the values of an object column.
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/string_view.h>
 
+#include <chrono>
 #include <cmath>
 
 #include "bindings.h"
@@ -10,6 +11,9 @@
 #include "column/gather.h"
 #include "column/hash.h"
 #include "column/text_arena.h"
+
+// This needs Python's main header first.
+#include <datetime.h>
 
 namespace kote::python {
 namespace {
@@ -174,6 +178,41 @@ Answers call_on_each(nb::handle function, const nb::iterable& items, size_t coun
   return answers;
 }
 
+nb::object unbox_texts(const nb::iterable& items, size_t count) {
+  Answers answers(count);
+  size_t row = 0;
+  for (const nb::handle item : items) {
+    const bool is_nan = PyFloat_CheckExact(item.ptr()) && std::isnan(PyFloat_AS_DOUBLE(item.ptr()));
+    if (row == count || !(is_nan || PyUnicode_CheckExact(item.ptr()))) return nb::none();
+    answers.set(row++, nb::borrow(item));
+  }
+  return row == count ? answers.take_texts() : nb::none();
+}
+
+nb::object unbox_dates(const nb::iterable& items, size_t count, nb::handle missing) {
+  using namespace std::chrono;
+  if (PyDateTimeAPI == nullptr) PyDateTime_IMPORT;
+  if (PyDateTimeAPI == nullptr) throw nb::python_error();
+  Type type{Kind::kTimestamp, Missing::kSentinel};
+  type.unit = TimeUnit::kSecond;
+  Vector midnights;
+  size_t row = 0;
+  bool has_dates = false;
+  for (const nb::handle item : items) {
+    const bool is_date = PyDate_CheckExact(item.ptr());
+    if (row == count || !(is_date || item.is(missing))) return nb::none();
+    if (row == 0) midnights = Vector::allocate(type, count);
+    int64_t& ticks = midnights.data<int64_t>()[row++] = kNaT;
+    if (!is_date) continue;
+    const sys_days day = year(PyDateTime_GET_YEAR(item.ptr())) / PyDateTime_GET_MONTH(item.ptr()) /
+                         PyDateTime_GET_DAY(item.ptr());
+    ticks = seconds(day.time_since_epoch()).count();
+    has_dates = true;
+  }
+  if (row != count || !has_dates) return nb::none();
+  return nb::cast(ArrayHandle{std::make_shared<VectorArray>(std::move(midnights)), "dates"});
+}
+
 }  // namespace
 
 void bind_answers(nb::module_& module) {
@@ -184,6 +223,8 @@ void bind_answers(nb::module_& module) {
       .def("objects", &Answers::objects);
   module.def("call_on_each", &call_on_each, "function"_a, "items"_a, "count"_a, "special"_a,
              "convert"_a);
+  module.def("unbox_texts", &unbox_texts, "items"_a, "count"_a);
+  module.def("unbox_dates", &unbox_dates, "items"_a, "count"_a, "missing"_a);
 }
 
 }  // namespace kote::python
