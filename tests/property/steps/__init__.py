@@ -17,6 +17,7 @@ from . import (
     text,
     values,
     windows,
+    writing,
 )
 from .step import KINDS, Step
 
@@ -39,4 +40,5 @@ __all__ = [
     "text",
     "values",
     "windows",
+    "writing",
 ]
