@@ -44,12 +44,12 @@ auto read_csv_text(const ByteSource& source, Read read) {
 nb::bytes as_python_bytes(const std::string& text) { return nb::bytes(text.data(), text.size()); }
 
 csv::Reading make_reading(std::string_view kind, char point, std::optional<char> thousands,
-                          bool is_strict, std::vector<std::string> trues,
+                          bool is_strict, bool takes_nan, std::vector<std::string> trues,
                           std::vector<std::string> falses) {
   const auto* name = std::ranges::find(kReadingNames, kind);
   if (name == kReadingNames.end()) fail("no reading is called ", kind);
   return {.as = static_cast<csv::Reading::As>(name - kReadingNames.begin()),
-          .style = {point, thousands, is_strict},
+          .style = {point, thousands, is_strict, takes_nan},
           .trues = csv::Spellings(std::move(trues)),
           .falses = csv::Spellings(std::move(falses))};
 }
@@ -57,14 +57,14 @@ csv::Reading make_reading(std::string_view kind, char point, std::optional<char>
 void bind_csv_requests(nb::module_& module) {
   using namespace nb::literals;
   nb::class_<csv::Dialect>(module, "CsvDialect")
-      .def(nb::init<char, std::optional<char>, std::optional<char>, bool, bool, bool, bool>(),
+      .def(nb::init<char, std::optional<char>, std::optional<char>, bool, bool, bool, bool, bool>(),
            "delimiter"_a, nb::kw_only(), "quote"_a.none(), "escape"_a = nb::none(),
            "skips_leading_spaces"_a = false, "skips_blank_lines"_a = true,
-           "pads_short_rows"_a = true, "cuts_long_rows"_a = false);
+           "pads_short_rows"_a = true, "cuts_long_rows"_a = false, "cuts_empty_fields"_a = false);
   nb::class_<csv::Reading>(module, "CsvReading")
       .def(nb::new_(&make_reading), "kind"_a, nb::kw_only(), "point"_a = '.',
-           "thousands"_a = nb::none(), "is_strict"_a = false, "trues"_a = nb::tuple(),
-           "falses"_a = nb::tuple())
+           "thousands"_a = nb::none(), "is_strict"_a = false, "takes_nan"_a = false,
+           "trues"_a = nb::tuple(), "falses"_a = nb::tuple())
       .def_prop_ro("kind", [](const csv::Reading& reading) {
         return kReadingNames.at(static_cast<size_t>(reading.as));
       });

@@ -48,6 +48,7 @@ Chunk ChunkBuffer::chunk(ByteRange records) {
 ChunkCutter::ChunkCutter(const Dialect& dialect, ByteRange range, size_t slice_bytes)
     : range_(range),
       slice_bytes_(std::max<size_t>(slice_bytes / kWordBytes, 1) * kWordBytes),
+      quote_(dialect.quote),
       scanner_(dialect),
       next_record_(range.begin) {}
 
@@ -56,6 +57,15 @@ ByteRange ChunkCutter::cut(size_t slice, ChunkBuffer& buffer, const std::functio
   const size_t size = std::min(slice_bytes_, range_.end - begin);
   char* text = buffer.preload({begin, begin + size});
 
+  const bool is_last = begin + size == range_.end;
+  // The byte after the range is not ours, and may be a quote.
+  if (is_last) text[size] = 0;
+  // Without quotes, nothing before the last line end matters.
+  const std::string_view bytes(text, size);
+  const bool has_quotes = quote_ && bytes.find(*quote_) != std::string_view::npos;
+  const size_t last_end = has_quotes ? 0 : bytes.substr(0, size - 1).find_last_of("\r\n");
+  const size_t first = last_end == std::string_view::npos ? 0 : last_end / kWordBytes * kWordBytes;
+
   std::unique_lock lock(mutex_);
   while (!turn_changed_.wait_for(lock, kPatience, [&] { return turn_ == slice; })) {
     lock.unlock();
@@ -63,15 +73,14 @@ ByteRange ChunkCutter::cut(size_t slice, ChunkBuffer& buffer, const std::functio
     lock.lock();
   }
   ByteRange records{next_record_, next_record_};
-  const bool is_last = begin + size == range_.end;
-  // The byte after the range is not ours, and may be a quote.
-  if (is_last) text[size] = 0;
   with_best_bytes([&]<class Bytes>() {
     StructureScanner scanner = scanner_;
     size_t end = 0;
-    for (size_t at = 0; at < size; at += kWordBytes) {
+    for (size_t at = first; at < size; at += kWordBytes) {
       const uint64_t line_ends = scanner.next<Bytes>(text + at).line_ends;
-      end = line_ends == 0 ? end : at + std::bit_width(line_ends);
+      // A mask in place of a branch, which would often be guessed wrong.
+      const size_t after = at + kWordBytes - __builtin_clzll(line_ends | 1);
+      end = std::max(end, after & (0 - size_t{line_ends != 0}));
     }
     if (end != 0) records.end = begin + end;
     scanner_ = scanner;

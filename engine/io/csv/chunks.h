@@ -49,6 +49,7 @@ class ChunkCutter {
  private:
   ByteRange range_;
   size_t slice_bytes_;
+  std::optional<char> quote_;
 
   std::mutex mutex_;
   std::condition_variable turn_changed_;

@@ -26,6 +26,8 @@ struct Dialect {
   bool pads_short_rows = true;
   /// A long row loses its last fields. Otherwise it is an error.
   bool cuts_long_rows = false;
+  /// The same, but only if they are empty.
+  bool cuts_empty_fields = false;
 };
 
 struct ByteRange {

@@ -18,7 +18,7 @@ class NumberCopier {
   NumberCopier(std::string_view text, const NumberStyle& style) : rest_(text), style_(style) {
     copy_.clear();
     while (!rest_.empty() && is_space(rest_.front())) rest_.remove_prefix(1);
-    copy_sign();
+    if (!style_.is_strict || !rest_.starts_with('+')) copy_sign();
   }
 
   /// False if the digits break the rules of a strict style.
@@ -26,7 +26,7 @@ class NumberCopier {
     const bool starts_with_zero = rest_.starts_with('0');
     const size_t first_group = num_digits_ = copy_digits();
     bool is_regular = true;
-    while (num_digits_ != 0 && style_.thousands && skip(*style_.thousands)) {
+    while (num_digits_ != 0 && skip_thousands()) {
       const size_t group = copy_digits();
       is_regular &= group == 3 && first_group <= 3;
       num_digits_ += group;
@@ -59,6 +59,17 @@ class NumberCopier {
     rest_.remove_prefix(1);
     return true;
   }
+  bool skip_thousands() {
+    if (!style_.thousands) return false;
+    if (style_.is_strict && *style_.thousands == ' ') {
+      for (const std::string_view space : {"\xC2\xA0", "\xE2\x80\xAF"}) {
+        if (!rest_.starts_with(space)) continue;
+        rest_.remove_prefix(space.size());
+        return true;
+      }
+    }
+    return skip(*style_.thousands);
+  }
   void copy_sign() {
     if (!skip('+') && skip('-')) copy_ += '-';
   }
@@ -80,9 +91,11 @@ class NumberCopier {
   size_t num_digits_ = 0;
 };
 
-bool parse_infinity(std::string_view text, double& value) {
+bool parse_word(std::string_view text, bool takes_nan, double& value) {
   const bool is_negative = text.starts_with('-');
   if (is_negative || text.starts_with('+')) text.remove_prefix(1);
+  value = std::numeric_limits<double>::quiet_NaN();
+  if (takes_nan && equals_in_any_case(text, "nan")) return true;
   value = (is_negative ? -1 : 1) * std::numeric_limits<double>::infinity();
   return equals_in_any_case(text, "inf") || equals_in_any_case(text, "infinity");
 }
@@ -112,7 +125,8 @@ bool parse_any_float(std::string_view text, const NumberStyle& style, double& va
   NumberCopier number(text, style);
   if (!number.copy_whole_part(false)) return false;
   number.copy_fraction();
-  if (!number.copy_exponent() || !number.is_complete()) return parse_infinity(text, value);
+  if (!number.copy_exponent() || !number.is_complete())
+    return parse_word(text, style.takes_nan, value);
   if (number.convert(value) != std::errc()) value = beyond_range(number.copy());
   return true;
 }

@@ -16,8 +16,10 @@ namespace kote::csv {
 struct NumberStyle {
   char point = '.';
   std::optional<char> thousands;
-  /// Takes no leading zeros, and thousands only in groups of three: such text is a code.
+  /// Takes no plus or leading zeros, and thousands only in groups of three: other text is a code.
+  /// A space between thousands may then also be a no-break one.
   bool is_strict = false;
+  bool takes_nan = false;
 };
 
 bool parse_any_integer(std::string_view text, const NumberStyle& style, int64_t& value);

@@ -16,7 +16,8 @@ namespace {
   const auto write_some = [&]<int kCount>() {
 #pragma GCC unroll 12
     for (int i = 0; i < kCount; ++i) {
-      uint32_t position = base + std::countr_zero(bits);
+      // With a bit that is always set, the count needs no branch for zero.
+      uint32_t position = base + __builtin_ctzll(bits | (uint64_t{1} << 63));
       asm("" : "+r"(position));  // Gathering these into a vector is slower than storing each.
       *out++ = position;
       bits &= bits - 1;
@@ -133,6 +134,12 @@ bool Tokenizer::is_rectangular() {
   return true;
 }
 
+bool Tokenizer::may_cut(uint32_t begin, uint32_t end) const {
+  const auto is_nothing = [&](char byte) { return byte == dialect_.delimiter || byte == '\r'; };
+  return dialect_.cuts_long_rows ||
+         (dialect_.cuts_empty_fields && std::all_of(text_ + begin, text_ + end, is_nothing));
+}
+
 void Tokenizer::even_out_rows() {
   evened_before_.clear();
   evened_after_.clear();
@@ -144,7 +151,8 @@ void Tokenizer::even_out_rows() {
     const bool is_skipped = dialect_.skips_blank_lines && is_blank(begin, end);
     note_line_end(end, is_skipped);
     if (is_skipped) continue;
-    if (count < width_ ? !dialect_.pads_short_rows : count > width_ && !dialect_.cuts_long_rows) {
+    if (count < width_ ? !dialect_.pads_short_rows
+                       : count > width_ && !may_cut(ends_[first + width_], end)) {
       throw Malformed(offset_ + begin,
                       join_text("expected ", width_, " fields, but found ", count));
     }

@@ -43,6 +43,7 @@ class Tokenizer {
   void scan(size_t num_fields);
   void check_encoding();
   bool is_rectangular();
+  bool may_cut(uint32_t begin, uint32_t end) const;
   void even_out_rows();
   void note_line_end(uint32_t at, bool ends_blank_line);
   std::string_view unquote(char* begin, char* end) const;

@@ -18,8 +18,8 @@ _COPY_SIZE = 1 << 20
 class CsvText:
     """UTF-8 that the engine can read at any offset. `start` is after any byte order mark."""
 
-    def __init__(self, file: _engine.File, snapshot: Snapshot | None = None) -> None:
-        self.file = file
+    def __init__(self, name: str, file: _engine.File, snapshot: Snapshot | None = None) -> None:
+        self.name, self.file = name, file
         self._snapshot = snapshot
         has_mark = file.read(0, min(len(codecs.BOM_UTF8), file.size)) == codecs.BOM_UTF8
         self.start = len(codecs.BOM_UTF8) if has_mark else 0
@@ -27,7 +27,7 @@ class CsvText:
     @staticmethod
     def of_file(path: str) -> "CsvText":
         snapshot = Snapshot(path, is_protected=False)
-        return CsvText(snapshot.file, snapshot)
+        return CsvText(path, snapshot.file, snapshot)
 
     @staticmethod
     def of_stream(name: str, stream: IO[bytes] | IO[str]) -> "CsvText":
@@ -36,7 +36,14 @@ class CsvText:
         with open(os.dup(descriptor.fileno()), "wb") as copy:
             while piece := stream.read(_COPY_SIZE):
                 copy.write(piece.encode() if isinstance(piece, str) else piece)
-        return CsvText(_engine.File(name, descriptor))
+        return CsvText(name, _engine.File(name, descriptor))
+
+    def spare_descriptor(self) -> None:
+        """For a reader of many files, which may not hold them all open."""
+        if self._snapshot is not None:
+            self._snapshot.protect()
+        else:
+            self.file.move_to_memory()
 
     def parse(
         self, dialect: CsvDialect, span: range, width: int, requests: Sequence[CsvRequest]

@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from kote.errors import CatalogException, InvalidInputException
+from kote.sources.csv_table import is_csv_name
 from kote.sources.table import SourceTable
 from kote.sql.binder.context import View
 from kote.sql.binder.naming import spelled
 from kote.sql.binder.rows import suggestion
 from kote.sql.binder.table_functions import ROW_MAKERS
 from kote.sql.catalog import Catalog, StoredTable, StoredView, key_of
+from kote.sql.csv_files import CSV_READERS, read_csv
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import Query, TableName
 from kote.sql.value import Value
@@ -28,6 +30,8 @@ class StatementEnvironment:
             return _source_of(entry)
         if isinstance(entry, StoredView):
             return View(entry.query, entry.columns)
+        if is_csv_name(path := ".".join(name.parts)):
+            return self.read("read_csv", [path], {})
         raise CatalogException(
             f'Catalog Error: there is no table "{".".join(name.parts)}".'
             + suggestion(name.parts[-1], (it.name for it in self.catalog.values()))
@@ -36,9 +40,12 @@ class StatementEnvironment:
     def read(
         self, function: str, arguments: Sequence[object], options: Mapping[str, object]
     ) -> SourceTable | View:
+        self.used_only_catalog = False
+        if function in CSV_READERS:
+            return read_csv(arguments, options)
         raise CatalogException(
             f'Catalog Error: there is no table function "{function}".'
-            + suggestion(function, ROW_MAKERS)
+            + suggestion(function, (*ROW_MAKERS, *CSV_READERS))
         )
 
     def parameter(self, key: str) -> Value:

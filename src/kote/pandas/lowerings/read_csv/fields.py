@@ -73,6 +73,8 @@ def fields_of(layout: Layout, arguments: Arguments) -> list[Field]:
         # Labels that are numbers are the fields' own, unless some unnamed ones come first.
         key = position if name is None else name
         dtype = _dtype_for(dtypes, key, position)
+        if isinstance(dtypes, dict) and dtype == np.dtype(object) and name not in dtypes:
+            raise Decline("pandas infers anew the dtype of objects that are asked for by position")
         date_format = formats.get(name) if isinstance(formats, dict) else formats
         is_date = position in dates
         if is_date and (dtype is not None or not isinstance(date_format, str | None)):

@@ -1,0 +1,148 @@
+"""All files parsed so that each column is read one way."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from kote._engine import CsvColumn, CsvRequest, Expr, ParsedCsv, Plan, Table, Type, literal
+from kote.sources.csv import look_up_columns
+from kote.sources.csv_table.layout import Layout
+from kote.sources.csv_table.numbers import Way, ways_for
+from kote.sources.csv_table.options import Options
+from kote.sql_types import BIGINT, DOUBLE, TIMESTAMP, VARCHAR, SqlType
+
+_TYPES = {
+    "integer": BIGINT.engine,
+    "boolean": BIGINT.engine,
+    "float": DOUBLE.engine,
+    "time": TIMESTAMP.engine,
+    "text": VARCHAR.engine,
+}
+_EITHER_WAY = re.compile(r"\s*-?(\d+|[1-9]\d{0,2}[.,]\d{3})\s*")
+
+
+@dataclass(eq=False)
+class FileColumn:
+    name: str
+    asked: SqlType | None
+    fields: dict[Layout, int]
+    """Its position in each file that has it."""
+    ways: list[Way] = field(default_factory=list)
+    """The first is the one that fits, once the files are parsed."""
+    found: list[CsvColumn] = field(default_factory=list)
+    misfit: tuple[Layout, int, str] | None = None
+    """The value that ruled out the last of the ways before it."""
+    is_ambiguous: bool = False
+    """Its numbers have other values with the other decimal mark, and nothing says which holds."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(each.has_present for each in self.found)
+
+    def cells(self) -> list[str]:
+        """Some of its first."""
+        return [
+            cell
+            for layout, place in self.fields.items()
+            for row in layout.rows
+            for cell in row.cells[place : place + 1]
+            if row.begin < layout.span.stop
+        ]
+
+
+class ParsedFiles:
+    def __init__(self, files: Sequence[Layout], columns: Sequence[FileColumn], options: Options):
+        self._files, self._columns, self._options = files, columns, options
+        for column in columns:
+            column.ways = ways_for(column.asked, options)
+        self._parsed = self._parse_alike(columns)
+        if options.point is None and options.thousands is None and self._settle_decimal_mark():
+            self._parsed = {}
+            self._parsed = self._parse_alike(columns)
+
+    def scan(self) -> tuple[Plan, list[Expr]]:
+        """The rows of all files, with the columns and then the name of each row's file."""
+        parts = [self._scan_file(layout) for layout in self._files]
+        if len(parts) == 1:
+            return parts[0]
+        plan = Plan.concat(parts)
+        return plan, plan.columns
+
+    def _scan_file(self, layout: Layout) -> tuple[Plan, list[Expr]]:
+        parsed = self._parsed[layout]
+        own = [column for column in self._columns if layout in column.fields]
+        typed = [(column.name, _engine_type(column)) for column in own]
+        if parsed.is_streamed:
+            plan = layout.text.stream(parsed, typed)
+            values = plan.columns[:-1]
+        else:
+            plan = Plan.scan(Table.of_length(parsed.rows))
+            values = look_up_columns(parsed, typed, plan.columns[0])
+        by_column = dict(zip(own, values, strict=True))
+        values = [by_column.get(it) or literal(None, _engine_type(it)) for it in self._columns]
+        name = layout.text.name.encode(errors="replace").decode()
+        return plan, [*values, literal(name, VARCHAR.engine)]
+
+    def _parse_alike(self, columns: Sequence[FileColumn]) -> dict[Layout, ParsedCsv]:
+        """Parses a file again if a later one rules out a way that it took."""
+        parsed: dict[Layout, ParsedCsv] = {}
+        taken: dict[Layout, Mapping[FileColumn, Way]] = {}
+        while outdated := [
+            layout
+            for layout in self._files
+            if layout not in taken or any(it.ways[0] != way for it, way in taken[layout].items())
+        ]:
+            for layout in outdated:
+                own = [column for column in columns if layout in column.fields]
+                parsed.pop(layout, None)
+                parsed[layout] = self._parse(layout, own)
+                taken[layout] = {column: column.ways[0] for column in own}
+        for column in columns:
+            column.found = []
+        for layout in self._files:
+            for index, column in enumerate(taken[layout]):
+                column.found.append(parsed[layout].column(index))
+        return parsed
+
+    def _parse(self, layout: Layout, columns: Sequence[FileColumn]) -> ParsedCsv:
+        requests = [
+            CsvRequest(it.fields[layout], [way.reading for way in it.ways], self._options.nulls)
+            for it in columns
+        ]
+        parsed = layout.text.parse(layout.dialect, layout.span, layout.width, requests)
+        for index, column in enumerate(columns):
+            if misfits := parsed.column(index).misfits:
+                column.ways = column.ways[len(misfits) :]
+                column.misfit = layout, *max(misfits)
+        return parsed
+
+    def _settle_decimal_mark(self) -> bool:
+        """1.234 and 1,234 follow the columns that leave no doubt. True if a column must change."""
+        marked = [column for column in self._columns if column.ways[0].point]
+        has_semicolons = any(layout.delimiter == ";" for layout in self._files)
+        has_commas = any(column.ways[0].point == "," for column in marked)
+        # Where nothing hints at decimal commas, 1.234 is what it is in SQL.
+        rivals = {
+            column: FileColumn(
+                column.name, column.asked, column.fields, ways_for(column.asked, self._options, ",")
+            )
+            for column in marked
+            if column.ways[0].point == "."
+            and not column.is_empty
+            and (has_semicolons or has_commas or column.ways[0].thousands)
+            and all(c in self._options.nulls or _EITHER_WAY.fullmatch(c) for c in column.cells())
+        }
+        if rivals:
+            self._parse_alike(list(rivals.values()))
+        doubtful = [column for column, rival in rivals.items() if rival.ways[0].point == ","]
+        marks = {it.ways[0].point for it in marked if it not in doubtful and not it.is_empty}
+        for column in doubtful:
+            is_plain = not column.ways[0].thousands and not has_semicolons
+            column.is_ambiguous = len(marks) != 1 and not is_plain
+            if marks == {","}:
+                column.ways = rivals[column].ways
+        return bool(doubtful) and marks == {","}
+
+
+def _engine_type(column: FileColumn) -> Type:
+    return _TYPES[column.ways[0].kind]
