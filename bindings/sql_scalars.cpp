@@ -4,6 +4,7 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include "expr/sql/nested/lambda.h"
 #include "expr/sql/packed_nested.h"
 #include "expr/sql/scalar.h"
 #include "plan/plan.h"
@@ -95,6 +96,12 @@ void bind_sql_scalars(nb::module_& module) {
                  sql::prepare_scalar(name, {std::move(arguments), result, std::move(options)})};
            })
       .def("__call__", &call_sql_function);
+  module.def("transform_list",
+             [](const ExprHandle& list, const sql::SqlType& type, const ExprHandle& element,
+                const ExprHandle& position, const ExprHandle& body) {
+               return ExprHandle{
+                   sql::transform_list(list.expr, type, {element.expr, position.expr, body.expr})};
+             });
   module.def("array_of", &array_of, "values"_a, "type"_a);
   module.def("pack_literals", &pack_literals, "members"_a);
   module.def("unpack_literal", &unpack_literal, "packed"_a, "type"_a);

@@ -352,6 +352,11 @@ class SqlFunction:
     ) -> None: ...
     def __call__(self, *arguments: Expr) -> Expr: ...
 
+def transform_list(
+    list: Expr, type: NativeType, element: Expr, position: Expr, body: Expr, /
+) -> Expr:
+    """`body` for each element. In it, two columns of no plan stand for that and its position."""
+
 def array_of(values: list[Any], type: Type) -> Array:
     """Of values as `Expr.value` gives them."""
 
@@ -521,6 +526,13 @@ class Plan:
 
     def without(self, column: Expr) -> Plan:
         """Drop the window that added `column`. Nothing may use its columns."""
+
+    def shared(self) -> Plan:
+        """The same rows and columns, to be used in several places of one plan.
+
+        A run computes them once, so all uses see the same rows in the same order, and keeps nothing.
+        Its `size` is 1. With one use left, or if it only scans, it is optimised like any other plan.
+        """
 
     def cache(self, *, whole: bool = False) -> Plan:
         """Keep the rows once they are computed, while this plan lives and the budget allows.

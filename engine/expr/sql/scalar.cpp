@@ -39,7 +39,12 @@ FunctionPtr ScalarTable::prepare(const std::string& name, Signature signature) c
 FunctionPtr prepare_scalar(const std::string& name, Signature signature) {
   static const ScalarTable* table = [] {
     auto* all = new ScalarTable;
-    for (const auto add_family : {add_casts, add_arithmetic, add_comparisons}) add_family(*all);
+    for (const auto add_family :
+         {add_casts, add_arithmetic, add_comparisons, add_maths, add_strings, add_wildcards,
+          add_regexes, add_encodings, add_digests, add_similarities, add_formats,
+          add_date_arithmetic, add_lists, add_list_reductions}) {
+      add_family(*all);
+    }
     return all;
   }();
   return table->prepare(name, std::move(signature));

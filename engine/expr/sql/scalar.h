@@ -62,12 +62,13 @@ void add_arithmetic(ScalarTable& table);
 void add_comparisons(ScalarTable& table);
 void add_maths(ScalarTable& table);
 void add_strings(ScalarTable& table);
-void add_patterns(ScalarTable& table);
+void add_wildcards(ScalarTable& table);
+void add_regexes(ScalarTable& table);
 void add_encodings(ScalarTable& table);
-void add_distances(ScalarTable& table);
+void add_digests(ScalarTable& table);
+void add_similarities(ScalarTable& table);
 void add_formats(ScalarTable& table);
 void add_date_arithmetic(ScalarTable& table);
-void add_date_parts(ScalarTable& table);
 void add_lists(ScalarTable& table);
 void add_list_reductions(ScalarTable& table);
 

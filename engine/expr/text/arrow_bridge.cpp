@@ -1,6 +1,7 @@
 // The one bridge to Arrow's compute kernels, which bring RE2 and the Unicode tables.
 #include <arrow/array/data.h>
 #include <arrow/buffer.h>
+#include <arrow/compute/api_scalar.h>
 #include <arrow/compute/exec.h>
 #include <arrow/compute/function_options.h>
 #include <arrow/compute/initialize.h>
@@ -9,6 +10,7 @@
 #include <stdexcept>
 
 #include "column/cpu.h"
+#include "expr/text/arrow_options.h"
 #include "expr/text/functions.h"
 #include "expr/text/unary.h"
 
@@ -160,7 +162,31 @@ Type type_of_result(const std::string& kernel, arrow::Type::type id) {
   fail("Arrow's ", kernel, " gives a type that the engine lacks");
 }
 
+ArrowKernel with_options(std::string name, const arrow::compute::FunctionOptions& options) {
+  return {std::move(name), options.type_name(),
+          value_or_fail<PlanError>(options.Serialize())->ToString()};
+}
+
 }  // namespace
+
+ArrowKernel regex_search(const std::string& pattern) {
+  return with_options("match_substring_regex", arrow::compute::MatchSubstringOptions(pattern));
+}
+
+ArrowKernel regex_span(const std::string& pattern) {
+  return with_options("extract_regex_span", arrow::compute::ExtractRegexSpanOptions(pattern));
+}
+
+ArrowKernel regex_replacement(const std::string& pattern, const std::string& replacement,
+                              int64_t limit) {
+  return with_options("replace_substring_regex",
+                      arrow::compute::ReplaceSubstringOptions(pattern, replacement, limit));
+}
+
+ArrowKernel normalization(bool composes) {
+  using Options = arrow::compute::Utf8NormalizeOptions;
+  return with_options("utf8_normalize", Options(composes ? Options::NFC : Options::NFD));
+}
 
 FunctionPtr arrow_function(std::string name, const ArrowKernel& kernel,
                            const std::optional<ArrowKernel>& on_ascii) {
