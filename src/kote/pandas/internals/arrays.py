@@ -45,6 +45,9 @@ def buffers_of(values: Values) -> tuple[NDArray[Any], ...]:
 
 
 def size_in_bytes(values: Values) -> int:
+    # The categories belong to the dtype, and measuring those with a time zone gives a warning.
+    if isinstance(values, pandas.Categorical):
+        return int(values._codes.nbytes)
     # Arrow's `nbytes` works out which parts of the buffers are in use, which is slow.
     is_arrow = isinstance(values, pandas.arrays.ArrowExtensionArray)
     return int(values._pa_array.get_total_buffer_size() if is_arrow else values.nbytes)
