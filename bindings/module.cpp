@@ -5,6 +5,7 @@
 #include "files.h"
 #include "followed_call.h"
 #include "functions.h"
+#include "in_memory.h"
 #include "sql_scalars.h"
 #include "sql_tuples.h"
 #include "stored_tables.h"
@@ -62,6 +63,7 @@ NB_MODULE(_engine, module) {
   bind_sql_tuples(module);
   bind_stored_tables(module);
   bind_conversions(module);
+  bind_in_memory(module);
   bind_boxing(module);
   bind_answers(module);
 }

@@ -33,10 +33,41 @@ ExprPtr fold(ExprPtr expr) {
   }
 }
 
+/// Rows that lie close together, as after a filter, are cheaper to read as one slice than one by
+/// one.
+std::optional<Vector> look_up_nearby(const Array& array, std::span<const int64_t> rows) {
+  const auto count = static_cast<int64_t>(rows.size());
+  const int64_t most_span = array.type().is_string() ? count + (count / 2) : 4 * count;
+  if (rows.empty() || rows.front() < 0 || rows.back() < rows.front() ||
+      std::cmp_greater_equal(rows.back(), array.size()) ||
+      rows.back() - rows.front() >= most_span) {
+    return std::nullopt;
+  }
+  const auto span = static_cast<uint64_t>(rows.back() - rows.front() + 1);
+  const Buffer places = Buffer::of<uint32_t>(rows.size());
+  const bool are_inside = vectorized(
+      [](const int64_t* in, size_t size, uint64_t first, uint64_t end, uint32_t* __restrict out) {
+        uint64_t outside = 0;
+        for (size_t i = 0; i < size; ++i) {
+          const uint64_t place = static_cast<uint64_t>(in[i]) - first;
+          outside |= place | (end - 1 - place);
+          out[i] = static_cast<uint32_t>(place);
+        }
+        return outside >> 32 == 0;
+      },
+      rows.data(), rows.size(), rows.front(), span, places.as<uint32_t>());
+  if (!are_inside || span > UINT32_MAX) return std::nullopt;
+  return gather(array.slice(rows.front(), span),
+                std::span<const uint32_t>(places.as<uint32_t>(), rows.size()));
+}
+
 Vector look_up(const Array& array, const Vector& any_positions) {
   const size_t size = any_positions.size();
   if (array.size() == 0) return Vector::missing(array.type(), size);
   const Vector positions = flatten(any_positions);
+  if (positions.mask() == nullptr) {
+    if (auto nearby = look_up_nearby(array, {positions.data<int64_t>(), size})) return *nearby;
+  }
   const Buffer safe_rows = Buffer::of<int64_t>(size);
   const Buffer is_outside = Buffer::allocate(size);
   vectorized(

@@ -744,6 +744,25 @@ def array_of_literals(literals: Sequence[Expr]) -> Array:
 def next_tuples(stream: Stream, count: int, types: Sequence[NativeType]) -> list[tuple[Any, ...]]:
     """Up to `count` rows of SQL's values, as Python's."""
 
+def run_for_array(plan: Plan, value: Expr, settings: Settings) -> Array:
+    """The same for one value, which stays in the engine. Text that repeats becomes a dictionary."""
+
+def find_duplicates(
+    plan: Plan, keys: Sequence[Expr], keep: Literal["first", "last", "none"], settings: Settings
+) -> tuple[Array, int] | None:
+    """Whether each row has the keys of another and is not the one to keep, and how many do.
+
+    `None` if the first rows show that keys often repeat, or if the keys do not fit the budget.
+    An aggregate is then the better way.
+    """
+
+def reads_only_memory(plan: Plan) -> bool: ...
+def array_behind(value: Expr, position: Expr, size: int) -> Array | None:
+    """The `size` values of a literal, or of a `lookup` in place by this very `position`."""
+
+def join_arrays(parts: Sequence[Array]) -> Array:
+    """One or more arrays of one type end to end, without a copy."""
+
 def is_ruled_out(plan: Plan, condition: Expr) -> bool:
     """Whether statistics show that `condition` is true of no row. No row is read."""
 

@@ -76,15 +76,17 @@ void for_each_node(const Plan& plan, const std::function<void(const Plan&)>& vis
   for (const Plan& input : plan.inputs()) for_each_node(input, visit);
 }
 
-/// Whether some function reads or writes the bytes of text, other than under a mark.
+/// Whether some function that is under no mark works on the bytes of text, or makes a date or a
+/// local time.
 bool is_costly(const ExprPtr& value) {
   static constexpr std::array<std::string_view, 5> kCheap{"eq", "ne", "is_missing", "if_else",
                                                           "coalesce"};
   bool is_found = false;
   walk(value, [&](const ExprPtr& part) {
     if (is_found || !part->function || mark_of(*part)) return false;
-    is_found = (part->type.is_string() || part->arguments.front()->type.is_string()) &&
-               std::ranges::find(kCheap, part->function->name) == kCheap.end();
+    const bool has_text = part->type.is_string() || part->arguments.front()->type.is_string();
+    is_found = has_text ? std::ranges::find(kCheap, part->function->name) == kCheap.end()
+                        : part->calls("make_date") || part->calls("shift_time");
     return true;
   });
   return is_found;

@@ -8,6 +8,7 @@
 #include "exec/aggregate/aggregate.h"
 #include "exec/aggregate/group_index.h"
 #include "exec/aggregate/states.h"
+#include "exec/distinct/first_rows.h"
 #include "exec/pipeline.h"
 #include "plan/aggregate_functions.h"
 
@@ -54,6 +55,16 @@ class LanePartitions {
   GroupIndex index_;
   AggregateStates states_;
 };
+
+/// Text that seldom repeats gives way to the number of the first row that has it.
+std::vector<ExprPtr> cheapest_keys(const NumberedRows& rows, std::span<const ExprPtr> given,
+                                   Run& run) {
+  std::vector<ExprPtr> keys(given.begin(), given.end());
+  if (std::ranges::none_of(keys, [](const ExprPtr& key) { return key->type.is_string(); }))
+    return keys;
+  const std::optional<Vector> firsts = first_rows_if_many(rows.plan, keys, run);
+  return firsts ? std::vector{rows.column_of(*firsts, "first row")} : keys;
+}
 
 }  // namespace
 
@@ -106,7 +117,9 @@ std::pair<Partitions, std::vector<Vector>> partition_rows(const NumberedRows& ro
     if (node.calls.empty()) return {whole, {}};
     return {whole, aggregate_rows(rows.plan, node, run).vectors};
   }
-  for (const ExprPtr& key : keys) node.keys.push_back({new_column("", key->type), key});
+  for (const ExprPtr& key : cheapest_keys(rows, keys, run)) {
+    node.keys.push_back({new_column("", key->type), key});
+  }
   const AggregateLayout layout(node);
   Pipeline pipeline(rows.plan, layout.inputs, run);
   const Vector numbers = Vector::allocate(kPartitionType, rows.size);
