@@ -5,6 +5,7 @@ import datetime
 import decimal
 import functools
 import pickle
+import warnings
 
 import numpy as np
 import pandas
@@ -283,6 +284,23 @@ def test_only_the_columns_that_a_function_reads_are_computed(tmp_path):
             pd.read_parquet(tmp_path / "file").groupby("key").apply(function)
         read.append(profile.bytes_read)
     assert read[0] * 4 < read[1]
+
+
+def test_a_declined_agg_computes_only_the_columns_that_it_names(check, lazy, sales):
+    def ask(df):
+        grouped = df.groupby("shop", as_index=False)
+        return grouped.agg({"n": ["sum", "kurt"], "note": "sum"}), grouped.agg(z=("note", "sum"))
+
+    check(ask, sales, native=False)
+    df = lazy(sales)
+    ask(df)
+    assert is_lazy(df)
+
+
+def test_a_warning_about_a_function_blames_its_caller(lazy, sales):
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        lazy(sales).groupby("shop").agg({"n": lambda n: n.head(1), "price": "sum"})
+    assert {warning.filename for warning in caught} <= {__file__}
 
 
 def test_numpy_reductions_are_native(check, sales):

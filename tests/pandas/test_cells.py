@@ -125,6 +125,16 @@ def test_one_row_is_not_the_whole_frame_but_many_are(lazy, table):
     assert not is_lazy(df)
 
 
+def test_a_label_for_several_rows(check, lazy, table):
+    check(lambda df: df.set_index("day").loc["2024-02"], table)
+    check(lambda df: df.set_index("day").loc["2024-02-03", "x"], table)
+    check(lambda df: df.assign(k=df.n % 21).set_index("k").loc[3], table)
+    check(lambda df: df.assign(k=df.n % 21).set_index("k").loc[20, "x"], table)
+    df = lazy(table).set_index("day")
+    assert len(df.loc["2024-02"]) == 9
+    assert is_lazy(df)
+
+
 def test_chained_assignment_warns(check, table):
     def write(df):
         df["n"].at[0] = 5

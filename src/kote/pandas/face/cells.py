@@ -24,6 +24,8 @@ from kote.pandas.plans.patched import as_cell, with_cell, writes_of
 _INTEGERS = (int, np.int64, np.int32)
 _LABELS = (*_INTEGERS, str, pandas.Timestamp)
 _MAX_SINGLE_ROWS = 6
+# Where rows need not be counted, fetching one costs about as much as computing so many.
+_ROWS_FOR_ONE_RUN = 50_000
 # As in `for n in range(len(df)): df["a"][n]`, where each turn makes a lazy Series.
 _MAX_PASSING_SERIES = 256
 # Beyond this, recorded numbers cost more memory than the column that pandas would write to.
@@ -94,9 +96,13 @@ def _place(obj: Any, key: Any, by_label: bool) -> tuple[int, int] | None:
     return None if row is None or position is None else (row, position)
 
 
+def _most_single_rows(rows: Rows) -> int:
+    return max(_MAX_SINGLE_ROWS, (rows.plan.row_count or 0) // _ROWS_FOR_ONE_RUN)
+
+
 def _is_loop(rows: Rows) -> bool:
     rows.lookups += 1
-    return rows.lookups > _MAX_SINGLE_ROWS
+    return rows.lookups > _most_single_rows(rows)
 
 
 def _one_value(rows: Rows, column: Column, row: int) -> Any:
@@ -113,8 +119,8 @@ def _of_series(obj: Any, key: Any, by_label: bool) -> Any:
         row = _row_number(obj, key, by_label) if is_cheap else None
         return NO_DEFAULT if row is None else _one_value(rows, series.column, row)
     parent = obj.__dict__.get(PARENT, lambda: None)()
-    if rows.lookups > _MAX_PASSING_SERIES and parent is not None:
-        rows.lookups = _MAX_SINGLE_ROWS
+    if parent is not None and rows.lookups > _most_single_rows(rows) + _MAX_PASSING_SERIES:
+        rows.lookups -= _MAX_PASSING_SERIES
         compute_if_room(parent)
     return NO_DEFAULT
 

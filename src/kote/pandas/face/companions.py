@@ -44,6 +44,7 @@ def _realise(companion: Any) -> None:
         state.pop(_BUILD, None)
 
 
+@part_of_pandas
 def _attempt(call: Call, companion: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     state = companion.__dict__.get(_STATE)
     if state is None or running.in_pandas:

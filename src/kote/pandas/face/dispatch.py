@@ -57,6 +57,7 @@ def _adopt_tuple(items: tuple[Any, ...]) -> tuple[Any, ...]:
 adopters.update({pandas.DataFrame: _adopt_data, pandas.Series: _adopt_data, tuple: _adopt_tuple})
 
 
+@part_of_pandas
 def lower(call: Call, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """The lowering's answer to these arguments, with plans as lazy objects, or a `Decline`."""
     if call.lowering is None:

@@ -3,8 +3,13 @@
 import threading
 import time
 
-from kote import profiling
+from kote import _engine, profiling
 from kote.settings import options
+
+# From here on pandas' work far outweighs the engine's touching fresh pages afterwards.
+_LARGE_ROWS = 1_000_000
+_RELEASE_INTERVAL = 0.5
+_last_release = 0.0
 
 
 class _Running(threading.local):
@@ -13,6 +18,15 @@ class _Running(threading.local):
 
 running = _Running()
 """While `in_pandas`, calls are pandas' own or a callback's: none is lowered or recorded."""
+
+
+def _release_spare_pages() -> None:
+    """pandas cannot use the engine's freed pages, so they would add to the peak."""
+    global _last_release
+    # A loop that goes back and forth would otherwise pay for new pages on every turn.
+    if (now := time.monotonic()) > _last_release + _RELEASE_INTERVAL:
+        _last_release = now
+        _engine.release_spare_pages()
 
 
 class InPandas:
@@ -29,6 +43,8 @@ class InPandas:
 
     def __enter__(self) -> "InPandas":
         self._outer = running.in_pandas
+        if self.rows >= _LARGE_ROWS and self.reason is not None and not self._outer:
+            _release_spare_pages()
         running.in_pandas = True
         self._start = time.perf_counter()
         return self

@@ -39,6 +39,11 @@ def indexer_class(base: Any, owner: str, name: str) -> Any:
                 found = cells.read(obj, key, by_label=name == "loc")
                 if found is not NO_DEFAULT:
                     return found
+                # The label may repeat, or stand for a span of times.
+                if name == "loc" and owner == "DataFrame" and PLAN in obj.__dict__:
+                    outcome = attempt(reading, obj, (key,), {})
+                    if type(outcome) is not Decline:
+                        return outcome
             # Spelt out, because `InPandas` would cost as much as the look-up itself.
             running.in_pandas = True
             try:

@@ -14,6 +14,7 @@ from pandas.core.groupby.groupby import GroupBy
 from pandas.core.groupby.ops import BaseGrouper
 from pandas.core.internals.managers import SingleBlockManager
 
+from kote.pandas.internals.callers import part_of_pandas
 from kote.pandas.internals.names import TIME_ARRAYS, Block, Manager, Values
 
 Split: TypeAlias = Callable[[Any, NDArray[np.intp], Iterator[slice]], Iterable[Any] | None]
@@ -70,6 +71,7 @@ def install_unsorting(cls: Any) -> None:
     cls._set_result_index_ordered = in_row_order
 
 
+@part_of_pandas
 def aggregated_by(grouped: Any, series: Any, function: Callable[..., Any]) -> Values:
     """What `agg` makes of `function` on the groups that `grouped` has, taken from `series`."""
     of_series = pandas.api.typing.SeriesGroupBy(

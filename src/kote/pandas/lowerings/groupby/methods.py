@@ -19,6 +19,7 @@ from kote.pandas.lowerings.groupby.user_functions import (
     Wanted,
     by_name,
     check_keywords,
+    in_pandas,
 )
 from kote.pandas.lowerings.reductions.request import Request, is_numeric, named_pair
 from kote.pandas.plans import Column, Decline, FramePlan, Labels, ObjectPlan, Rows, SeriesPlan
@@ -64,6 +65,7 @@ def _one_column(
 
 
 @lowers("SeriesGroupBy.agg", "SeriesGroupBy.aggregate")
+@internals.part_of_pandas
 def agg_series(grouped: GroupedSeries, /, func: object = None, **kwargs: Any) -> ObjectPlan:
     if callable(func) and not kwargs:
         func = by_name(Wanted(grouped.values().column, None, func), grouped.grouping).function
@@ -86,6 +88,16 @@ def agg_series(grouped: GroupedSeries, /, func: object = None, **kwargs: Any) ->
 
 
 @lowers("DataFrameGroupBy.agg", "DataFrameGroupBy.aggregate")
+@internals.part_of_pandas
+def agg_or_narrow(grouped: GroupedFrame, /, func: object = None, **kwargs: Any) -> Any:
+    try:
+        return agg_frame(grouped, func, **kwargs)
+    except Decline as decline:
+        why = Decline(decline.reason, row_work=decline.row_work)
+    return in_pandas(grouped, func, kwargs, why)
+
+
+@internals.part_of_pandas
 def agg_frame(grouped: GroupedFrame, /, func: object = None, **kwargs: Any) -> ObjectPlan:
     if type(func) is str:
         return of_frame(_known(func), grouped, **kwargs)
@@ -112,6 +124,7 @@ def agg_frame(grouped: GroupedFrame, /, func: object = None, **kwargs: Any) -> O
     return _table(grouped.grouping, frame, wanted, labels, may_skip=type(func) is not list)
 
 
+@internals.part_of_pandas
 def _table(
     grouping: Grouping,
     plan: ObjectPlan,

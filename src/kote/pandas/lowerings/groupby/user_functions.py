@@ -10,8 +10,10 @@ from kote.pandas import internals
 from kote.pandas.face import groups
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.fallback import InPandas
-from kote.pandas.face.state import to_pandas
+from kote.pandas.face.state import is_lazy, to_pandas
 from kote.pandas.lowerings.groupby.keys import Grouping
+from kote.pandas.lowerings.groupby.selection import GroupedFrame
+from kote.pandas.lowerings.reductions.request import named_pair
 from kote.pandas.plans import Column, Decline, LazyIndex, Rows, SeriesPlan
 
 _FLOATS = (np.dtype(np.float64),)
@@ -46,6 +48,28 @@ def by_name(wanted: Wanted, grouping: Grouping) -> Wanted:
     return wanted
 
 
+@internals.part_of_pandas
+def in_pandas(grouped: GroupedFrame, func: object, keywords: dict[str, Any], why: Decline) -> Any:
+    """Let pandas run a declined `agg` that names its columns, and compute only those."""
+    grouping = grouped.grouping
+    if grouped.selection is not None or grouping.snapshot is not None or not is_lazy(grouped.obj):
+        return why
+    if func is not None and type(func) is not dict:
+        return why
+    frame = grouped.selected()
+    given = func if isinstance(func, dict) else [named_pair(v)[0] for v in keywords.values()]
+    if not (given and frame.labels.is_text and all(type(label) is str for label in given)):
+        return why
+    labels: list[Hashable] = list(dict.fromkeys(given))
+    if any(label in grouping.names or frame.labels.find(label) is None for label in labels):
+        return why
+    with InPandas():
+        narrow = GroupedFrame(grouping, grouped.obj, labels).in_pandas()
+        groups.prepare(narrow)
+    with InPandas("DataFrameGroupBy.agg", why.reason, internals.companion_rows(narrow)):
+        return adopt(narrow.agg(func, **keywords))
+
+
 def check_keywords(wanted: Sequence[Wanted]) -> None:
     """pandas gathers named aggregates by column, and may refuse two that are called alike."""
     if not any(item.is_users for item in wanted):
@@ -75,6 +99,7 @@ class UserFunctions:
         self._promised.append((wanted, column, made))
         return column
 
+    @internals.part_of_pandas
     def run(self, call: str) -> None:
         grouped = None
         with InPandas(call, "a Python function runs on each group") as block:
