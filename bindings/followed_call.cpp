@@ -17,9 +17,7 @@ void bind_followed_call(nb::module_& module) {
       .def(nb::init<nb::object, nb::object>(), "function"_a, "follow"_a)
       .def("__call__",
            [](const FollowedCall& self, const nb::args& args, const nb::kwargs& kwargs) {
-             // Copies, since the call may drop the last reference to `self`.
-             const FollowedCall held = self;
-             return held.follow(held.function(*args, **kwargs), args, kwargs);
+             return self.follow(self.function(*args, **kwargs), args, kwargs);
            });
 }
 

@@ -5,6 +5,7 @@ import datetime
 import decimal
 import gzip
 import io
+import resource
 import zipfile
 
 import numpy as np
@@ -125,6 +126,7 @@ def test_the_precision_of_times_is_chosen_for_each_chunk(same_text, chunksize):
     frame = pandas.DataFrame({"time": times, "span": times - pandas.Timestamp(0)})
     frame["zoned"] = times.dt.tz_localize("UTC").dt.tz_convert("America/New_York")
     frame["category"] = times.astype("category")
+    frame["zoned category"] = frame["zoned"].astype("category")
     with tuned(morsel_rows=50, batch_rows=3):
         same_text(frame.set_index(times), chunksize=chunksize)
 
@@ -147,6 +149,15 @@ def test_far_years(same_text, check):
 def test_objects_of_one_kind(same_text):
     cells = ["a,b", datetime.date(2024, 1, 2), True, decimal.Decimal("1.50"), 2**70]
     same_text(pandas.DataFrame([cells, [None] * len(cells)], dtype=object), na_rep="-")
+
+
+@pytest.mark.parametrize("keywords", SPELLINGS, ids=str)
+def test_objects_that_are_never_made(check, columns, keywords):
+    def write(df):
+        made = df[[]].assign(day=df["zoned"].dt.date, piece=df["str"].str.split("a").str[1])
+        return made.to_csv(**keywords)
+
+    check(write, columns[["zoned", "str"]])
 
 
 @pytest.mark.parametrize("keywords", SPELLINGS, ids=str)
@@ -236,6 +247,20 @@ def test_a_failure_leaves_the_file(tmp_path, lazy, mode, last):
     with pytest.raises(UnicodeEncodeError):
         lazy(pandas.Series(["a", last])).to_csv(path, mode=mode, encoding="ascii")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("old", ["", "old"])
+def test_running_out_of_room_leaves_the_file(tmp_path, lazy, old):
+    path = tmp_path / "out.csv"
+    path.write_text(old)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        with pytest.raises(OSError, match="too large"), tuned(batch_rows=4):
+            lazy(pandas.Series(range(5000))).to_csv(path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert [file.read_text() for file in tmp_path.iterdir()] == [old]
 
 
 def test_errors_of_the_file_are_pandas(tmp_path, check, orders):

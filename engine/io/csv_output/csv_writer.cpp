@@ -65,7 +65,7 @@ class OrderedTexts {
 
   void add(size_t number, GrowingArray<char> memory, size_t size) {
     std::unique_lock lock(mutex_);
-    waiting_.try_emplace(number, std::move(memory), size);
+    waiting_[number] = {std::move(memory), size};
     while (auto next = waiting_.extract(num_passed_)) {
       lock.unlock();
       sink_({next.mapped().first.data(), next.mapped().second});

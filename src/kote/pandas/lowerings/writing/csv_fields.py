@@ -13,6 +13,7 @@ import pyarrow as pa
 from kote import _engine
 from kote._engine import CsvField, Expr
 from kote.pandas import internals
+from kote.pandas.elementwise import boxes
 from kote.pandas.elementwise.times import ticks, zones
 from kote.pandas.lowerings.writing.csv_dialect import Dialect
 from kote.pandas.plans import Column, Decline, KeyIndex, LazyIndex, Rows
@@ -54,6 +55,10 @@ class Speller:
 
     def column(self, column: Column) -> Field:
         dtype, storage = column.dtype, column.storage
+        if boxes.has_text_objects(column):
+            return self._field(boxes.unboxed(column).expr)
+        if boxes.has_date_objects(column):
+            return self._field(boxes.unboxed(column).expr, fraction="by_run")
         if storage is Storage.CARRIED:
             return self._field(self._as_text(column))
         if storage is Storage.CATEGORY:

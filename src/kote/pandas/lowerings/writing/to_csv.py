@@ -1,5 +1,4 @@
-"""`to_csv`. pandas checks the arguments, spells the header and opens the file; the engine does the
-rows."""
+"""`to_csv`. pandas checks the arguments, spells the header and opens the file, and no more."""
 
 import codecs
 import csv
@@ -24,7 +23,7 @@ from kote.sinks.streaming import streamed
 
 _MODE = re.compile(r"[wax][tb]?\+?[tb]?")
 _FILE_KEYWORDS = ("encoding", "errors", "compression")
-_TEXT_KEYWORDS = {
+_TEXT_KEYWORDS: dict[str, Any] = {
     "sep": ",",
     "na_rep": "",
     "float_format": None,
@@ -52,11 +51,11 @@ def to_csv(obj: Any, path_or_buf: object = None, **keywords: Any) -> str | Decli
             "the mode is not one that writes, appends or creates, or there are storage options"
         )
     opening = {"compression": "infer"} | {k: keywords[k] for k in _FILE_KEYWORDS if k in keywords}
-    if "a" in mode and internals.compression_method(path_or_buf, opening["compression"]) in (
-        "zip",
-        "tar",
-    ):
+    method = internals.compression_method(path_or_buf, opening["compression"])
+    if "a" in mode and method in ("zip", "tar"):
         return Decline("appending to an archive rewrites its end")
+    if method and path is None and not isinstance(path_or_buf, io.BufferedIOBase):
+        return Decline("a buffer of text cannot be compressed")
     try:
         text = _CsvText(plan_of(obj), keywords)
     except Decline as decline:

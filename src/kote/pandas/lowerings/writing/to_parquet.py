@@ -39,7 +39,8 @@ def to_parquet(obj: Any, path: Any = None, **keywords: Any) -> bytes | Decline |
     if any(keywords.get(name) is not None for name in _ONLY_IF_NONE):
         return Decline("the target is on another file system")
     if keywords.get("partition_cols") is not None:
-        return _write_tree(obj, local, keywords)
+        _write_tree(obj, local, keywords)
+        return None
     if local is None:
         return _write_buffer(obj, path, keywords)
     if os.path.isdir(local) or not os.path.isdir(os.path.dirname(local) or os.curdir):
