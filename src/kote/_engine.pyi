@@ -704,7 +704,7 @@ def write_csv(stream: Stream, format: CsvFormat, target: int | Callable[[bytes],
 
 @final
 class ParquetEncoder:
-    """Arrow's Parquet writer. Each call returns the next parts of the file, for the caller to write.
+    """Arrow's Parquet writer. Each call returns the next parts of the file, to be written.
 
     `schema` and `table` are pyarrow's. `threads` columns are encoded at once, and `plain_columns`
     get no dictionary. What Arrow refuses raises `ValueError`. For one thread at a time.
