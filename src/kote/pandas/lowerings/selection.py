@@ -14,7 +14,7 @@ from kote.pandas.face.state import PARENT, from_plan, is_lazy, plan_of
 from kote.pandas.lowerings.labelling import text_positions
 from kote.pandas.lowerings.operands import is_mask, mask_of
 from kote.pandas.lowerings.rearranging import rearranged
-from kote.pandas.lowerings.rows.labels import is_label_key, located
+from kote.pandas.lowerings.rows.labels import is_label_key, located, located_by_one
 from kote.pandas.lowerings.rows.taking import at_positions, is_position_list
 from kote.pandas.lowerings.slicing import is_position_slice, sliced
 from kote.pandas.plans import Decline, FramePlan, SeriesPlan
@@ -102,6 +102,8 @@ def by_label(obj: Any, key: Any) -> Any:
     if not 0 < len(parts) <= obj.ndim:
         return _BY_LABEL
     rows, columns = (*parts, _EVERYTHING)[:2]
+    if type(rows) in (str, int) and is_lazy(obj):
+        return _with_columns(_rows_of_label(plan_of(obj), rows), columns)
     if not (is_mask(rows) or _is_everything(rows)):
         return _with_columns(located(obj, rows), columns) if is_label_key(rows) else _BY_LABEL
     if not (is_mask(rows) or is_lazy(obj)) and (type(columns) is slice or picks_one_row(columns)):
@@ -114,6 +116,16 @@ def by_label(obj: Any, key: Any) -> Any:
     if _is_everything(columns):
         return plan
     return _part_of(obj, _with_columns(plan, columns), is_whole=not is_mask(rows))
+
+
+def _rows_of_label(plan: Any, label: object) -> Any:
+    try:
+        found = located_by_one(plan, label)
+    except (KeyError, TypeError):
+        raise Decline("no row has the label") from None
+    if isinstance(found, int):
+        raise Decline("the label is of one row")
+    return found
 
 
 def _with_columns(plan: Any, key: object) -> Any:
