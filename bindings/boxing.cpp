@@ -10,6 +10,7 @@
 #include "column/page_pool.h"
 #include "exec/execute.h"
 #include "plan/build.h"
+#include "runs.h"
 
 namespace kote::python {
 namespace {
@@ -70,9 +71,10 @@ class Target {
 /// One computed column, still in the engine's layout.
 class Cells {
  public:
-  explicit Cells(Vector values) : values_(std::move(values)) {}
+  Cells(Vector values, size_t bytes_read) : values_(std::move(values)), bytes_read_(bytes_read) {}
 
   size_t size() const { return values_.size(); }
+  size_t bytes_read() const { return bytes_read_; }
 
   void copy_to(nb::handle array, size_t start, nb::handle missing) {
     const Target target(array);
@@ -109,22 +111,19 @@ class Cells {
 
  private:
   Vector values_;
+  size_t bytes_read_;
   TextBoxes texts_;
 };
 
 std::vector<Cells> run_for_cells(const Plan& plan, const std::vector<ExprHandle>& values,
                                  const Settings& settings) {
   const Plan query = project(plan, unwrap(values), {});
-  Columns rows;
-  {
-    const nb::gil_scoped_release no_gil;
-    Run run(settings, [] {
-      const nb::gil_scoped_acquire gil;
-      if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    });
-    rows = run_query(query, run, {});
-  }
-  return {rows.vectors.begin(), rows.vectors.end()};
+  const nb::gil_scoped_release no_gil;
+  Run run(settings, check_signals);
+  const Columns rows = run_query(query, run, {});
+  std::vector<Cells> cells;
+  for (const Vector& vector : rows.vectors) cells.emplace_back(vector, run.bytes_read());
+  return cells;
 }
 
 }  // namespace
@@ -133,6 +132,7 @@ void bind_boxing(nb::module_& module) {
   using namespace nb::literals;
   nb::class_<Cells>(module, "Cells")
       .def("__len__", &Cells::size)
+      .def_prop_ro("bytes_read", &Cells::bytes_read)
       .def("copy_to", &Cells::copy_to, "array"_a, "start"_a, "missing"_a.none());
   module.def("run_for_cells", &run_for_cells, "plan"_a, "values"_a, "settings"_a);
   module.def("release_spare_pages", &release_spare_pages);

@@ -578,6 +578,10 @@ class Cells:
     """A computed column of booleans, int64, uint64, float64, strings or times, not yet boxed."""
 
     def __len__(self) -> int: ...
+    @property
+    def bytes_read(self) -> int:
+        """By the whole run."""
+
     def copy_to(self, array: NDArray[Any], start: int, missing: object) -> None:
         """Fill `array` from row `start` on: with int64 ticks for times, and otherwise objects.
 
