@@ -2,6 +2,7 @@
 
 import warnings
 
+import numpy as np
 import pandas
 import pytest
 
@@ -21,6 +22,7 @@ def unsorted_levels(pd):
 
 WARNED = {
     "join": lambda pd: pd.DataFrame({"a": [1]}).join(pd.DataFrame({"a": [2]}), lsuffix="_"),
+    "drop": lambda pd: unsorted_levels(pd).drop(columns="b"),
     "constructor": lambda pd: pd.Series(pd.Series([1])._mgr),
     "groups": lambda pd: pd.Series(["a"]).str.contains("(a)"),
     "by value": lambda pd: pd.Series(["a"], dtype=object).str.contains("(a)"),
@@ -51,3 +53,8 @@ def test_a_bad_divisor_widens_the_whole_block_of_a_concatenation(assert_same, dt
 @pytest.mark.parametrize("dtype", ["float32", "Float32", "float[pyarrow]"])
 def test_a_scalar_takes_the_width_of_narrow_floats(check, dtype):
     check(lambda s: s.fillna(0.5), pandas.Series([1, None], dtype=dtype))
+
+
+def test_an_array_without_dimensions_is_one_label(check):
+    frame, key = pandas.DataFrame({"a": [1, 2]}), np.array(0)
+    check(lambda df: (df.loc[key], df.iloc[key], df.a[key], df.a.loc[key]), frame, native=None)

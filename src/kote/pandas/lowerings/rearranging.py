@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas
 
-from kote.pandas.face.fallback import InPandas
+from kote.pandas.face import warned
 from kote.pandas.plans import FramePlan, Labels, SeriesPlan
 
 
@@ -16,8 +16,9 @@ def rearranged(frame: FramePlan, action: Callable[[Any], Any]) -> Any:
     That gives pandas' own rules and errors for any kind of label, and computes nothing.
     """
     numbers = np.arange(len(frame.columns)).reshape(1, -1)
-    with InPandas():
-        result = action(pandas.DataFrame(numbers, columns=frame.labels.index.view()))
+    labels = frame.labels.index.view()
+    result, warnings = warned.rehearse(lambda: action(pandas.DataFrame(numbers, columns=labels)))
+    warned.repeat(warnings)
     columns = [frame.columns[int(number)] for number in result.to_numpy().ravel()]
     if isinstance(result, pandas.Series):
         return SeriesPlan(frame.index, columns[0], result.name)

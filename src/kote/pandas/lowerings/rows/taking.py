@@ -65,7 +65,9 @@ def taken(plan: _Plan, positions: NDArray[np.int64], step: Step = by_take) -> _P
 
 
 def is_position_list(key: object) -> bool:
-    return type(key) in (list, range, np.ndarray) or isinstance(key, pandas.Index | pandas.Series)
+    if type(key) is np.ndarray:
+        return key.ndim > 0
+    return type(key) in (list, range) or isinstance(key, pandas.Index | pandas.Series)
 
 
 def at_positions(obj: Any, key: Any) -> Any:
