@@ -9,6 +9,7 @@
 #include "expr/kernels/families.h"
 #include "expr/kernels/fingerprint.h"
 #include "expr/kernels/number_text.h"
+#include "expr/sql/numbers/total_order.h"
 #include "expr/time/time.h"
 
 namespace kote {
@@ -73,6 +74,7 @@ const FunctionRegistry& FunctionRegistry::builtin() {
     register_number_text(*all);
     register_time_arithmetic(*all);
     register_time_fields(*all);
+    sql::register_total_equality(*all);
     return all;
   }();
   return *registry;

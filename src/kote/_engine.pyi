@@ -132,6 +132,8 @@ def call(function: str, *arguments: Expr) -> Expr:
     """Apply a function. Operands have one type; a masked operand masks the result.
 
     eq ne lt le gt ge     Any type. A sentinel compares as NaN does: only `ne` is true.
+    total_eq is_same      `eq` under the mask rule, but NaN equals NaN. For `is_same`, so do two
+                          missing values, and it is never missing itself.
     and or not xor        Booleans, in three-valued logic.
     bit_and bit_or bit_xor bit_not      Integers.
     add sub mul neg abs   Numbers. Integers wrap.

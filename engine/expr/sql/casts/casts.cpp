@@ -158,15 +158,16 @@ void add_casts(ScalarTable& table) {
     }
     return result;
   });
-  // The second argument, unless the third is true. The options are the kind of error, and the
-  // words before and after the first argument in its message.
+  // The first argument, unless the second is true. The options are the kind of error, and the
+  // words around the other arguments in its message.
   table.add("unless", kFailsAndSeesNulls, [](Arguments in, const Signature& types) {
-    const Buffer is_bad = true_flags(flatten(in[2]));
-    const auto* first = static_cast<const uint8_t*>(std::memchr(is_bad.as(), 1, in[2].size()));
-    if (first == nullptr) return in[1];
-    const std::string message = types.options[1] +
-                                shown_value(in[0], first - is_bad.as(), types.arguments[0]) +
-                                types.options[2];
+    const Buffer is_bad = true_flags(flatten(in[1]));
+    const auto* first = static_cast<const uint8_t*>(std::memchr(is_bad.as(), 1, in[1].size()));
+    if (first == nullptr) return in[0];
+    std::string message = types.options[1];
+    for (size_t i = 2; i < in.size(); ++i) {
+      message += shown_value(in[i], first - is_bad.as(), types.arguments[i]) + types.options[i];
+    }
     if (types.options[0] == "conversion") throw ConversionError(message);
     if (types.options[0] == "range") throw RangeError(message);
     throw DataError(message);

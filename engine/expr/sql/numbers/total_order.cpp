@@ -1,5 +1,7 @@
 // Where SQL's comparisons are not the engine's: NaN equals itself and is the greatest float, NULL
 // may equal NULL, and some packed values are equal though their bytes differ.
+#include "expr/sql/numbers/total_order.h"
+
 #include "column/gather.h"
 #include "column/hash.h"
 #include "column/missing.h"
@@ -18,7 +20,7 @@ Vector compare_floats(Arguments in, Op op) {
   return map_binary<uint8_t, double>(kBoolType, in[0], in[1], op);
 }
 
-Vector totally_equal(Arguments in, const Signature& /*types*/) {
+Vector totally_equal(Arguments in, const Type& /*result*/) {
   if (in[0].type().is_float()) {
     return compare_floats(in, [](auto a, auto b) { return (a == b) | ((a != a) & (b != b)); });
   }
@@ -26,8 +28,8 @@ Vector totally_equal(Arguments in, const Signature& /*types*/) {
   return equal->kernel(in, kBoolType);
 }
 
-Vector are_same(Arguments in, const Signature& types) {
-  Vector equal = totally_equal(in, types);
+Vector are_same(Arguments in, const Type& result) {
+  Vector equal = totally_equal(in, result);
   if (in[0].mask() == nullptr && in[1].mask() == nullptr) return equal;
   return map_rows<uint8_t>(
       kBoolType, equal.size(),
@@ -84,12 +86,22 @@ Vector hash_rows(Arguments in, const Signature& types) {
 
 }  // namespace
 
+void register_total_equality(FunctionRegistry& registry) {
+  const auto result_type = [](ArgumentTypes types) {
+    const bool fits = types.size() == 2 && types[0] == types[1] && !types[0].has_sentinel() &&
+                      types[0].kind != Kind::kFloat16;
+    return fits ? std::optional(kBoolType) : std::nullopt;
+  };
+  registry.add({.name = "total_eq", .result_type = result_type, .kernel = totally_equal});
+  registry.add(
+      {.name = "is_same", .result_type = result_type, .kernel = are_same, .reads_masks = true});
+}
+
 void add_comparisons(ScalarTable& table) {
-  table.add("total_eq", kTotal, totally_equal);
   table.add("total_lt", kTotal, [](Arguments in, const Signature&) {
     return compare_floats(in, [](auto a, auto b) { return !(a >= b) & (a == a); });
   });
-  table.add("is_same", kSeesNulls, are_same);
+
   table.add("sort_key", kTotal, [](Arguments in, const Signature& types) {
     return keys_of(in[0], types.arguments[0]);
   });

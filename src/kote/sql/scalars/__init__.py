@@ -12,21 +12,30 @@ from kote.sql.scalars import functions as functions
 from kote.sql.scalars.casts import cast, unify
 from kote.sql.scalars.coercion import common_type
 from kote.sql.scalars.functions.comparisons import sort_key
+from kote.sql.scalars.functions.lambdas import LAMBDA_FUNCTIONS, call_lambda, lambda_parameters
+from kote.sql.scalars.functions.lists import list_element
+from kote.sql.scalars.functions.maths import RANDOM_FUNCTIONS, random_value
 from kote.sql.scalars.kernels import null
 from kote.sql.scalars.literals import constant, number, python_value
 from kote.sql.scalars.registry import call, function_names, is_function
 from kote.sql.scalars.type_names import type_named
 
 __all__ = [
+    "LAMBDA_FUNCTIONS",
+    "RANDOM_FUNCTIONS",
     "call",
+    "call_lambda",
     "cast",
     "common_type",
     "constant",
     "function_names",
     "is_function",
+    "lambda_parameters",
+    "list_element",
     "null",
     "number",
     "python_value",
+    "random_value",
     "sort_key",
     "type_named",
     "unify",

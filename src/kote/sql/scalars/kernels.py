@@ -5,7 +5,7 @@ from typing import Literal
 
 from kote import _engine
 from kote._engine import SqlFunction
-from kote.errors import InvalidInputException
+from kote.errors import InvalidInputException, NotImplementedException
 from kote.sql.value import Value
 from kote.sql_types import BIGINT, BOOLEAN, DOUBLE, VARCHAR, SqlType, native_type
 
@@ -71,6 +71,21 @@ def known_integer(value: Value) -> int | None:
     return held if isinstance(held, int) else None
 
 
+def needed_text(value: Value, what: str) -> str | None:
+    """Of an argument that kote takes only as a constant. None for NULL."""
+    return known_text(_needed(value, what))
+
+
+def needed_integer(value: Value, what: str) -> int | None:
+    return known_integer(_needed(value, what))
+
+
+def _needed(value: Value, what: str) -> Value:
+    if not value.expr.is_literal:
+        raise NotImplementedException(f"Not implemented Error: {what} must be a constant")
+    return value
+
+
 def is_null_constant(value: Value) -> bool:
     return value.expr.is_literal and value.expr.value is None
 
@@ -96,8 +111,8 @@ def unless(
     result: Value,
     error: Literal["conversion", "range", "input"],
     message: str,
-    culprit: Value,
+    *culprits: Value,
 ) -> Value:
-    """`result`, but an error in a row that `is_bad`. The message has {} for the culprit."""
-    before, _, after = message.partition("{}")
-    return kernel("unless", result.type, culprit, result, is_bad, options=(error, before, after))
+    """`result`, but an error in a row that `is_bad`. The message has {} for each culprit."""
+    options = (error, *message.split("{}"))
+    return kernel("unless", result.type, result, is_bad, *culprits, options=options)

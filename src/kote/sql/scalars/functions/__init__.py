@@ -1,5 +1,39 @@
 """Each module declares a family of functions as it is imported."""
 
-from kote.sql.scalars.functions import arithmetic, comparisons, conditionals
+from kote.sql.scalars.functions import (
+    arithmetic,
+    comparisons,
+    conditionals,
+    date_parts,
+    encodings,
+    lambdas,
+    list_reductions,
+    lists,
+    maths,
+    patterns,
+    reflection,
+    strings,
+    structs,
+    time_arithmetic,
+    time_text,
+    time_zones,
+)
 
-__all__ = ["arithmetic", "comparisons", "conditionals"]
+__all__ = [
+    "arithmetic",
+    "comparisons",
+    "conditionals",
+    "date_parts",
+    "encodings",
+    "lambdas",
+    "list_reductions",
+    "lists",
+    "maths",
+    "patterns",
+    "reflection",
+    "strings",
+    "structs",
+    "time_arithmetic",
+    "time_text",
+    "time_zones",
+]

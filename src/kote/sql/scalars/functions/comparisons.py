@@ -18,7 +18,6 @@ from kote.sql.scalars.kernels import (
     is_null_constant,
     kernel,
     known_integer,
-    null,
     only_if,
 )
 from kote.sql.scalars.registry import function
@@ -119,7 +118,10 @@ def _compare_floats(relation: str, left: Value, right: Value) -> Value:
         return holds(relation, left, right)
     if relation in ("gt", "le"):
         left, right = right, left
-    result = kernel("total_eq" if relation in ("eq", "ne") else "total_lt", BOOLEAN, left, right)
+    if relation in ("eq", "ne"):
+        result = holds("total_eq", left, right)
+    else:
+        result = kernel("total_lt", BOOLEAN, left, right)
     return result if relation in ("eq", "lt", "gt") else holds("not", result)
 
 
@@ -130,7 +132,7 @@ for _names, _relation in zip(("= ==", "<> !=", "<", "<=", ">", ">="), _MIRRORED,
 @function("is_same", ["ANY", "ANY"])
 def _is_same(left: Value, right: Value) -> Value:
     type = _compared_as(source_of(left), source_of(right), False)
-    return kernel("is_same", BOOLEAN, key_of(cast(left, type)), key_of(cast(right, type)))
+    return holds("is_same", key_of(cast(left, type)), key_of(cast(right, type)))
 
 
 @function("between", ["ANY", "ANY", "ANY"])

@@ -1,0 +1,113 @@
+"""A value from all the elements of a list, or of two."""
+
+from collections.abc import Callable
+from functools import partial
+
+from kote.errors import BinderException, NotImplementedException
+from kote.sql.scalars.casts import cast
+from kote.sql.scalars.functions.lists import (
+    both,
+    length,
+    list_element,
+    sort,
+    sort_descending,
+    without_nulls,
+)
+from kote.sql.scalars.kernels import bigint, holds, kernel, needed_text, only_if, stored, varchar
+from kote.sql.scalars.registry import apply, function
+from kote.sql.value import Value
+from kote.sql_types import (
+    BOOLEAN,
+    DOUBLE,
+    FLOAT,
+    HUGEINT,
+    MAX_DIGITS,
+    NULL,
+    VARCHAR,
+    decimal,
+    list_of,
+)
+
+_COMMA = varchar(",")
+
+
+def _sum(values: Value) -> Value:
+    element = values.type.children[0]
+    if element.is_float:
+        return kernel("list_sum", DOUBLE, cast(values, list_of(DOUBLE)))
+    if not element.is_number and element not in (BOOLEAN, NULL):
+        raise BinderException(f"Binder Error: a list of {element} cannot be summed")
+    type = decimal(MAX_DIGITS, element.scale) if element.id == "DECIMAL" else HUGEINT
+    return kernel("list_sum", type, values)
+
+
+def _count(values: Value) -> Value:
+    return length(without_nulls(values))
+
+
+def _first(values: Value) -> Value:
+    return list_element(values, bigint(1))
+
+
+def _product(values: Value) -> Value:
+    return kernel("list_product", DOUBLE, cast(values, list_of(DOUBLE)))
+
+
+def _join(values: Value, separator: Value = _COMMA) -> Value:
+    texts = without_nulls(cast(values, list_of(VARCHAR)))
+    has_any = holds("ne", texts, stored(b"", texts.type))
+    return only_if(kernel("list_join", VARCHAR, texts, separator), has_any)
+
+
+_REDUCTIONS: dict[str, Callable[[Value], Value]] = {
+    "sum": _sum,
+    "count": _count,
+    "product": _product,
+    "avg": lambda values: apply("/", _sum(values), _count(values)),
+    "min": lambda values: _first(sort(values)),
+    "max": lambda values: _first(sort_descending(values)),
+    "first": _first,
+    "last": lambda values: list_element(values, bigint(-1)),
+    "any_value": lambda values: _first(without_nulls(values)),
+    "bool_and": lambda values: _first(sort(cast(values, list_of(BOOLEAN)))),
+    "bool_or": lambda values: _first(sort_descending(cast(values, list_of(BOOLEAN)))),
+    "string_agg": _join,
+}
+for _name, _reduction in _REDUCTIONS.items():
+    function(f"list_{_name}", ["LIST"])(_reduction)
+
+
+@function(both("aggregate", "aggr") + " aggregate", ["LIST", VARCHAR], ["LIST", VARCHAR, VARCHAR])
+def _aggregate(values: Value, name: Value, separator: Value | None = None) -> Value:
+    known = (needed_text(name, "the name of an aggregate") or "").lower()
+    if known == "string_agg" and separator is not None:
+        return _join(values, separator)
+    if known not in _REDUCTIONS or separator is not None:
+        raise NotImplementedException(f"Not implemented Error: this form of {known} over a list")
+    return _REDUCTIONS[known](values)
+
+
+@function("array_to_string", ["ANY", VARCHAR])
+def _to_string(values: Value, separator: Value) -> Value:
+    texts = cast(values, list_of(VARCHAR))
+    return apply(
+        "if", holds("eq", texts, stored(b"", texts.type)), varchar(""), _join(texts, separator)
+    )
+
+
+def _measure(name: str, left: Value, right: Value) -> Value:
+    element = left.type.children[0]
+    kind = "distance" if name == "distance" else "cosine" if "cosine" in name else "product"
+    result = kernel("vector_measure", element, left, right, options=(kind,))
+    if name == "cosine_distance":
+        return apply("-", stored(1, element), result)
+    return apply("-", result) if "negative" in name else result
+
+
+for _name in (
+    *("distance", "cosine_similarity", "cosine_distance", "inner_product", "dot_product"),
+    *("negative_inner_product", "negative_dot_product"),
+):
+    _operator = {"distance": " <->", "cosine_distance": " <=>"}.get(_name, "")
+    for _type in (list_of(FLOAT), list_of(DOUBLE)):
+        function(both(_name) + _operator, [_type, _type])(partial(_measure, _name))
