@@ -1,6 +1,7 @@
 """The calls that a chain is made of. Importing a family registers its steps."""
 
 from . import (
+    callbacks,
     dates,
     distinct,
     elementwise,
@@ -24,6 +25,7 @@ from .step import KINDS, Step
 __all__ = [
     "KINDS",
     "Step",
+    "callbacks",
     "dates",
     "distinct",
     "elementwise",
