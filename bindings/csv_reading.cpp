@@ -16,6 +16,7 @@ namespace {
 
 constexpr std::array<std::string_view, 5> kReadingNames{"integer", "float", "boolean", "time",
                                                         "text"};
+constexpr std::array<std::string_view, 4> kLongRowNames{"fail", "cut if empty", "cut", "drop"};
 constexpr std::array<std::string_view, 3> kOverflowNames{"", "start", "whole"};
 
 /// `csv::Malformed`, with a line in place of its offset.
@@ -43,12 +44,29 @@ auto read_csv_text(const ByteSource& source, Read read) {
 
 nb::bytes as_python_bytes(const std::string& text) { return nb::bytes(text.data(), text.size()); }
 
+template <class Choice>
+Choice csv_choice(std::span<const std::string_view> names, std::string_view name) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) fail("the CSV reader has nothing called ", name);
+  return static_cast<Choice>(found - names.begin());
+}
+
+csv::Dialect make_dialect(char delimiter, std::optional<char> quote, std::optional<char> escape,
+                          bool skips_leading_spaces, bool skips_blank_lines, bool pads_short_rows,
+                          std::string_view long_rows) {
+  return {delimiter,
+          quote,
+          escape,
+          skips_leading_spaces,
+          skips_blank_lines,
+          pads_short_rows,
+          csv_choice<csv::LongRows>(kLongRowNames, long_rows)};
+}
+
 csv::Reading make_reading(std::string_view kind, char point, std::optional<char> thousands,
                           bool is_strict, bool takes_nan, std::vector<std::string> trues,
                           std::vector<std::string> falses) {
-  const auto* name = std::ranges::find(kReadingNames, kind);
-  if (name == kReadingNames.end()) fail("no reading is called ", kind);
-  return {.as = static_cast<csv::Reading::As>(name - kReadingNames.begin()),
+  return {.as = csv_choice<csv::Reading::As>(kReadingNames, kind),
           .style = {point, thousands, is_strict, takes_nan},
           .trues = csv::Spellings(std::move(trues)),
           .falses = csv::Spellings(std::move(falses))};
@@ -57,10 +75,9 @@ csv::Reading make_reading(std::string_view kind, char point, std::optional<char>
 void bind_csv_requests(nb::module_& module) {
   using namespace nb::literals;
   nb::class_<csv::Dialect>(module, "CsvDialect")
-      .def(nb::init<char, std::optional<char>, std::optional<char>, bool, bool, bool, bool, bool>(),
-           "delimiter"_a, nb::kw_only(), "quote"_a.none(), "escape"_a = nb::none(),
-           "skips_leading_spaces"_a = false, "skips_blank_lines"_a = true,
-           "pads_short_rows"_a = true, "cuts_long_rows"_a = false, "cuts_empty_fields"_a = false);
+      .def(nb::new_(&make_dialect), "delimiter"_a, nb::kw_only(), "quote"_a.none(),
+           "escape"_a = nb::none(), "skips_leading_spaces"_a = false, "skips_blank_lines"_a = true,
+           "pads_short_rows"_a = true, "long_rows"_a = "fail");
   nb::class_<csv::Reading>(module, "CsvReading")
       .def(nb::new_(&make_reading), "kind"_a, nb::kw_only(), "point"_a = '.',
            "thousands"_a = nb::none(), "is_strict"_a = false, "takes_nan"_a = false,

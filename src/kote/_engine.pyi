@@ -849,7 +849,7 @@ class CsvDialect:
 
     A record ends at LF, CRLF or CR. A quote is special only at the start of a field. Within quotes
     a doubled quote is one, and `escape` protects a quote or itself. A blank line has nothing but
-    spaces and tabs. A row of the wrong width is an error, unless it is padded or cut.
+    spaces and tabs. A short row is an error unless it is padded with empty fields.
     """
 
     def __init__(
@@ -861,7 +861,7 @@ class CsvDialect:
         skips_leading_spaces: bool = False,
         skips_blank_lines: bool = True,
         pads_short_rows: bool = True,
-        cuts_long_rows: bool = False,
+        long_rows: Literal["fail", "cut if empty", "cut", "drop"] = "fail",
     ) -> None: ...
 
 CsvKind: TypeAlias = Literal["integer", "float", "boolean", "time", "text"]
@@ -870,7 +870,7 @@ CsvKind: TypeAlias = Literal["integer", "float", "boolean", "time", "text"]
 class CsvReading:
     """One way to take fields as values.
 
-    A number may have white space around it. With `is_strict` it has no leading zeros, and
+    A number may have white space around it. With `is_strict` it has no plus or leading zeros, and
     `thousands` only between groups of three. Floats are correctly rounded. Booleans are `trues`,
     `falses`, and "true" and "false" in any case. A time is `YYYY-MM-DD`, then perhaps a space or
     `T`, `HH:MM[:SS[.ffffff]]` and `Z`; it is read as microseconds.
@@ -883,6 +883,7 @@ class CsvReading:
         point: str = ".",
         thousands: str | None = None,
         is_strict: bool = False,
+        takes_nan: bool = False,
         trues: Sequence[str] = (),
         falses: Sequence[str] = (),
     ) -> None: ...

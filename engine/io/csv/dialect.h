@@ -12,6 +12,9 @@
 
 namespace kote::csv {
 
+/// What becomes of a row with too many fields.
+enum class LongRows : uint8_t { kFail, kCutIfEmpty, kCut, kDrop };
+
 /// How UTF-8 text is cut into fields. A record ends at LF, CRLF or CR. A quote is special only at
 /// the start of a field, and what follows the closing one is still part of the field.
 struct Dialect {
@@ -24,10 +27,7 @@ struct Dialect {
   bool skips_blank_lines = true;
   /// A short row ends in empty fields. Otherwise it is an error.
   bool pads_short_rows = true;
-  /// A long row loses its last fields. Otherwise it is an error.
-  bool cuts_long_rows = false;
-  /// The same, but only if they are empty.
-  bool cuts_empty_fields = false;
+  LongRows long_rows = LongRows::kFail;
 };
 
 struct ByteRange {

@@ -136,8 +136,9 @@ bool Tokenizer::is_rectangular() {
 
 bool Tokenizer::may_cut(uint32_t begin, uint32_t end) const {
   const auto is_nothing = [&](char byte) { return byte == dialect_.delimiter || byte == '\r'; };
-  return dialect_.cuts_long_rows ||
-         (dialect_.cuts_empty_fields && std::all_of(text_ + begin, text_ + end, is_nothing));
+  return dialect_.long_rows == LongRows::kCut ||
+         (dialect_.long_rows == LongRows::kCutIfEmpty &&
+          std::all_of(text_ + begin, text_ + end, is_nothing));
 }
 
 void Tokenizer::even_out_rows() {
@@ -150,7 +151,7 @@ void Tokenizer::even_out_rows() {
     const uint32_t end = ends_[last];
     const bool is_skipped = dialect_.skips_blank_lines && is_blank(begin, end);
     note_line_end(end, is_skipped);
-    if (is_skipped) continue;
+    if (is_skipped || (count > width_ && dialect_.long_rows == LongRows::kDrop)) continue;
     if (count < width_ ? !dialect_.pads_short_rows
                        : count > width_ && !may_cut(ends_[first + width_], end)) {
       throw Malformed(offset_ + begin,

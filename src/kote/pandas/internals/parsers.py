@@ -19,9 +19,19 @@ join_values: Callable[[Sequence[Any]], Any] = concat_compat
 """Arrays end to end, in the dtype that holds them all."""
 
 
-def may_read_in_parallel(source: object, keywords: dict[str, Any]) -> bool:
-    """Whether `read_csv` may infer types by ranges of bytes, which depend on the thread count."""
+def largest_parallel_share(
+    source: object, keywords: dict[str, Any], size: int, rows: int, width: int
+) -> float | None:
+    """A bound on the share of a file in one piece, if `read_csv` would try pieces in parallel."""
     can_split = getattr(readers, "_can_parallelize_csv", None)
-    return (
-        can_split is not None and readers._default_n_workers() > 1 and can_split(source, keywords)
+    if can_split is None or keywords.get("nrows") is not None:
+        return None
+    workers = readers._default_n_workers()
+    if workers < 2 or not can_split(source, keywords):
+        return None
+    by_size = min(
+        size // readers._PARALLEL_CHUNK_BYTES, readers._PARALLEL_MAX_COLUMN_PIECES // width
     )
+    # pandas only estimates the rows, and makes its first pieces longer than its last.
+    pieces = min(max(3 * workers, by_size), rows // (2 * readers._PARALLEL_MIN_CHUNK_ROWS))
+    return 2 / max(int(pieces), 1)

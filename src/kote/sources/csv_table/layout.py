@@ -54,8 +54,7 @@ class Layout:
             # In a single column, a blank line is how NULL is written.
             skips_blank_lines=self.width > 1,
             pads_short_rows=options.pads,
-            cuts_long_rows=options.cuts,
-            cuts_empty_fields=True,
+            long_rows="cut" if options.cuts else "cut if empty",
         )
 
     @property
@@ -96,7 +95,19 @@ class Layout:
         is_remark = record.cells[0].startswith("# ") and record.filled < fullest
         # An unnamed index and one name are a header.
         is_index_header = len(record.cells) == 2 and record.cells[1] != ""
-        return is_remark or (2 * record.filled <= fullest and not is_index_header)
+        return (
+            is_remark
+            or self._numbers_the_columns(record)
+            or (2 * record.filled <= fullest and not is_index_header)
+        )
+
+    def _numbers_the_columns(self, record: Record) -> bool:
+        """1, 2, 3 and so on, above the names."""
+        numbers = [cell for cell in record.cells if is_value(cell)]
+        later = next((row for row in self._records if row.begin > record.begin), record)
+        is_counting = numbers == [str(number + 1) for number in range(len(numbers))]
+        is_above_names = later.filled == self.width and not any(map(is_value, later.cells))
+        return is_counting and len(numbers) > 2 and is_above_names
 
     def _is_title(self, record: Record, following: Record) -> bool:
         if record.filled == 0 or record.cells[0].startswith("#"):
@@ -152,16 +163,18 @@ class Layout:
     def _refuse_units(self) -> None:
         first, *rest = self.rows
         filled = [place for place, cell in enumerate(first.cells) if cell.strip()]
+        words = {first.cells[place].strip() for place in filled} - set(self._options.nulls)
         if (
             self.has_header
-            and any(_UNIT.fullmatch(cell.strip()) for cell in first.cells)
-            and not any(map(str.isdigit, "".join(first.cells)))
+            and (any(map(_UNIT.fullmatch, words)) or len(words) > 1)
+            and not any(map(is_value, words))
+            and not any(map(str.isdigit, "".join(words)))
             and set(filled) <= value_columns(rest[:_ROWS_COMPARED], self._options.nulls)
         ):
             line = _engine.line_at(self.text.file, first.begin)
             raise InvalidInputException(
-                f"Invalid Input Error: {self.place(first.begin)} seems to give units, not values. "
-                f"Leave it out with skip={line} and names=[...], or keep it with header=true."
+                f"Invalid Input Error: {self.place(first.begin)} seems to hold units or more "
+                f"names. Leave it out with skip={line} and names=[...], or keep it with header=true."
             )
 
     def _end_of_rows(self) -> int:
@@ -196,7 +209,8 @@ class Layout:
             not cell and all(row.cells[place : place + 1] != [""] for row in rows)
             for place, cell in enumerate(cells)
         )
-        return lacks_cell or label in value_columns(rows, self._options.nulls)
+        is_grand = "grand" in cells[label].lower()
+        return is_grand or lacks_cell or label in value_columns(rows, self._options.nulls)
 
 
 def _are_years(cells: list[str]) -> bool:

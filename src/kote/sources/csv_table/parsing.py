@@ -130,6 +130,7 @@ class ParsedFiles:
             if column.ways[0].point == "."
             and not column.is_empty
             and (has_semicolons or has_commas or column.ways[0].thousands)
+            and (has_semicolons or has_commas or not _shows_thousands(column.cells()))
             and all(c in self._options.nulls or _EITHER_WAY.fullmatch(c) for c in column.cells())
         }
         if rivals:
@@ -142,6 +143,11 @@ class ParsedFiles:
             if marks == {","}:
                 column.ways = rivals[column].ways
         return bool(doubtful) and marks == {","}
+
+
+def _shows_thousands(cells: list[str]) -> bool:
+    """Whoever writes decimals as in 6,040 gives them to every number, and so writes no bare 7."""
+    return any(map(str.isdigit, cells)) and any("," in it and it.endswith("0") for it in cells)
 
 
 def _engine_type(column: FileColumn) -> Type:

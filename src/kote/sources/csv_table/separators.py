@@ -4,6 +4,7 @@ import collections
 import dataclasses
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from kote import _engine
 from kote._engine import CsvDialect
@@ -27,7 +28,7 @@ class Separators:
     escape: str | None = None
     skips_spaces: bool = False
 
-    def dialect(self, **rules: bool) -> CsvDialect:
+    def dialect(self, **rules: Any) -> CsvDialect:
         return CsvDialect(
             self.delimiter,
             quote=self.quote,

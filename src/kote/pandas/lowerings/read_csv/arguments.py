@@ -2,7 +2,7 @@
 
 import csv
 import string
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas
@@ -81,8 +81,15 @@ class Arguments:
             skips_blank_lines=(
                 self.skips_blank_lines if skips_blank_lines is None else skips_blank_lines
             ),
-            cuts_long_rows=self.get("usecols") is not None,
+            long_rows=self._long_rows(),
         )
+
+    def _long_rows(self) -> Literal["fail", "cut", "drop"]:
+        if self.get("usecols") is not None:
+            return "cut"
+        # Before 3.1, pandas keeps a long row that happens to start one of its windows.
+        drops = internals.SINCE_3_1 and self.get("on_bad_lines") == "skip"
+        return "drop" if drops and self.get("nrows") is None else "fail"
 
     def _words(self, keyword: str) -> list[str]:
         words = self.get(keyword)

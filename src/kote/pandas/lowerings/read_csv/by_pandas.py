@@ -4,6 +4,7 @@ This serves the rules that the engine lacks: mixed types, huge integers, and rar
 """
 
 import io
+import itertools
 from typing import Any
 
 import pandas
@@ -48,8 +49,11 @@ def convert(texts: Any, field: Field, dtype: Any, arguments: Arguments) -> Value
 
 def convert_by_window(
     texts: Any, field: Field, arguments: Arguments, window: int | None
-) -> tuple[Values, bool]:
-    """The column, and whether pandas warns that it has mixed types."""
+) -> tuple[Values, float | None]:
+    """The column, and None unless it has mixed types.
+
+    Then it is the share of the rows in the longest run of numbers, twice that at either end.
+    """
     dtype = "str" if field.is_date else field.dtype
     step = window or len(texts)
     if isinstance(dtype, pandas.CategoricalDtype) and step < len(texts):
@@ -59,13 +63,22 @@ def convert_by_window(
         for start in range(0, len(texts), step)
     ]
     if len({part.dtype for part in parts}) == 1:
-        return internals.join_values(parts), False
+        return internals.join_values(parts), None
     if not internals.SINCE_3_1:
         parts = [part.astype(object) if part.dtype == "str" else part for part in parts]
     joined = internals.join_values(parts)
     is_mixed = joined.dtype == object and len({part.dtype for part in parts}) > 1
     # A Series makes text of objects that are all text.
-    return internals.values_of(pandas.Series(joined, copy=False)), is_mixed
+    values = internals.values_of(pandas.Series(joined, copy=False))
+    return values, _longest_run_of_numbers(parts) / len(texts) if is_mixed else None
+
+
+def _longest_run_of_numbers(parts: list[Values]) -> int:
+    runs = [
+        sum(map(len, run)) if is_number else 0
+        for is_number, run in itertools.groupby(parts, lambda part: part.dtype.kind in "iuf")
+    ]
+    return max(*runs, 2 * runs[0], 2 * runs[-1])
 
 
 def _missing_keywords(field: Field, arguments: Arguments) -> dict[str, Any]:

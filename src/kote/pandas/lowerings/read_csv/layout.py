@@ -32,6 +32,8 @@ class Layout:
     """The label of each field that is used and has one, in order."""
     index_fields: list[int]
     has_implicit_index: bool
+    has_spare_field: bool
+    """Rows have a last field without a name, which pandas drops in silence if it is empty."""
     first_row: Any
     """The frame that pandas makes of the first row, which has the right labels."""
 
@@ -142,7 +144,8 @@ class Layout:
         keys = [] if index_col is None or index_col is False else index_col
         keys = list(keys) if isinstance(keys, list | tuple) else [keys]
         num_unnamed = self.width - len(names)
-        self.has_implicit_index = num_unnamed > 0 and usecols is None
+        self.has_spare_field = num_unnamed == 1 and usecols is None and index_col is False
+        self.has_implicit_index = num_unnamed > 0 and usecols is None and not self.has_spare_field
         if self.has_implicit_index:
             self.index_fields = list(range(num_unnamed))
             if index_col is False or (index_col is not None and keys != self.index_fields):

@@ -61,7 +61,11 @@ class _Reader:
     def frame(self) -> FramePlan:
         layout = self._layout
         fields = fields_of(layout, self._arguments)
-        parsed = self._parse([field.request(self._window) for field in fields])
+        requests = [field.request(self._window) for field in fields]
+        spare = [CsvRequest(layout.width - 1, [TEXT], [""])] if layout.has_spare_field else []
+        parsed = self._parse(requests + spare)
+        if spare and parsed.column(len(fields)).has_present:
+            raise Decline("pandas warns that the last field is lost")
         if parsed.has_nul or parsed.has_doubtful_return:
             raise Decline("pandas has its own way with a NUL, or with white space after a lone CR")
         found = [ParsedField(field, parsed.column(n)) for n, field in enumerate(fields)]
@@ -114,19 +118,24 @@ class _Reader:
             texts = internals.arrow_chunks(compute(raw_rows, [Column(value, STR)])[0])
             reason = f"column {field.name!r} has mixed types, huge integers or a rare dtype"
             with InPandas(self._call, reason, parsed.rows):
-                values, is_mixed = by_pandas.convert_by_window(
+                values, plain_share = by_pandas.convert_by_window(
                     texts, field, self._arguments, self._window
                 )
-            if is_mixed:
+            if plain_share is not None and self._sees_mixed_types(plain_share, parsed.rows):
                 self._mixed.append(field)
-            if is_mixed and values.dtype == object and self._is_split_by_bytes():
+            elif plain_share is not None and values.dtype == object:
                 raise Decline("which values are text depends on how pandas shares out the file")
             columns[field.position] = Column.from_values(values, rows, field.name)
         return columns
 
-    def _is_split_by_bytes(self) -> bool:
-        keywords = self._arguments.keywords | {"delimiter": self._arguments.delimiter}
-        return internals.may_read_in_parallel(self._source, keywords)
+    def _sees_mixed_types(self, plain_share: float, rows: int) -> bool:
+        """pandas may first try pieces in parallel, and uses windows only if the pieces differ."""
+        layout, arguments = self._layout, self._arguments
+        keywords = arguments.keywords | {"delimiter": arguments.delimiter}
+        largest = internals.largest_parallel_share(
+            self._source, keywords, len(layout.span), rows, layout.width
+        )
+        return largest is None or plain_share >= 2 * largest
 
     def _to_dates(self, field: Field, text: Column, rows: Rows) -> Column:
         """Text that pandas cannot parse stays as it is."""
