@@ -7,7 +7,7 @@ values themselves, which its type tells from positions: see `plans.objects`.
 import numpy as np
 import pandas
 
-from kote._engine import Expr, call
+from kote._engine import Expr, Type, call
 from kote.pandas import internals
 from kote.pandas.plans import Column, Decline, Rows
 from kote.pandas.plans.dtypes import INT64, STRING, Storage
@@ -17,18 +17,24 @@ STR = pandas.StringDtype("pyarrow", na_value=np.nan)
 _SECONDS = {"timestamp": np.dtype("M8[s]"), "duration": np.dtype("m8[s]")}
 
 
+def _held_as(column: Column) -> Type:
+    """Asking makes the engine take over objects in memory, if they are all of one such kind."""
+    column.unbox()
+    return column.expr.type
+
+
 def is_boxed(column: Column) -> bool:
-    return column.storage is Storage.CARRIED and column.expr.type != INT64
+    return column.storage is Storage.CARRIED and _held_as(column) != INT64
 
 
 def has_text_objects(column: Column) -> bool:
     """Whether every value is a `str`, or NaN for a missing one."""
-    return column.storage is Storage.CARRIED and column.expr.type == STRING
+    return column.storage is Storage.CARRIED and _held_as(column) == STRING
 
 
 def has_date_objects(column: Column) -> bool:
     """Whether every value is a `datetime.date`, or NaT for a missing one."""
-    return column.storage is Storage.CARRIED and column.expr.type == DATE_TICKS
+    return column.storage is Storage.CARRIED and _held_as(column) == DATE_TICKS
 
 
 def text_objects(text: Expr) -> Column:

@@ -9,7 +9,7 @@ from kote import _engine
 from kote._engine import Expr, Reservation, Result
 from kote.pandas import internals
 from kote.pandas.internals import Values
-from kote.pandas.plans.dtypes import FLOAT64, Dtype, Storage, storage_of, take_result
+from kote.pandas.plans.dtypes import FLOAT64, INT64, STRING, Dtype, Storage, storage_of, take_result
 from kote.pandas.plans.rows import Rows
 from kote.pandas.plans.stored import Stored
 
@@ -119,6 +119,20 @@ class Column:
         if not isinstance(resolve, _CopyOf):
             resolve = _CopyOf(self)
         return Column.deferred(resolve, self._dtype)
+
+    def unbox(self) -> None:
+        """Hold the values of objects from now on, and not their positions, if the engine can.
+
+        Expressions that were taken before stay right: a result's type tells which it holds.
+        """
+        if self.dtype != np.dtype(object) or self.expr.type != INT64 or self._carried is None:
+            return
+        stored, slot = self._carried
+        if (array := stored.unboxed(slot)) is not None:
+            values = _engine.lookup(array, self.expr)
+            # Positions that have been through a join may have gaps, which are NaN and not NaT.
+            if values.type == STRING or self._home is not None:
+                self._expr = values
 
     def settled(self) -> "Column":
         """This column, no longer deferred."""

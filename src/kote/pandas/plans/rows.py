@@ -159,7 +159,7 @@ class Rows:
         """The same for values, at least one, that will become Python objects."""
         start = time.perf_counter()
         cells = _engine.run_for_cells(self.plan, values, engine_settings())
-        profiling.record_plan(time.perf_counter() - start, 0)
+        profiling.record_plan(time.perf_counter() - start, cells[0].bytes_read)
         self.known_length = len(cells[0])
         return cells
 

@@ -22,16 +22,18 @@ from kote.pandas.plans.dtypes import engine_array
 
 # Packages whose buffers nobody writes to once NumPy has them.
 _SEALED_BUFFERS = ("kote", "nanobind", "pyarrow")
+_BYTES_UNBOXED = 32
 
 
 class Stored:
     """One of pandas' blocks: a column, or several of one dtype, each in a slot."""
 
-    __slots__ = ("__weakref__", "block", "views")
+    __slots__ = ("__weakref__", "_unboxed", "block", "views")
 
     def __init__(self, block: Block) -> None:
         self.block = block
         self.views: list[NDArray[Any]] = []
+        self._unboxed: dict[int, _engine.Array | None] = {}
         _by_block[id(block)] = self
 
     @staticmethod
@@ -53,6 +55,16 @@ class Stored:
         array, views = engine_array(self.values(slot), name, owner=self)
         self.views += views
         return array
+
+    def unboxed(self, slot: int) -> _engine.Array | None:
+        """A copy of objects that are all strings or all dates, as `plans.objects` holds them."""
+        if slot not in self._unboxed:
+            values, array = self.values(slot), None
+            if _engine.Reservation.try_take(len(values) * _BYTES_UNBOXED) is not None:
+                array = _engine.unbox_texts(values, len(values))
+                array = array or _engine.unbox_dates(values, len(values), pandas.NaT)
+            self._unboxed[slot] = array
+        return self._unboxed[slot]
 
     def detach(self) -> None:
         """Move to a private copy, along with every plan that reads this."""

@@ -6,9 +6,9 @@ import numpy as np
 import pandas
 
 from kote._engine import Expr, call, cast, literal
-from kote.pandas.elementwise import boxes
 from kote.pandas.plans import Column, Decline
 from kote.pandas.plans.dtypes import FLOAT64, INT64, Dtype, Storage
+from kote.pandas.plans.objects import DATE_TICKS
 from kote.pandas.plans.stored import Stored
 
 Probe = Callable[[], bool]
@@ -59,7 +59,7 @@ def widened(column: Column) -> Column:
         return column.with_expr(call("coalesce", values, literal(-1, values.type)))
     if column.storage is Storage.CARRIED and not keeps_dtype_in_gaps(dtype):
         raise Decline(f"a missing value would change the dtype {dtype}")
-    if boxes.has_date_objects(column):
+    if column.storage is Storage.CARRIED and values.type == DATE_TICKS:
         raise Decline("a gap among dates is NaN, and not their NaT")
     if not must_widen(dtype):
         return column
