@@ -58,3 +58,11 @@ def test_a_scalar_takes_the_width_of_narrow_floats(check, dtype):
 def test_an_array_without_dimensions_is_one_label(check):
     frame, key = pandas.DataFrame({"a": [1, 2]}), np.array(0)
     check(lambda df: (df.loc[key], df.iloc[key], df.a[key], df.a.loc[key]), frame, native=None)
+
+
+def test_a_quantile_falls_back_after_a_function_has_had_the_groups(check):
+    def quantiles(df):
+        groups = df.groupby("key").value
+        return groups.agg(lambda s: s.max()), groups.agg("quantile", 0.3)
+
+    check(quantiles, pandas.DataFrame({"key": [1, 2, 1], "value": [3.0, 4, 5]}), native=False)

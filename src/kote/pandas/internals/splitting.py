@@ -29,12 +29,25 @@ GROUP_BYS = (pandas.api.typing.DataFrameGroupBy, pandas.api.typing.SeriesGroupBy
 def splitting_with(split: Split) -> Callable[[Any], None]:
     """A function that makes a group-by get its groups from `split` from then on."""
 
-    def get_splitter(self: Any, data: Any) -> Iterator[Any]:
-        groups = None
-        if self.ngroups:
-            starts, ends = lib.generate_slices(self._sorted_ids, self.ngroups)
-            groups = split(data, self.result_ilocs, map(slice, starts.tolist(), ends.tolist()))
-        yield from BaseGrouper._get_splitter(self, data) if groups is None else groups
+    class Splitter:
+        def __init__(self, grouper: Any, data: Any) -> None:
+            self.grouper, self.data = grouper, data
+            self.original = BaseGrouper._get_splitter(grouper, data)
+
+        def __getattr__(self, name: str) -> Any:
+            """`quantile` reads the sorted rows off a splitter, and does not iterate."""
+            return getattr(self.original, name)
+
+        def __iter__(self) -> Iterator[Any]:
+            grouper, groups = self.grouper, None
+            if grouper.ngroups:
+                starts, ends = lib.generate_slices(grouper._sorted_ids, grouper.ngroups)
+                spans = map(slice, starts.tolist(), ends.tolist())
+                groups = split(self.data, grouper.result_ilocs, spans)
+            yield from self.original if groups is None else groups
+
+    def get_splitter(self: Any, data: Any) -> Splitter:
+        return Splitter(self, data)
 
     def reduce(self: Any, protocol: int) -> Any:
         return vars(copyreg)["_reconstructor"], (BaseGrouper, object, None), self.__dict__
