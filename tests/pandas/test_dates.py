@@ -228,4 +228,5 @@ def test_the_accessor_keeps_attrs_and_follows_its_series(check):
         return accessor.year, accessor.floor("h")
 
     check(use, series)
-    check(lambda s: (s.dt.strftime("%Y"), s.dt.date), series, native=False)
+    check(lambda s: (s.dt.strftime("%Y"), s.dt.date), series)
+    check(lambda s: s.dt.time, series, native=False)

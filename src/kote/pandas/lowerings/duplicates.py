@@ -13,6 +13,7 @@ from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of
 from kote.pandas.lowerings.rare_duplicates import rare_duplicates
 from kote.pandas.lowerings.reductions.request import Aggregate, distinct_value
+from kote.pandas.lowerings.scattered_duplicates import scattered_duplicates
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows, SeriesPlan
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import INT64
@@ -102,7 +103,10 @@ def _dropped(
     if type(ignore_index) is not bool or (ignore_index and rows.is_empty()):
         raise Decline("ignore_index is not a bool, or pandas overlooks it for lack of rows")
     flags = _rare(rows, columns, keep)
-    if flags is None:
+    if flags is None and (found := scattered_duplicates(rows, columns, keep)) is not None:
+        result = plan.filter(call("not", found.flags), step) if found.total else plan
+        result.rows.known_length = rows.length() - found.total
+    elif flags is None:
         kept = _kept(rows, columns, keep, rows.plan)
         left, _ = rows.plan.join(kept, "semi", [rows.position], kept.columns, ())
         result = plan.with_index(plan.index.after_filter(Rows(left), step))
@@ -117,6 +121,8 @@ def _dropped(
 def _duplicated(rows: Rows, columns: Sequence[Column], keep: object) -> Column:
     if (flags := _rare(rows, columns, keep)) is not None:
         return Column.from_values(flags, rows, "duplicated")
+    if (found := scattered_duplicates(rows, columns, keep)) is not None:
+        return Column(found.flags, _BOOL)
     kept = _kept(rows, columns, keep, rows.plan)
 
     def resolve() -> Column:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict, Unpack
 
 from kote import _engine, profiling
-from kote._engine import Cells, Expr, Plan, Result, Table
+from kote._engine import Array, Cells, Expr, Plan, Result, Table
 from kote.settings import engine_settings
 
 
@@ -105,6 +105,17 @@ class Rows:
             rows = _in_memory[length] = Rows.scan(Table.of_length(length))
         return rows
 
+    def array_behind(self, value: Expr) -> Array | None:
+        """The memory that holds `value`, if these are all its rows and it needs no computing."""
+        if not self.is_memory:
+            return None
+        return _engine.array_behind(value, self.position, self.length())
+
+    @property
+    def is_memory(self) -> bool:
+        """Whether these are the rows of data in memory, all of them and in their order."""
+        return self.known_length is not None and _in_memory.get(self.known_length) is self
+
     def selection(self, plan: Plan) -> "Rows":
         """Some of these rows, in any order."""
         rows = Rows(plan)
@@ -185,3 +196,11 @@ def run_plan(plan: Plan, values: Sequence[Expr]) -> Result:
     result = _engine.run(plan, values, engine_settings())
     profiling.record_plan(time.perf_counter() - start, result.bytes_read)
     return result
+
+
+def run_for_array(plan: Plan, value: Expr) -> Array:
+    """The same for one value, which stays in the engine."""
+    start = time.perf_counter()
+    array = _engine.run_for_array(plan, value, engine_settings())
+    profiling.record_plan(time.perf_counter() - start, 0)
+    return array

@@ -25,6 +25,7 @@ from kote.pandas.lowerings.sorting.order import can_be_missing, with_missing
 from kote.pandas.plans import Column, Decline, FramePlan, Labels, ObjectPlan, Rows, SeriesPlan
 from kote.pandas.plans.alignment import aligned_column
 from kote.pandas.plans.dtypes import BOOL, FLOAT64, Storage
+from kote.pandas.plans.rows import run_plan
 
 _FLOAT64 = np.dtype(np.float64)
 
@@ -59,6 +60,9 @@ def quantile(
 def describe(grouped: GroupedSeries | GroupedFrame, percentiles: object = None) -> FramePlan:
     plan, grouping = grouped.values(), grouped.grouping
     keys = Keys(grouping, plan.rows)
+    if keys.has_unobserved and _has_every_category(keys):
+        grouping = replace(grouping, observed=True)
+        keys = Keys(grouping, plan.rows)
     is_plain = grouping.as_index and grouping.sort and grouping.dropna
     if keys.has_unobserved or not is_plain or (len(keys.columns) > 1 and _may_leave_levels(keys)):
         raise Decline("pandas unstacks these groups in a way of its own")
@@ -77,6 +81,14 @@ def describe(grouped: GroupedSeries | GroupedFrame, percentiles: object = None) 
     index, columns = aggregate(grouping, plan.rows, wanted)
     floats = [Column(cast(result.expr, FLOAT64), _FLOAT64) for result in columns]
     return FramePlan(index, floats, Labels.of(labels))
+
+
+def _has_every_category(keys: Keys) -> bool:
+    if len(keys.columns) > 1 or keys.columns[0].storage is not Storage.CATEGORY:
+        return False
+    (key,) = keys.columns
+    plan = keys.rows.plan.aggregate((), [("count_distinct", (with_missing(key),), 0)])
+    return bool(run_plan(plan, plan.columns).take_numpy(0)[0][0] == len(key.dtype.categories))
 
 
 def _may_leave_levels(keys: Keys) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from kote._engine import Expr, Plan, call, literal
+from kote._engine import Expr, Plan, call, literal, lookup
 from kote.pandas.lowerings.joining.gaps import Probe, moved, values_to_move
 from kote.pandas.plans import Column, Rows
 from kote.pandas.plans.dtypes import BOOL
@@ -57,12 +57,34 @@ def joined(left: Side, right: Side, how: How) -> tuple[Plan, JoinedSide, JoinedS
         plan = plan.project(left_values, ["left"] * len(left_values))
         left_values = plan.columns
     kind: Literal["inner", "left", "full"] = "full" if how == "outer" else how
-    plan, right_values = plan.join(
-        right.rows.plan, kind, left_values[: len(left.keys)], right.keys, right_values
-    )
+    plan, right_values = _join(plan, kind, left_values[: len(left.keys)], right, right_values)
     left_gaps = unmatched_probe(right, left) if how == "outer" else None
     right_gaps = None if how == "inner" else unmatched_probe(left, right)
     return plan, on_join(left, left_values, left_gaps), on_join(right, right_values, right_gaps)
+
+
+def _join(
+    plan: Plan,
+    kind: Literal["inner", "left", "full"],
+    keys: Sequence[Expr],
+    right: Side,
+    values: Sequence[Expr],
+) -> tuple[Plan, list[Expr]]:
+    """Values that lie in memory do not go through the join: their row number does.
+
+    That leaves a cache of the result few columns to keep. The last of `values` is the marker.
+    """
+    arrays = [right.rows.array_behind(value) for value in values[:-1]]
+    if sum(array is not None for array in arrays) <= len(keys) + 1:
+        return plan.join(right.rows.plan, kind, keys, right.keys, values)
+    computed = [value for value, array in zip(values, arrays, strict=False) if array is None]
+    position = right.rows.position
+    plan, (*moved_values, row) = plan.join(
+        right.rows.plan, kind, keys, right.keys, [*computed, position]
+    )
+    others = iter(moved_values)
+    found = [next(others) if array is None else lookup(array, row) for array in arrays]
+    return plan, [*found, call("ge", row, literal(0, row.type))]
 
 
 def side_values(side: Side) -> list[Expr]:

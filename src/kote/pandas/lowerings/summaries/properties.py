@@ -8,7 +8,8 @@ from kote.pandas.elementwise.scalars import FALSE
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import is_own, is_plain, plan_of
 from kote.pandas.lowerings.reductions.functions import compute_totals
-from kote.pandas.lowerings.reductions.request import Request
+from kote.pandas.lowerings.reductions.request import Request, distinct_value
+from kote.pandas.lowerings.scattered_duplicates import scattered_duplicates
 from kote.pandas.lowerings.sorting.order import can_be_missing, comparable, with_missing
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows, SeriesPlan
 from kote.pandas.plans.alignment import aligned_columns
@@ -17,6 +18,9 @@ from kote.pandas.plans.dtypes import Storage
 
 @lowers("Series.is_unique")
 def is_unique(series: SeriesPlan) -> bool:
+    distinct_value(series.column, series.rows)
+    if (found := scattered_duplicates(series.rows, series.columns, "first")) is not None:
+        return found.total == 0
     (total,) = compute_totals(series.rows, [(series.column, Request("nunique", dropna=False))])
     return bool(total.scalar() == series.rows.length())
 
