@@ -32,7 +32,7 @@ std::pair<Plan, std::vector<ExprHandle>> add_window(const Plan& plan,
                                                     const std::vector<GivenCall>& given,
                                                     bool descending, bool missing_first,
                                                     const GivenBound& first, const GivenBound& last,
-                                                    size_t min_count) {
+                                                    size_t min_count, bool keeps) {
   if (given.empty()) fail("a window needs a call");
   if (plan.depth() >= kMaxDepth) fail<LimitError>("a plan is more than ", kMaxDepth, " steps deep");
   std::vector<WindowCall> calls;
@@ -42,7 +42,8 @@ std::pair<Plan, std::vector<ExprHandle>> add_window(const Plan& plan,
                      .arguments = unwrap(arguments),
                      .parameter = parameter,
                      .order = {descending, missing_first},
-                     .frame = {frame_bound(first), frame_bound(last), min_count}});
+                     .frame = {frame_bound(first), frame_bound(last), min_count},
+                     .slot = keeps ? std::make_shared<CacheSlot>() : nullptr});
   }
   Plan extended = window(plan, unwrap(keys), std::move(calls));
   std::vector<ExprHandle> handles;
@@ -69,7 +70,7 @@ void bind_windows(nb::module_& module, nb::class_<Plan>& plan) {
       "column"_a);
   plan.def("window", &add_window, "keys"_a, "calls"_a, nb::kw_only(), "descending"_a = false,
            "missing_first"_a = false, "first"_a = nb::none(), "last"_a = nb::none(),
-           "min_count"_a = 0);
+           "min_count"_a = 0, "keeps"_a = true);
 }
 
 }  // namespace kote::python

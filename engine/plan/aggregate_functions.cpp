@@ -29,11 +29,24 @@ constexpr auto kAggregateFunctions = std::to_array<AggregateFunction>({
     {"last_row", 1, kAnything, kLastArgument, 0, true, true},
     {"arg_min", 2, kAnything, kLastArgument, 1, true, true},
     {"arg_max", 2, kAnything, kLastArgument, 1, true, true},
+    {"list", 2, kAnything, kTotal, 1, true, true},
+    {"exact_sum", 1, kAnything, kTotal},
+    {"exact_mean", 1, kAnything, kTotal},
+    {"bit_and", 1, kWideNumbers, kLastArgument},
+    {"bit_or", 1, kWideNumbers, kLastArgument},
+    {"bit_xor", 1, kWideNumbers, kLastArgument},
 });
 
 Type total_type(const Type& type) {
   if (type.is_float()) return kDoubleType;
   return type.is_integer() && !type.is_signed_integer() ? Type{Kind::kUInt64} : kInt64Type;
+}
+
+Type result_type(const AggregateFunction& function, std::span<const ExprPtr> arguments) {
+  if (function.gives == kCount) return kInt64Type;
+  if (function.gives == kLastArgument) return arguments.back()->type;
+  if (function.name == "list" || function.name == "exact_sum") return {Kind::kString};
+  return function.name == "exact_mean" ? Type{Kind::kFloat64} : total_type(arguments.back()->type);
 }
 
 }  // namespace
@@ -69,14 +82,16 @@ AggregateCall bind_aggregate(AggregateCall call) {
     require(!key.is_string() && key.kind != Kind::kFloat16);
   }
   if (function.name.starts_with("quantile")) require(call.parameter >= 0 && call.parameter <= 1);
-  Type result = kInt64Type;
-  if (function.gives != kCount) result = call.arguments.back()->type;
-  call.column = new_column(name, function.gives == kTotal ? total_type(result) : result);
+  if (function.name == "list" || function.name.starts_with("exact_")) {
+    const Type& first = call.arguments.front()->type;
+    require(first == kInt64Type || (first.is_string() && function.name != "list"));
+  }
+  call.column = new_column(name, result_type(function, call.arguments));
   return call;
 }
 
 bool rounds(const AggregateCall& call) {
-  return call.column->type.is_float() && aggregate_function(call.function).gives == kTotal;
+  return call.column->type.has_sentinel() && aggregate_function(call.function).gives == kTotal;
 }
 
 }  // namespace kote

@@ -34,7 +34,15 @@ constexpr auto kWindowFunctions = std::to_array<WindowFunction>({
     {"moving_var", WindowFamily::kMoving},
     {"moving_median", WindowFamily::kMoving},
     {"may_lead", WindowFamily::kLeaders},
+    {"run_start", WindowFamily::kPositional},
+    {"run_end", WindowFamily::kPositional},
+    {"run_number", WindowFamily::kPositional},
+    {"search", WindowFamily::kPositional},
+    {"search_after", WindowFamily::kPositional},
+    {"value_at", WindowFamily::kPositional},
 });
+
+constexpr std::string_view kFramed = "framed_";
 
 /// Nothing if the function does not take these arguments.
 std::optional<Type> window_result_type(const WindowCall& call) {
@@ -63,6 +71,11 @@ std::optional<Type> window_result_type(const WindowCall& call) {
     }
     case WindowFamily::kLeaders:
       return given(is_one_ordered && !type.is_string() && call.parameter >= 1, kBoolType);
+    case WindowFamily::kPositional:
+      if (call.function == "value_at") return given(types == std::vector{type, kInt64Type}, type);
+      return given(call.function.starts_with("run_") ||
+                       types == std::vector{type, type, kInt64Type, kInt64Type},
+                   kInt64Type);
     case WindowFamily::kAggregate:
     case WindowFamily::kRowNumber: break;
   }
@@ -72,14 +85,30 @@ std::optional<Type> window_result_type(const WindowCall& call) {
 }  // namespace
 
 WindowFamily window_family(std::string_view function) {
+  if (function.starts_with(kFramed)) return WindowFamily::kPositional;
   const auto* found = std::ranges::find(kWindowFunctions, function, &WindowFunction::name);
   return found == kWindowFunctions.end() ? WindowFamily::kAggregate : found->family;
 }
 
+AggregateCall framed_aggregate(const WindowCall& call) {
+  const std::string function = call.function.substr(kFramed.size());
+  const auto ends =
+      std::span(call.arguments)
+          .subspan(std::min(aggregate_function(function).arity, call.arguments.size()));
+  if (ends.empty() || ends.size() % 2 != 0 ||
+      types_of(ends) != std::vector(ends.size(), kInt64Type))
+    fail(call.function, " needs pairs of positions");
+  const auto values = std::span(call.arguments).first(call.arguments.size() - ends.size());
+  return bind_aggregate({{}, function, {values.begin(), values.end()}, call.parameter});
+}
+
 WindowCall bind_window_call(WindowCall call) {
-  call.slot = std::make_shared<CacheSlot>();
   std::optional<Type> type;
-  if (window_family(call.function) != WindowFamily::kAggregate) {
+  if (call.function.starts_with(kFramed)) {
+    const AggregateCall bound = framed_aggregate(call);
+    type = bound.column->type;
+    std::ranges::copy(bound.arguments, call.arguments.begin());
+  } else if (window_family(call.function) != WindowFamily::kAggregate) {
     type = window_result_type(call);
   } else if (call.function == "count_distinct") {
     if (call.arguments.size() == 1) type = kInt64Type;

@@ -17,12 +17,17 @@ enum class WindowFamily : uint8_t {
   kRank,
   kMoving,
   kLeaders,
+  /// Those of exec/frames/, which address sorted rows by position.
+  kPositional,
 };
 
 WindowFamily window_family(std::string_view function);
 
-/// `call` with its arguments checked, a new column for its result, and an empty slot.
+/// `call` with its arguments checked, and a new column for its result.
 WindowCall bind_window_call(WindowCall call);
+
+/// The aggregate that a call named "framed_" and the aggregate computes for each frame.
+AggregateCall framed_aggregate(const WindowCall& call);
 
 /// The columns of `input`, then a new one for each of `calls`, whose `column` is ignored.
 Plan window(const Plan& input, std::vector<ExprPtr> keys, std::vector<WindowCall> calls);

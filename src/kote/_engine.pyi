@@ -487,6 +487,11 @@ class Plan:
         first_row(x) last_row(x)      The same without skipping missing values.
         arg_min(key, x) arg_max(key, x)       x in the first row with the extreme key, a number or
                       a time. Only a missing key is skipped.
+        exact_sum(x)  Of int64 or packed wide integers, as a packed one. Missing over no values.
+        exact_mean(x) The same over the count and 10 to the parameter, as float64 with a mask.
+        bit_and(x) bit_or(x) bit_xor(x)       Of 64 bits.
+        list(rank, x) A packed list of x, missing or not, by the int64 `rank` and then in row order.
+                      A row with no rank is skipped. Missing over no rows.
         """
 
     def window(
@@ -499,11 +504,12 @@ class Plan:
         first: tuple[Literal["rows", "range"], int] | None = None,
         last: tuple[Literal["rows", "range"], int] | None = None,
         min_count: int = 0,
+        keeps: bool = True,
     ) -> tuple[Plan, list[Expr]]:
         """This plan's rows and columns, and a value for each call, from the rows of equal keys.
 
-        It costs nothing in a run that uses none of the values. A result is kept within the budget,
-        unless the run returns it as it is.
+        It costs nothing in a run that uses none of the values. With `keeps`, for rows whose order
+        is the same in every run, a result is kept within the budget unless the run returns it.
 
         A call is (function, arguments, parameter). Any of `aggregate`'s takes the whole partition.
 
@@ -524,6 +530,24 @@ class Plan:
                           with fewer than `min_count` values. The parameter is ddof. A bound is an
                           offset from the current row, and None is the partition's end. A "range"
                           is measured on a second argument, an int64 that never decreases.
+
+        The rest ignore `keys`, and address rows by their int64 position among all:
+
+        run_start(x, ...) run_end(x, ...) run_number(x, ...)
+                          Of the run of equal values that the row is in: its first row, the row
+                          after its last, and its number from 0.
+        value_at(x, row)  Missing if there is no such row.
+        search(x, target, begin, end) search_after(x, target, begin, end)
+                          The first of those rows, which are sorted by x as `descending` and
+                          `missing_first` say, that is not before the target, or that is after it.
+        framed_NAME(arguments..., begin, end, ...)
+                          The aggregate NAME over one or more ranges of rows.
+        """
+
+    def unnest(self, lists: Sequence[Expr], types: Sequence[Type]) -> tuple[Plan, list[Expr], Expr]:
+        """Repeat each row for the longest of its packed `lists`, whose elements have `types`.
+
+        Gives each list's elements, missing past its end, and their int64 position from 0.
         """
 
     def without(self, column: Expr) -> Plan:

@@ -9,7 +9,10 @@ void Accumulator::add_to_first(size_t num_rows, Arguments arguments) {
 }
 
 bool share_state(const AggregateCall& a, const AggregateCall& b) {
-  return a.function.starts_with("quantile") && b.function.starts_with("quantile");
+  const auto both = [&](std::string_view kind) {
+    return a.function.starts_with(kind) && b.function.starts_with(kind);
+  };
+  return both("quantile") || both("exact_");
 }
 
 std::unique_ptr<Accumulator> make_accumulator(Calls calls) {
@@ -17,9 +20,12 @@ std::unique_ptr<Accumulator> make_accumulator(Calls calls) {
   const std::string& function = call.function;
   const AggregateFunction& traits = aggregate_function(function);
   if (!traits.reads_values) return make_count();
+  if (function == "list") return make_list();
   if (traits.depends_on_order) return make_pick(call);
   const Type& argument = call.arguments.front()->type;
   if (function == "sum") return make_sum(argument, call.column->type);
+  if (function.starts_with("exact_")) return make_exact_sum(calls);
+  if (function.starts_with("bit_")) return make_bitwise(call);
   if (function == "prod") return make_product(call.column->type);
   if (function == "min" || function == "max") return make_extreme(argument, function == "max");
   if (function == "var") return make_variance(call.parameter);

@@ -40,6 +40,9 @@ std::unique_ptr<Accumulator> make_accumulator(Calls calls);
 // Each in the file of its name, in accumulators/.
 std::unique_ptr<Accumulator> make_count();
 std::unique_ptr<Accumulator> make_sum(Type argument, Type result);
+std::unique_ptr<Accumulator> make_exact_sum(Calls calls);
+std::unique_ptr<Accumulator> make_bitwise(const AggregateCall& call);
+std::unique_ptr<Accumulator> make_list();
 std::unique_ptr<Accumulator> make_product(Type result);
 std::unique_ptr<Accumulator> make_extreme(Type type, bool is_max);
 std::unique_ptr<Accumulator> make_variance(double ddof);

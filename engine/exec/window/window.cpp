@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "exec/execute.h"
+#include "exec/frames/frames.h"
 #include "exec/stopwatch.h"
 #include "exec/window/functions.h"
 #include "plan/aggregate_functions.h"
@@ -53,6 +54,8 @@ Vector compute_in_order(const WindowCall& call, const Partitions& partitions,
   const WindowFamily family = window_family(call.function);
   if (family == WindowFamily::kAggregate) return count_distinct(call, partitions, rows, run);
   if (family == WindowFamily::kRowNumber) return number_within(call, partitions, run);
+  if (family == WindowFamily::kPositional)
+    return over_sorted_rows(call, compute(rows.plan, call.arguments, run).vectors, run);
   std::vector<Vector> values;
   for (size_t i = 0; i < (call.function == "shift" ? 1 : call.arguments.size()); ++i) {
     // A running result takes the place of its argument, so it needs a copy.
@@ -108,7 +111,8 @@ WindowResults compute_window(const Plan& plan, const ColumnSet& returned, Run& r
   for (const WindowCall& each : node.calls) {
     if (rows.size == 0) {
       results.vectors[each.column->column] = Vector::allocate(each.column->type, 0);
-    } else if (const std::optional<Columns> kept = each.slot->find({&each.column, 1})) {
+    } else if (const std::optional<Columns> kept =
+                   each.slot ? each.slot->find({&each.column, 1}) : std::nullopt) {
       results.vectors[each.column->column] = kept->vectors.front();
     } else {
       pending.push_back(&each);
@@ -127,7 +131,7 @@ WindowResults compute_window(const Plan& plan, const ColumnSet& returned, Run& r
     const auto [place, is_new] = results.vectors.try_emplace(each->column->column);
     Vector& result = place->second;
     if (is_new) result = compute_in_order(*each, partitions, rows, run);
-    if (!returned.contains(each->column->column) || !result.is_flat())
+    if (each->slot && (!returned.contains(each->column->column) || !result.is_flat()))
       each->slot->keep({&each->column, 1}, {rows.size, {result}});
   }
   return results;

@@ -1,55 +1,113 @@
 """Aggregates over groups."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from kote import _engine
-from kote._engine import Expr, Plan
+from kote._engine import Expr, Plan, Table
 from kote.errors import BinderException
 from kote.sql import scalars
-from kote.sql.analytics.calls import BoundCall
+from kote.sql.analytics import moments, picks, quantiles, totals  # noqa: F401
+from kote.sql.analytics.calls import BoundCall, Ordering
+from kote.sql.analytics.recipes import DEFINITIONS, Members, Mismatch, Recipe, only_if
 from kote.sql.value import Value
 from kote.sql_types import BIGINT
 
-_ONE = _engine.literal(1, BIGINT.engine)
-
-
-class _Recipe(NamedTuple):
-    parts: list[tuple[str, list[Expr], float]]
-    finish: Callable[..., Value]
-
-
-def _recipe(call: BoundCall) -> _Recipe:
-    value = call.arguments[0] if call.arguments else Value(_ONE, BIGINT)
-    expr = _engine.call("only_if", value.expr, call.filter) if call.filter else value.expr
-    if call.name == "count_star" and not call.filter:
-        return _Recipe([("count_rows", [], 0)], lambda count: Value(count, BIGINT))
-    if call.name.startswith("count"):
-        function = "count_distinct" if call.distinct else "count"
-        return _Recipe([(function, [expr], 0)], lambda count: Value(count, BIGINT))
-    if call.name in ("min", "max", "first"):
-        function = "first_row" if call.name == "first" else call.name
-        return _Recipe([(function, [expr], 0)], lambda found: Value(found, value.type))
-    raise BinderException(call.name)
+_COUNTS = ("count", "count_rows", "count_distinct")
+_UNAFFECTED_BY_DUPLICATES = ("bool_and", "bool_or", "bit_and", "bit_or", "approx_count_distinct")
 
 
 def is_aggregate(name: str) -> bool:
-    return name in ("count", "count_star", "min", "max", "first")
+    return name in DEFINITIONS or name == "mode"
+
+
+def aggregate_names() -> list[str]:
+    return sorted([*DEFINITIONS, "mode"])
 
 
 def aggregate(
     plan: Plan, keys: Sequence[Expr], calls: Sequence[BoundCall]
 ) -> tuple[Plan, list[Expr], list[Value]]:
     """A row for each group, or exactly one if there are no keys: the keys, and the results."""
-    recipes = [_recipe(call) for call in calls]
+    recipes = []
+    for call in calls:
+        if call.ignores_nulls:
+            raise BinderException("Binder Error: IGNORE NULLS is only for window functions")
+        plan, recipe = prepare(plan, keys, call)
+        recipes.append(recipe)
     plan = plan.aggregate(keys, [part for recipe in recipes for part in recipe.parts])
-    columns = iter(plan.columns[len(keys) :])
-    values = [it.finish(*[next(columns) for _ in it.parts]) for it in recipes]
-    return plan, plan.columns[: len(keys)], values
+    columns = plan.columns
+    results = iter(columns[len(keys) :])
+    values = [it.finish(*[next(results) for _ in it.parts]) for it in recipes]
+    return plan, columns[: len(keys)], values
 
 
 def over_no_rows(call: BoundCall) -> Value:
-    recipe = _recipe(call)
-    if call.name.startswith("count"):
-        return Value(_engine.literal(0, BIGINT.engine), BIGINT)
-    return scalars.null(recipe.finish(call.arguments[0].expr).type)
+    nothing = Plan.scan(Table.of_length(0))
+    _, recipe = prepare(nothing, [], call)
+    columns = nothing.aggregate([], recipe.parts).columns
+    results = [
+        _engine.literal(0 if name in _COUNTS else None, column.type)
+        for (name, _, _), column in zip(recipe.parts, columns, strict=True)
+    ]
+    return recipe.finish(*results)
+
+
+def prepare(plan: Plan, keys: Sequence[Expr], call: BoundCall) -> tuple[Plan, Recipe]:
+    """How to compute `call` for groups of `keys`. The plan may gain columns and lose its order."""
+    if call.distinct and call.name == "count":
+        call = call._replace(name="approx_count_distinct", distinct=False)
+    if call.filter:
+        arguments = [
+            it._replace(expr=_engine.guarded(it.expr, call.filter)) for it in call.arguments
+        ]
+        call = call._replace(arguments=arguments)
+    if call.distinct and call.name not in _UNAFFECTED_BY_DUPLICATES:
+        plan, call = once_each(plan, keys, call)
+    if call.name == "mode" and len(call.arguments) == 1:
+        plan, call = _as_commonest(plan, keys, call)
+    definition = DEFINITIONS.get(call.name)
+    rank = None
+    if call.order and definition and definition.takes_members:
+        plan, rank = sorted_by(plan, call.order).number_rows()
+    return plan, _recipe(call, rank)
+
+
+def sorted_by(plan: Plan, order: Sequence[Ordering]) -> Plan:
+    return plan.sort([(scalars.sort_key(it.value), it.descending, it.nulls_first) for it in order])
+
+
+def once_each(plan: Plan, keys: Sequence[Expr], call: BoundCall) -> tuple[Plan, BoundCall]:
+    """DISTINCT, as a filter that takes the first row with each value."""
+    conditions = [call.filter] if call.filter else []
+    alike = [*keys, *conditions, *map(scalars.sort_key, call.arguments)]
+    plan, (number,) = plan.window(alike, [("row_number", [], 0)], keeps=False)
+    is_first = _engine.call("eq", number, _engine.literal(0, number.type))
+    is_taken = _engine.call("and", is_first, call.filter) if call.filter else is_first
+    return plan, call._replace(distinct=False, filter=is_taken)
+
+
+def _as_commonest(plan: Plan, keys: Sequence[Expr], call: BoundCall) -> tuple[Plan, BoundCall]:
+    """Of values that are equally common, the first wins."""
+    value = only_if(call.arguments[0], call.filter) if call.filter else call.arguments[0]
+    plan, (count,) = sorted_by(plan, call.order).window(
+        [*keys, scalars.sort_key(value)], [("count", [value.expr], 0)], keeps=False
+    )
+    return plan, BoundCall("arg_max", [value, Value(count, BIGINT)])
+
+
+def _recipe(call: BoundCall, rank: Expr | None) -> Recipe:
+    name, arguments = call.name, list(call.arguments)
+    if name == "count_star" and call.filter:
+        name, arguments = "count", [scalars.constant(1)]
+    definition = DEFINITIONS.get(name)
+    try:
+        if definition is None or len(arguments) not in definition.arities:
+            raise Mismatch
+        if definition.takes_members:
+            return definition.make(Members(call.filter, rank), *arguments)
+        if call.filter:
+            arguments[0] = only_if(arguments[0], call.filter)
+        return definition.make(*arguments)
+    except Mismatch:
+        types = ", ".join(str(argument.type) for argument in call.arguments)
+        raise BinderException(f"Binder Error: no aggregate matches {call.name}({types})") from None

@@ -1,5 +1,6 @@
 """Expressions over some rows."""
 
+import importlib.metadata
 import secrets
 from collections.abc import Mapping
 
@@ -46,6 +47,7 @@ class Expressions:
         """Of the select list. A column of the same name comes first."""
         self.known: dict[Node, Value] = {}
         """Calls already bound. Aggregates, windows and UNNEST are put here ahead of their use."""
+        self._lambda_parameters: dict[str, Value] = {}
         self.is_lifting = False
         self.local_uses = 0
 
@@ -79,6 +81,8 @@ class Expressions:
 
     def find(self, parts: Parts) -> Value | None:
         """A column, an alias, or a column of an outer query."""
+        if parameter := self._lambda_parameters.get(parts[0].lower()):
+            return extract(parameter, parts[1:])
         found = self.scope.find(parts)
         if found is not None:
             return self._column(*found)
@@ -123,8 +127,7 @@ class Expressions:
                 if not 1 <= node.number <= len(visible):
                     raise BinderException(f"Binder Error: there is no column #{node.number}")
                 return self._column(visible[node.number - 1], ())
-        word = "DEFAULT" if isinstance(node, nodes.Default) else "a star"
-        raise BinderException(f"Binder Error: {word} is not allowed here")
+        raise BinderException(f"Binder Error: {type(node).__name__.upper()} is not allowed here")
 
     def _call(self, call: Call) -> Value:
         name = call.name
@@ -137,6 +140,13 @@ class Expressions:
             self.context.findings.is_repeatable = False
             self.rows.plan, number = self.rows.plan.number_rows()
             return scalars.random_value(name, number, secrets.randbits(63))
+        match name, call.arguments:
+            case "version", ():
+                return scalars.constant(f"v{importlib.metadata.version('kote')}")
+            case "age", (since,):
+                return scalars.call(name, [self.bind(Call("current_date", ())), self.bind(since)])
+            case _, (values, nodes.Lambda() as function) if name in scalars.LAMBDA_FUNCTIONS:
+                return self._apply(name, self.bind(values), function)
         names = call.names
         if name == "struct_pack":
             names = tuple(
@@ -146,6 +156,20 @@ class Expressions:
                 )
             )
         return scalars.call(name, [self.bind(argument) for argument in call.arguments], names)
+
+    def _apply(self, name: str, values: Value, function: nodes.Lambda) -> Value:
+        if len(function.names) not in (1, 2):
+            raise BinderException("Binder Error: a lambda takes an element, and perhaps its index")
+        if any(isinstance(it, nodes.Subquery) for it in function.landmarks):
+            raise BinderException("Binder Error: a lambda cannot hold a subquery")
+        parameters = scalars.lambda_parameters(values)
+        outer = self._lambda_parameters
+        names = (each.lower() for each in function.names)
+        self._lambda_parameters = outer | dict(zip(names, parameters, strict=False))
+        try:
+            return scalars.call_lambda(name, values, parameters, self.bind(function.body))
+        finally:
+            self._lambda_parameters = outer
 
 
 def extract(value: Value, fields: Parts) -> Value:

@@ -47,6 +47,8 @@ def spelled(node: Expression) -> str:
             return f"({spelled(operand)} {node.operator} ANY({node.text}))"
         case nodes.Subquery():
             return f"{'' if node.kind == 'scalar' else node.kind.upper()}({node.text})"
+        case nodes.Lambda():
+            return f"(lambda {', '.join(node.names)}: {spelled(node.body)})"
         case Call():
             return (_operator(node) if node.is_operator else _function(node))[:_LONGEST]
     return "*"

@@ -83,7 +83,7 @@ def apply_limit(rows: Rows, query: nodes.Query, context: Context) -> None:
 def row_number(rows: Rows, values: Sequence[Value]) -> Expr:
     """From 0, among the rows with the same keys and `values`."""
     keys = rows.keys + [scalars.sort_key(value) for value in values]
-    rows.plan, (number,) = rows.plan.window(keys, [("row_number", [], 0)])
+    rows.plan, (number,) = rows.plan.window(keys, [("row_number", [], 0)], keeps=False)
     return number
 
 

@@ -52,7 +52,8 @@ def of_one_type(parts: Sequence[Rows], where: str) -> list[Rows]:
     if len({len(part.columns) for part in parts}) > 1:
         raise BinderException(f"Binder Error: each side of {where} needs as many columns")
     columns = [
-        scalars.unify(it, where) for it in zip(*(part.values for part in parts), strict=True)
+        scalars.unify(it, where, forces=True)
+        for it in zip(*(part.values for part in parts), strict=True)
     ]
     return [
         part.with_values(row) for part, row in zip(parts, zip(*columns, strict=True), strict=True)

@@ -36,7 +36,7 @@ def bind_values(
             [scalars.cast(it, to) for it in each] for each, to in zip(written, types, strict=True)
         ]
     else:
-        columns = [scalars.unify(each, "VALUES") for each in written]
+        columns = [scalars.unify(each, "VALUES", forces=True) for each in written]
     if context.correlation and any(source.keys for source in sources):
         for source in sources:
             context.correlation.attach(source)

@@ -129,6 +129,11 @@ class Call(Node):
     over: Window | None = None
 
 
+class Lambda(Node):
+    names: tuple[str, ...]
+    body: "Expression"
+
+
 class Subquery(Node):
     kind: Literal["scalar", "exists", "any", "array"]
     query: "Query"
@@ -157,7 +162,7 @@ class Star(Node):
 
 
 Expression: TypeAlias = (
-    Constant | Name | Position | Parameter | Default | Cast | Call | Subquery | Star
+    Constant | Name | Position | Parameter | Default | Cast | Call | Lambda | Subquery | Star
 )
 
 

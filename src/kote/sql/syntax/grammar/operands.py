@@ -82,12 +82,12 @@ class Operands(Operators):
             return operator("subscript", value, first)
         self._expect(":")
         last = self._optional(Level.OR)
-        if self._word() == ":":
-            refuse("a slice with a step")
+        step = [self._required()] if self._accept(":") else []
         self._expect("]")
-        return operator(
-            "slice", value, first or Constant("number", "1"), last or Constant("number", "-1")
-        )
+        ends = first or Constant("number", "1"), last or Constant("number", "-1")
+        if step and not (first and last):
+            refuse("a slice with a step but without both ends")
+        return operator("slice", value, *ends, *step)
 
     def _member(self, value: Expression) -> Expression:
         if isinstance(value, Name) and self._accept("*"):
@@ -112,7 +112,7 @@ class Operands(Operators):
                 is_named = self._word(1) in (":=", "=>")
                 names.append(self._name(even_reserved=True) if is_named else None)
                 self._advance(is_named)
-                arguments.append(self._required())
+                arguments.append(self._arrow_lambda() or self._required())
                 if not self._accept(",") or self._word() == ")":
                     break
         order = read_order(self._parse_order())
@@ -123,6 +123,17 @@ class Operands(Operators):
         call = Call(name, tuple(arguments), listed, False, distinct, order, None, ignores_nulls)
         has_more = self._word() in ("within", "filter", "over", "ignore", "respect")
         return self._qualified(call, self._parse_window(Parsed(this=call))) if has_more else call
+
+    def _arrow_lambda(self) -> Expression | None:
+        if self._word(1) == "->" and self._is_name():
+            names: tuple[str, ...] = (self._name(),)
+        elif [self._word(ahead) for ahead in (0, 2, 4, 5)] == ["(", ",", ")", "->"]:
+            self._advance()
+            names = self._until(")", self._name)
+        else:
+            return None
+        self._advance()
+        return nodes.Lambda(names, self._required())
 
     def _qualified(self, call: Call, tree: exp.Expr | None) -> Call:
         """`call` with what sqlglot found after its arguments."""
@@ -160,7 +171,8 @@ class Operands(Operators):
         return nodes.Default()
 
     def _after_lambda(self) -> Expression:
-        refuse("a lambda")
+        names = self._until(":", self._name)
+        return nodes.Lambda(names, self._required())
 
     def _after_map(self) -> None:
         if self._word() in ("{", "("):
@@ -222,13 +234,22 @@ class Operands(Operators):
         return replace(chosen, spreads=True)
 
     def _after_bracket(self) -> Expression:
-        def element() -> Expression:
-            value = self._required()
-            if self._word() == "for":
-                refuse("a list comprehension")
-            return value
+        first = self._optional(Level.OR)
+        if first is not None and self._accept("for"):
+            return self._comprehension(first)
+        if first is not None and not self._accept(",") and self._word() != "]":
+            self._fail('"," or "]"')
+        return operator("list_value", *filter(None, [first]), *self._until("]", self._required))
 
-        return operator("list_value", *self._until("]", element))
+    def _comprehension(self, body: Expression) -> Expression:
+        names = self._until("in", self._name)
+        values = self._required()
+        if self._accept("if"):
+            if len(names) > 1:
+                refuse("a list comprehension with both an index and a condition")
+            values = Call("list_filter", (values, nodes.Lambda(names, self._required())))
+        self._expect("]")
+        return Call("list_apply", (values, nodes.Lambda(names, body)))
 
     def _after_brace(self) -> Expression:
         def field() -> tuple[str, Expression]:

@@ -174,7 +174,7 @@ class Operators(TypeNames):
             self._expect("time", "zone")
             return Call("timezone", (self._required(level + 1), left))
         if word in ("->", "->>"):
-            refuse(f"the operator {word} (JSON, or a lambda)")
+            refuse(f"the JSON operator {word}")
         name = _FUNCTIONS.get(_NEGATED.get(word, word), word)
         if level == Level.COMPARISON and self._word() in ("any", "some", "all"):
             return self._quantified(left, name)

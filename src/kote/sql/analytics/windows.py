@@ -1,0 +1,102 @@
+"""Window functions."""
+
+import difflib
+from collections.abc import Hashable, Sequence
+
+from kote._engine import Plan
+from kote.errors import BinderException, CatalogException
+from kote.sql.analytics.aggregates import (
+    aggregate_names,
+    is_aggregate,
+    once_each,
+    prepare,
+    sorted_by,
+)
+from kote.sql.analytics.calls import BoundCall, BoundWindow
+from kote.sql.analytics.navigation import NAVIGATIONS
+from kote.sql.analytics.recipes import Recipe
+from kote.sql.analytics.sorted_rows import (
+    SortedRows,
+    plus,
+    spans_partition,
+    starts_with_partition,
+)
+from kote.sql.syntax.trees import refuse
+from kote.sql.value import Value
+from kote.sql_types import BIGINT
+
+
+def windows(plan: Plan, calls: Sequence[tuple[BoundCall, BoundWindow]]) -> tuple[Plan, list[Value]]:
+    """A value for each call. The rows may come in another order."""
+    results: dict[int, Value] = {}
+    by_order: dict[Hashable, list[tuple[int, BoundCall, BoundWindow]]] = {}
+    for place, (call, window) in enumerate(calls):
+        call = _checked(call)
+        if is_aggregate(call.name) and spans_partition(window):
+            plan, results[place] = _over_partition(plan, call, window)
+        elif call.name == "row_number" and len(calls) == 1:
+            # Left in this form, the optimizer can drop the rows that are far from the first few.
+            plan, (index,) = sorted_by(plan, window.order).window(
+                window.partition, [("row_number", [], 0)], keeps=False
+            )
+            results[place] = Value(plus(index, 1), BIGINT)
+        else:
+            keys = [(id(it.value.expr), it.descending, it.nulls_first) for it in window.order]
+            members = by_order.setdefault((*map(id, window.partition), None, *keys), [])
+            members.append((place, call, window))
+    for members in by_order.values():
+        plan = _in_one_order(plan, members, results)
+    return plan, [results[place] for place in range(len(calls))]
+
+
+def _checked(call: BoundCall) -> BoundCall:
+    if call.name in ("first", "last") and not (call.filter or call.distinct or call.order):
+        call = call._replace(name=f"{call.name}_value")
+    navigation = NAVIGATIONS.get(call.name)
+    if navigation is None and not is_aggregate(call.name):
+        nearest = difflib.get_close_matches(call.name, [*NAVIGATIONS, *aggregate_names()], 1, 0)
+        raise CatalogException(
+            f'Catalog Error: there is no window function {call.name}. Did you mean "{nearest[0]}"?'
+        )
+    if call.ignores_nulls and not (navigation and navigation.may_ignore_nulls):
+        raise BinderException(f"Binder Error: {call.name} takes no IGNORE NULLS")
+    if navigation and call.order:
+        refuse(f"ORDER BY among the arguments of {call.name}")
+    if navigation and (
+        call.distinct or call.filter or len(call.arguments) not in navigation.arities
+    ):
+        raise BinderException(f"Binder Error: {call.name} does not take these arguments")
+    return call
+
+
+def _over_partition(plan: Plan, call: BoundCall, window: BoundWindow) -> tuple[Plan, Value]:
+    plan, recipe = prepare(plan, window.partition, call._replace(order=call.order or window.order))
+    plan, results = plan.window(window.partition, recipe.parts, keeps=False)
+    return plan, recipe.finish(*results)
+
+
+def _in_one_order(
+    plan: Plan, members: list[tuple[int, BoundCall, BoundWindow]], results: dict[int, Value]
+) -> Plan:
+    recipes: dict[int, Recipe] = {}
+    for place, call, window in members:
+        if call.name in NAVIGATIONS:
+            continue
+        counts_values = call.name in ("mode", "approx_count_distinct")
+        if counts_values or (call.distinct and not starts_with_partition(window)):
+            refuse(f"{call.name if counts_values else 'DISTINCT'} over a frame that moves")
+        if call.distinct:
+            plan, call = once_each(sorted_by(plan, window.order), window.partition, call)
+        plan, recipes[place] = prepare(plan, window.partition, call)
+    rows = SortedRows(plan, members[0][2].partition, members[0][2].order)
+    for place, call, window in members:
+        if call.name in NAVIGATIONS:
+            results[place] = NAVIGATIONS[call.name].bind(rows, call, window)
+            continue
+        ends = [end for span in rows.frame(window) for end in span]
+        parts = [
+            rows.compute(f"framed_{name}", *arguments, *ends, parameter=parameter)
+            for name, arguments, parameter in recipes[place].parts
+        ]
+        results[place] = recipes[place].finish(*parts)
+    return rows.plan
