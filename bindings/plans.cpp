@@ -7,6 +7,7 @@
 
 #include "bindings.h"
 #include "plan/build.h"
+#include "plan/sharing.h"
 #include "window_plans.h"
 
 namespace kote::python {
@@ -126,6 +127,7 @@ void bind_plans(nb::module_& module) {
           [](const Plan& plan, size_t count) { return checked(plan.then(Limit{count, 0, true})); },
           "count"_a)
       .def("number_rows", &number_rows)
+      .def("shared", [](const Plan& plan) { return checked(shared(plan)); })
       .def("join", &join_with, "right"_a, "kind"_a, "left_keys"_a, "right_keys"_a, "right_values"_a,
            nb::kw_only(), "residual"_a = nb::none(), "matches_missing"_a = true,
            "as_of"_a = nb::none(), "any_order"_a = false)

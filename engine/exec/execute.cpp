@@ -13,6 +13,7 @@
 #include "exec/window/window.h"
 #include "plan/build.h"
 #include "plan/explain.h"
+#include "plan/sharing.h"
 
 namespace kote {
 namespace {
@@ -77,6 +78,13 @@ class Executor {
     const Columns rows = compute(plan_.input(), cache.kept, run_);
     cache.slot->keep(cache.kept, rows);
     return pick(plan_.columns(), cache.kept, rows);
+  }
+
+  Columns operator()(const Shared& shared) const {
+    const std::scoped_lock lock(shared.result->mutex);
+    std::optional<Columns>& rows = shared.result->rows;
+    if (!rows) rows = execute(*shared.source, run_);
+    return pick(plan_.columns(), shared.source->columns(), *rows);
   }
 
  private:

@@ -16,6 +16,23 @@ namespace {
 /// A batch of a very wide plan gets fewer rows, to stay within about this many values.
 constexpr size_t kMaxValuesPerBatch = size_t{1} << 22;
 
+Rewriter substituting_from(const std::unordered_map<ColumnId, ExprPtr>& definitions) {
+  return Rewriter([&definitions](const ExprPtr& expr) {
+    const auto found = expr->is_column() ? definitions.find(expr->column) : definitions.end();
+    return found == definitions.end() ? expr : found->second;
+  });
+}
+
+void define(std::span<const Definition> columns, std::unordered_map<ColumnId, ExprPtr>& definitions,
+            Rewriter& to_source) {
+  for (const auto& [column, value] : columns) definitions[column->column] = value;
+  // A column may take the id of one below, whose meaning the rewriter remembers.
+  const auto is_stale = [&](const Definition& each) {
+    return to_source(each.column) != each.value;
+  };
+  if (std::ranges::any_of(columns, is_stale)) to_source = substituting_from(definitions);
+}
+
 }  // namespace
 
 bool streams(const Plan& plan) {
@@ -35,12 +52,7 @@ Pipeline::Pipeline(const Plan& plan, std::vector<ExprPtr> outputs, Run& run)
   for (ExprPtr& output : outputs_) output = to_source(output);
 }
 
-Rewriter Pipeline::rewriter() const {
-  return Rewriter([this](const ExprPtr& expr) {
-    const auto found = expr->is_column() ? definitions_.find(expr->column) : definitions_.end();
-    return found == definitions_.end() ? expr : found->second;
-  });
-}
+Rewriter Pipeline::rewriter() const { return substituting_from(definitions_); }
 
 void Pipeline::attach(const Plan& plan, Rewriter& to_source) {
   if (plan.as<Join>() != nullptr) return attach_join(plan, to_source);
@@ -59,8 +71,7 @@ void Pipeline::attach(const Plan& plan, Rewriter& to_source) {
   if (auto* filter = std::get_if<Filter>(&op)) {
     stage.terms = std::move(filter->terms);
   } else {
-    for (const auto& [column, value] : std::get<Project>(op).definitions)
-      definitions_[column->column] = value;
+    define(std::get<Project>(op).definitions, definitions_, to_source);
   }
 }
 
@@ -75,7 +86,9 @@ void Pipeline::attach_join(const Plan& plan, Rewriter& to_source) {
   if (probe.condition) stage.terms.push_back(to_source(probe.condition));
   if (probe.hint)
     hint_ = hint_ ? call("and", {hint_, to_source(probe.hint)}) : to_source(probe.hint);
-  for (const auto& [column, value] : probe.columns) definitions_[column->column] = to_source(value);
+  std::vector<Definition> columns = probe.columns;
+  for (Definition& each : columns) each.value = to_source(each.value);
+  define(columns, definitions_, to_source);
 }
 
 bool Pipeline::filters() const {

@@ -75,6 +75,7 @@ class OperatorPrinter {
   }
   std::string operator()(const Cache& /*cache*/) const { return "Cache"; }
   std::string operator()(const Concat& /*concat*/) const { return "Concat"; }
+  std::string operator()(const Shared& /*shared*/) const { return "Shared"; }
   std::string operator()(const Join& join) const {
     constexpr std::array kKinds{"inner", "left", "full", "first", "semi", "anti"};
     std::string text =
@@ -85,7 +86,8 @@ class OperatorPrinter {
                         is_nearest ? " ~ " : " = ");
       text += printer_.print(join.right_keys[i]);
     }
-    return join.residual ? text + " where " + printer_.print(join.residual) : text;
+    if (join.residual) text += " where " + printer_.print(join.residual);
+    return join.starts_left ? text + ", left side first" : text;
   }
 
  private:
@@ -108,21 +110,27 @@ class OperatorPrinter {
   ExprPrinter& printer_;
 };
 
-void for_each_node(const Plan& plan, size_t level,
-                   const std::function<void(const Plan&, size_t)>& visit) {
-  visit(plan, level);
-  for (const Plan& input : plan.inputs()) for_each_node(input, level + 1, visit);
+/// A shared plan is visited below its first use only.
+void for_each_node(const Plan& root, const std::function<void(const Plan&, size_t)>& visit) {
+  std::unordered_set<uint64_t> seen;
+  const std::function<void(const Plan&, size_t)> walk = [&](const Plan& plan, size_t level) {
+    visit(plan, level);
+    for (const Plan& input : plan.inputs()) walk(input, level + 1);
+    const auto* shared = plan.as<Shared>();
+    if (shared != nullptr && seen.insert(shared->serial).second) walk(*shared->source, level + 1);
+  };
+  walk(root, 0);
 }
 
 }  // namespace
 
 std::string explain(const Plan& plan, const std::function<std::string(const Plan&)>& remark) {
   ExprPrinter printer;
-  for_each_node(plan, 0, [&](const Plan& node, size_t) {
+  for_each_node(plan, [&](const Plan& node, size_t) {
     for (const ExprPtr& expr : node.exprs()) printer.announce(expr);
   });
   std::vector<std::string> lines;
-  for_each_node(plan, 0, [&](const Plan& node, size_t level) {
+  for_each_node(plan, [&](const Plan& node, size_t level) {
     lines.push_back(std::string(2 * level, ' ') + std::visit(OperatorPrinter(printer), node.op()) +
                     (remark ? remark(node) : ""));
   });

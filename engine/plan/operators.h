@@ -246,7 +246,22 @@ struct Concat {
   void for_each_expr(auto /*visit*/) {}
 };
 
+class Plan;
+struct SharedResult;
+
+/// The rows of a plan that may be used in several places. It is not an input, so that passes over a
+/// tree do not walk it once for each use.
+struct Shared {
+  std::shared_ptr<const Plan> source;
+  /// The same for all uses, and higher than that of any shared plan within `source`.
+  uint64_t serial = 0;
+  /// Set for one run, by the optimizer.
+  std::shared_ptr<SharedResult> result = {};
+
+  void for_each_expr(auto /*visit*/) {}
+};
+
 using Operator = std::variant<Scan, Filter, Project, Limit, Sort, TopK, Aggregate, NumberRows,
-                              Window, Fetch, Cache, Join, Concat>;
+                              Window, Fetch, Cache, Join, Concat, Shared>;
 
 }  // namespace kote

@@ -30,6 +30,7 @@ std::optional<size_t> row_count_for(const Operator& op, const std::vector<Plan>&
               total = total && input.row_count() ? *total + *input.row_count() : Count();
             return total;
           },
+          [](const Shared& shared) { return shared.source->row_count(); },
           [&](const auto&) { return before; },
       },
       op);
@@ -77,6 +78,7 @@ Plan::ColumnList Plan::columns_for(const Operator& op, const std::vector<Plan>& 
                                   join.right_columns.end());
                  },
                  [&](const Concat& concat) { columns = concat.columns; },
+                 [&](const Shared& shared) { columns = shared.source->columns(); },
                  [&](const auto&) { passes_through = true; },
              },
              op);
@@ -88,7 +90,8 @@ Plan::Plan(Operator op, std::vector<Plan> inputs)
     : Plan(std::move(op), std::move(inputs), next_lineage()) {}
 
 Plan::Plan(Operator op, std::vector<Plan> inputs, uint64_t lineage) {
-  size_t depth = 1;
+  const auto* shared = std::get_if<Shared>(&op);
+  size_t depth = shared != nullptr ? shared->source->depth() + 1 : 1;
   size_t size = 1;
   for (const Plan& input : inputs) {
     depth = std::max(depth, input.depth() + 1);

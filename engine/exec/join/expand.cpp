@@ -103,6 +103,9 @@ class ExpandSource final : public Source {
 
   /// Needs the keys alone, and lets a result that cannot fit be refused before it is begun.
   void count_rows() override {
+    constexpr size_t kFewMatches = 64;
+    const bool would_filter_twice = !left_.rows_before(num_morsels());
+    if (would_filter_twice && probe_.matches->most_of_one_key() <= kFewMatches) return;
     std::vector<size_t> counts(num_morsels() + 1);
     const size_t least = probe_.keeps_unmatched ? 1 : 0;
     left_.run(Schedule::kForward, [&](Lane& lane) {

@@ -7,6 +7,7 @@
 #include "column/gather.h"
 #include "column/hash.h"
 #include "column/missing.h"
+#include "column/selection.h"
 #include "column/value_index.h"
 
 namespace kote {
@@ -17,51 +18,45 @@ constexpr size_t kMaxSpanPerRow = 8;
 constexpr size_t kFreeSpan = size_t{1} << 16;
 constexpr size_t kMaxJoinPartitions = 1024;
 
+/// How many bits are set before `place`.
+uint32_t rank_of(uint64_t place, const uint32_t* bits, const uint32_t* ranks) {
+  return ranks[place / 32] + std::popcount(bits[place / 32] & ((uint32_t{1} << (place % 32)) - 1));
+}
+
 }  // namespace
 
-KeyLookup::KeyLookup(std::vector<Vector> keys, Run& run) : keys_(std::move(keys)) {
-  find_key_range(run);
+void drop_missing_keys(Columns& rows, size_t num_keys) {
+  for (size_t key = 0; key < num_keys; ++key) {
+    if (!missing_flags(rows.vectors[key])) continue;
+    const Selection present =
+        Selection::from_bytes(present_flags(rows.vectors[key]).as(), rows.num_rows);
+    for (Vector& column : rows.vectors) column = present.apply(column);
+    rows.num_rows = present.count();
+  }
+}
+
+KeyLookup::KeyLookup(std::vector<Vector> keys, Run& run)
+    : keys_(std::move(keys)), key_range_(KeyRange::of(keys_.front(), run)) {
+  const size_t size = keys_.front().size();
   if (key_range_ && keys_.size() == 1 && run.settings().is_on(kIndexKeysDirectly)) {
-    const Buffer ends = key_words(*key_range_);
-    base_ = ends.as<uint64_t>()[0];
-    const uint64_t distance = ends.as<uint64_t>()[1] - base_;
-    if (distance <
-        std::min<size_t>(kFreeSpan + (kMaxSpanPerRow * keys_.front().size()), kNoId - 1)) {
-      fill_direct(distance + 1, run);
+    base_ = key_range_->base;
+    span_ = key_range_->distance + 1;
+    if (key_range_->distance < std::min<size_t>(kFreeSpan + (kMaxSpanPerRow * size), kNoId - 1)) {
+      fill_direct(run);
+      return;
+    }
+    if (KeyBitmap::suits(*key_range_, size)) {
+      bitmap_ = std::make_shared<const KeyBitmap>(keys_.front(), *key_range_, run);
+      fill_ranked(run);
       return;
     }
   }
   fill_hashed(run);
 }
 
-void KeyLookup::find_key_range(Run& run) {
+void KeyLookup::fill_direct(Run& run) {
   const Vector& key = keys_.front();
-  if (key.size() == 0 || key.type().is_string() || key.type().is_float() || missing_flags(key))
-    return;
-  key_range_ = Vector::allocate(key.type(), 2);
-  visit_fixed(key.type(), [&]<class T>(T) {
-    T* ends = key_range_->data<T>();
-    ends[0] = ends[1] = *key.data<T>();
-    std::mutex mutex;
-    run.parallel_for_rows(key.size(), [&](RowRange rows) {
-      const auto [least, most] = vectorized(
-          [](const T* values, size_t size) {
-            std::pair found(values[0], values[0]);
-            for (size_t i = 0; i < size; ++i)
-              found = {std::min(found.first, values[i]), std::max(found.second, values[i])};
-            return found;
-          },
-          key.data<T>() + rows.begin, rows.size());
-      const std::scoped_lock lock(mutex);
-      ends[0] = std::min(ends[0], least);
-      ends[1] = std::max(ends[1], most);
-    });
-  });
-}
-
-void KeyLookup::fill_direct(size_t span, Run& run) {
-  const Vector& key = keys_.front();
-  span_ = span;
+  const size_t span = span_;
   direct_ = Buffer::of<uint32_t>(span + 1);
   auto* direct = direct_.as<uint32_t>();
   run.parallel_for_rows(
@@ -81,6 +76,46 @@ void KeyLookup::fill_direct(size_t span, Run& run) {
     num_empty += std::count(direct + slots.begin, direct + slots.end, kNoId);
   });
   has_duplicates_ = span - num_empty != key.size();
+}
+
+void KeyLookup::fill_ranked(Run& run) {
+  const Vector& key = keys_.front();
+  const std::span bits = bitmap_->bits();
+  ranks_ = Buffer::of<uint32_t>(bits.size());
+  const uint32_t num_keys = vectorized(
+      [](std::span<const uint32_t> words, uint32_t* __restrict ranks) {
+        uint32_t total = 0;
+        for (const uint32_t word : words)
+          *ranks++ = std::exchange(total, total + std::popcount(word));
+        return total;
+      },
+      bits, ranks_.as<uint32_t>());
+  has_duplicates_ = num_keys != key.size();
+  direct_ = Buffer::of<uint32_t>(num_keys);
+  run.parallel_for_rows(key.size(), [&](RowRange rows) {
+    vectorized(
+        [rows, bits, base = base_](const uint64_t* words, const uint32_t* ranks, uint32_t* direct) {
+          for (size_t i = 0; i < rows.size(); ++i) {
+            std::atomic_ref(direct[rank_of(words[i] - base, bits.data(), ranks)])
+                .store(static_cast<uint32_t>(rows.begin + i), std::memory_order_relaxed);
+          }
+        },
+        key_words(key.slice(rows.begin, rows.size())).as<uint64_t>(), ranks_.as<uint32_t>(),
+        direct_.as<uint32_t>());
+  });
+}
+
+void KeyLookup::find_ranked(const Vector& key, uint32_t* found) const {
+  std::fill_n(found, key.size(), kNoId);
+  const Selection hits = Selection::from_bytes(bitmap_->contains(key).as(), key.size());
+  vectorized(
+      [&hits, base = base_](const uint64_t* words, const uint32_t* bits, const uint32_t* ranks,
+                            const uint32_t* direct, uint32_t* __restrict out) {
+        hits.for_each([&](size_t i) { out[i] = rank_of(words[i] - base, bits, ranks); });
+        hits.for_each([&](size_t i) { out[i] = direct[out[i]]; });
+      },
+      key_words(key).as<uint64_t>(), bitmap_->bits().data(), ranks_.as<uint32_t>(),
+      direct_.as<uint32_t>(), found);
 }
 
 void KeyLookup::fill_hashed(Run& run) {
@@ -124,6 +159,7 @@ void KeyLookup::fill_hashed(Run& run) {
 void KeyLookup::find(Keys probe, uint32_t* found) const {
   if (!direct_) return RowTable::find(partitions_, keys_, probe, found);
   const Vector& key = probe.front();
+  if (bitmap_) return find_ranked(key, found);
   const size_t size = key.size();
   const Buffer places = Buffer::of<uint32_t>(size);
   auto* place = places.as<uint32_t>();

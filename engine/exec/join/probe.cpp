@@ -6,8 +6,11 @@
 #include "column/gather.h"
 #include "exec/execute.h"
 #include "exec/join/as_of.h"
+#include "exec/join/first_passing.h"
+#include "exec/join/key_filter.h"
 #include "exec/join/rewrites.h"
 #include "exec/stopwatch.h"
+#include "plan/terms.h"
 
 namespace kote {
 namespace {
@@ -15,8 +18,7 @@ namespace {
 ExprPtr row_literal(int64_t row) { return literal(Vector::constant(kInt64Type, row)); }
 
 /// An int64 for each left row: what `lookup` finds for it, or -1.
-ExprPtr find_key(std::shared_ptr<const KeyLookup> lookup, std::span<const ExprPtr> keys,
-                 bool matches_missing) {
+ExprPtr find_key(std::shared_ptr<const KeyLookup> lookup, std::span<const ExprPtr> keys) {
   const auto kernel = [lookup = std::move(lookup)](Arguments in, const Type& type) {
     std::vector<Vector> probe;
     for (const Vector& key : in) probe.push_back(flatten(key));
@@ -29,16 +31,18 @@ ExprPtr find_key(std::shared_ptr<const KeyLookup> lookup, std::span<const ExprPt
                rows.as<int32_t>(), found.data<int64_t>(), size);
     return found;
   };
-  ExprPtr found = call(std::make_shared<const Function>(
-                           Function{.name = "find_key",
-                                    .result_type = [](ArgumentTypes) { return kInt64Type; },
-                                    .kernel = kernel,
-                                    .reads_masks = true}),
-                       {keys.begin(), keys.end()});
-  for (size_t i = 0; !matches_missing && i < keys.size(); ++i) {
-    found = call("if_else", {call("is_missing", {keys[i]}), row_literal(-1), found});
-  }
-  return found;
+  return call(std::make_shared<const Function>(
+                  Function{.name = "find_key",
+                           .result_type = [](ArgumentTypes) { return kInt64Type; },
+                           .kernel = kernel,
+                           .reads_masks = true}),
+              {keys.begin(), keys.end()});
+}
+
+ExprPtr is_found(const ExprPtr& row) { return call("ge", {row, row_literal(0)}); }
+
+ExprPtr row_if(const ExprPtr& condition, const ExprPtr& row) {
+  return call("if_else", {condition, row, row_literal(-1)});
 }
 
 /// The first right row of each key, by the row that the key is known by.
@@ -62,76 +66,111 @@ class JoinBuilder {
       if (used.contains(column->column)) values.push_back(column);
     }
     Columns rows = compute(right, values, run);
+    const size_t num_keys = join_.right_keys.size();
+    for (Vector& key : std::span(rows.vectors).first(num_keys)) key = flatten(key);
+    if (!join_.matches_missing) drop_missing_keys(rows, num_equal_keys());
     num_rows_ = rows.num_rows;
     if (num_rows_ > INT32_MAX)
       fail<OutOfMemory>("the right side of a join has ", num_rows_, " rows; the limit is ",
                         INT32_MAX);
-    for (size_t i = 0; i < values.size(); ++i) {
-      if (i < join_.right_keys.size()) {
-        keys_.push_back(flatten(rows.vectors[i]));
-      } else {
-        columns_.emplace_back(values[i], std::make_shared<VectorArray>(rows.vectors[i]));
-      }
+    keys_.assign(rows.vectors.begin(), rows.vectors.begin() + std::ssize(join_.right_keys));
+    for (size_t i = num_keys; i < values.size(); ++i)
+      columns_.emplace_back(values[i], std::make_shared<VectorArray>(rows.vectors[i]));
+    if (num_equal_keys() != 0) {
+      table_ = std::make_shared<const KeyLookup>(
+          std::vector(equal_keys().begin(), equal_keys().end()), run_);
     }
   }
 
-  Probe build() {
-    const size_t num_equal = keys_.size() - (join_.as_of ? 1 : 0);
-    const Keys keys = std::span(keys_).first(num_equal);
+  Probe build() const {
     Probe probe{.input = plan_.input()};
-    std::shared_ptr<const KeyLookup> table;
-    ExprPtr row = row_literal(num_rows_ == 0 ? -1 : 0);
-    if (!keys.empty()) {
-      table = std::make_shared<const KeyLookup>(std::vector(keys.begin(), keys.end()), run_);
-      row = find_key(table, std::span(join_.left_keys).first(num_equal), join_.matches_missing);
-    }
+    const ExprPtr key = table_
+                            ? find_key(table_, std::span(join_.left_keys).first(num_equal_keys()))
+                            : row_literal(num_rows_ == 0 ? -1 : 0);
     const bool drops_unmatched = join_.kind == JoinKind::kInner || join_.kind == JoinKind::kSemi;
-    const bool has_duplicates = table ? table->has_duplicates() : num_rows_ > 1;
-    const auto all_matches = [&] {
-      return table ? std::make_shared<const Matches>(*table, keys, run_)
-                   : std::make_shared<const Matches>(num_rows_);
-    };
-
-    if (join_.as_of) {
-      row = nearest_row(row, join_.left_keys.back(), keys_.back(), all_matches(), *join_.as_of);
-    } else if (has_duplicates && join_.kind == JoinKind::kFirst && table) {
-      row = call("coalesce",
-                 {lookup(first_rows(*all_matches(), num_rows_), "", row), row_literal(-1)});
-    } else if (has_duplicates &&
-               (join_.kind == JoinKind::kInner || join_.kind == JoinKind::kLeft)) {
-      probe.matches = all_matches();
-      probe.key = row;
-      row = probe.match = new_column("#match", kInt64Type);
-      probe.keeps_unmatched = !drops_unmatched;
-      probe.columns = columns_at(row);
-      probe.condition = join_.residual ? residual_at(row) : nullptr;
+    if (drops_unmatched && table_ && run_.settings().is_on(kFilterByJoinKeys)) narrow_left(probe);
+    if (has_duplicates() && (join_.kind == JoinKind::kInner || join_.kind == JoinKind::kLeft)) {
+      repeat_rows(probe, key);
       return probe;
     }
-
-    if (join_.residual) row = call("if_else", {residual_at(row), row, row_literal(-1)});
+    const ExprPtr row = only_match(key);
     probe.columns = columns_at(row);
     if (join_.kind == JoinKind::kAnti) probe.condition = call("lt", {row, row_literal(0)});
-    if (!drops_unmatched) return probe;
-    probe.condition = call("ge", {row, row_literal(0)});
-    if (table && table->key_range() && run_.settings().is_on(kFilterByJoinKeys)) {
-      const ExprPtr& key = join_.left_keys.front();
-      probe.hint = call("and", {call("ge", {key, literal(table->key_range()->repeat(0))}),
-                                call("le", {key, literal(table->key_range()->repeat(1))})});
-    }
+    if (drops_unmatched) probe.condition = is_found(row);
     return probe;
   }
 
  private:
+  size_t num_equal_keys() const { return join_.right_keys.size() - (join_.as_of ? 1 : 0); }
+  Keys equal_keys() const { return std::span(keys_).first(num_equal_keys()); }
+  bool has_duplicates() const { return table_ ? table_->has_duplicates() : num_rows_ > 1; }
+
+  std::shared_ptr<const Matches> all_matches() const {
+    return table_ ? std::make_shared<const Matches>(*table_, equal_keys(), run_)
+                  : std::make_shared<const Matches>(num_rows_);
+  }
+
+  void narrow_left(Probe& probe) const {
+    if (const std::optional<KeyRange>& range = table_->key_range()) {
+      const ExprPtr& key = join_.left_keys.front();
+      probe.hint = call("and", {call("ge", {key, literal(range->ends.repeat(0))}),
+                                call("le", {key, literal(range->ends.repeat(1))})});
+    }
+    for (size_t i = 0; i < keys_.size(); ++i) {
+      KnownKeys known{.values = keys_[i], .is_lookup_costly = keys_.size() > 1};
+      if (i == 0) known.range = table_->key_range();
+      if (i == 0) known.bitmap = table_->bitmap();
+      probe.input = filter_by_keys(probe.input, join_.left_keys[i], std::move(known), run_);
+    }
+  }
+
+  void repeat_rows(Probe& probe, const ExprPtr& key) const {
+    probe.matches = all_matches();
+    probe.key = key;
+    probe.match = new_column("#match", kInt64Type);
+    probe.keeps_unmatched = join_.kind == JoinKind::kLeft;
+    probe.columns = columns_at(probe.match);
+    if (!join_.residual) return;
+    probe.condition = residual_at(probe.match);
+    if (!probe.keeps_unmatched) return;
+    // A row none of whose pairs would pass is not repeated, but padded.
+    probe.key = row_if(is_found(first_that_passes(probe.matches, key)), key);
+    probe.condition = call("or", {call("not", {is_found(probe.match)}),
+                                  guarded(probe.condition, is_found(probe.match))});
+  }
+
+  /// The right row for a left row that is not repeated, or -1.
+  ExprPtr only_match(const ExprPtr& key) const {
+    ExprPtr row = key;
+    if (join_.as_of) {
+      row = nearest_row(key, join_.left_keys.back(), keys_.back(), all_matches(), *join_.as_of);
+    } else if (has_duplicates() && join_.residual) {
+      return first_that_passes(all_matches(), key);
+    } else if (has_duplicates() && join_.kind == JoinKind::kFirst && table_) {
+      row = call("coalesce",
+                 {lookup(first_rows(*all_matches(), num_rows_), "", key), row_literal(-1)});
+    }
+    return join_.residual ? row_if(guarded(residual_at(row), is_found(row)), row) : row;
+  }
+
+  ExprPtr first_that_passes(std::shared_ptr<const Matches> matches, const ExprPtr& key) const {
+    const ExprPtr match = new_column("#match", kInt64Type);
+    return first_passing(std::move(matches), key, match, residual_at(match), run_);
+  }
+
   std::vector<Definition> columns_at(const ExprPtr& row) const {
     std::vector<Definition> definitions;
     definitions.reserve(columns_.size());
-    for (const auto& [column, array] : columns_)
-      definitions.push_back({column, lookup(array, column->name, row)});
+    const bool is_one_row = row->is_literal() && *row->literal.data<int64_t>() == 0;
+    for (const auto& [column, array] : columns_) {
+      definitions.push_back({column, is_one_row ? literal(array->slice(0, 1).repeat(0))
+                                                : lookup(array, column->name, row)});
+    }
     return definitions;
   }
 
   ExprPtr residual_at(const ExprPtr& row) const {
-    return inline_definitions({columns_at(row)})(join_.residual);
+    return inline_definitions({columns_at(row)})(condition_of(terms_of(join_.residual)));
   }
 
   const Plan& plan_;
@@ -140,6 +179,8 @@ class JoinBuilder {
   size_t num_rows_;
   std::vector<Vector> keys_;
   std::vector<std::pair<ExprPtr, ArrayPtr>> columns_;
+  /// Null if there are no keys to be equal.
+  std::shared_ptr<const KeyLookup> table_;
 };
 
 }  // namespace
@@ -148,12 +189,8 @@ Probe prepare_join(const Plan& plan, Run& run) {
   const Stopwatch stopwatch(run, plan);
   const Join& join = *plan.as<Join>();
   if (join.kind == JoinKind::kFull) return {.input = split_full_join(plan, run)};
-  const bool tests_each_match = join.residual && !join.as_of && join.kind != JoinKind::kInner;
-  const Plan simpler = tests_each_match ? join_by_row_number(plan, run) : plan;
-  return JoinBuilder(
-             run.settings().is_on(kFilterByJoinKeys) ? shrink_right_side(simpler, run) : simpler,
-             run)
-      .build();
+  const bool starts_left = join.starts_left && run.settings().is_on(kFilterByJoinKeys);
+  return JoinBuilder(starts_left ? start_from_left(plan, run) : plan, run).build();
 }
 
 }  // namespace kote

@@ -1,6 +1,9 @@
 #include "exec/join/rewrites.h"
 
+#include "column/gather.h"
 #include "exec/execute.h"
+#include "exec/join/key_filter.h"
+#include "exec/join/key_lookup.h"
 #include "plan/build.h"
 
 namespace kote {
@@ -13,20 +16,8 @@ Join mirrored(Join join, JoinKind kind) {
   std::swap(join.left_keys, join.right_keys);
   join.kind = kind;
   join.right_columns.clear();
+  join.starts_left = false;
   return join;
-}
-
-/// A guess that errs high, from the sizes of the tables.
-size_t estimated_rows(const Plan& plan) {
-  if (const std::optional<size_t> count = plan.row_count()) return *count;
-  if (const auto* scan = plan.as<Scan>()) return scan->rows.size();
-  const auto* join = plan.as<Join>();
-  const bool follows_left =
-      join != nullptr && (join->only_filters() || join->kind == JoinKind::kFirst);
-  size_t total = 0;
-  for (const Plan& input : std::span(plan.inputs()).first(follows_left ? 1 : plan.inputs().size()))
-    total += estimated_rows(input);
-  return plan.as<Limit>() != nullptr ? std::min(total, plan.as<Limit>()->count) : total;
 }
 
 }  // namespace
@@ -49,35 +40,18 @@ Plan split_full_join(const Plan& plan, Run& run) {
   return Plan(Concat{plan.columns()}, {Plan(std::move(join), {left, right}), unmatched});
 }
 
-Plan join_by_row_number(const Plan& plan, Run& run) {
+Plan start_from_left(const Plan& plan, Run& run) {
   const Join& join = *plan.as<Join>();
   const Plan left = computed(plan.input(), run);
-  const ExprPtr& row_number = left.as<Scan>()->row_number;
-  Join inner = join;
-  inner.kind = JoinKind::kInner;
-  const ExprPtr left_row = new_column("#left", kInt64Type);
-  Project passing{{{left_row, row_number}}};
-  for (const ExprPtr& column : join.right_columns) passing.definitions.push_back({column, column});
-  const Plan pairs = Plan(std::move(inner), {left, plan.inputs().back()}).then(std::move(passing));
-  return Plan(Join{.kind = join.kind,
-                   .left_keys = {row_number},
-                   .right_keys = {left_row},
-                   .right_columns = join.right_columns},
-              {left, pairs});
-}
-
-Plan shrink_right_side(const Plan& plan, Run& run) {
-  const Join& join = *plan.as<Join>();
-  const Plan& right = plan.inputs().back();
-  const size_t right_rows = estimated_rows(right);
-  if (join.left_keys.empty() || join.as_of || right_rows < run.settings().morsel_rows ||
-      estimated_rows(plan.input()) > right_rows / 8) {
-    return plan;
+  const Columns keys = compute(left, join.left_keys, run);
+  Plan right = plan.inputs().back();
+  for (size_t i = 0; i < join.right_keys.size(); ++i) {
+    Columns key{keys.num_rows, {flatten(keys.vectors[i])}};
+    if (!join.matches_missing) drop_missing_keys(key, 1);
+    right = filter_by_keys(right, join.right_keys[i],
+                           {.values = key.vectors.front(), .is_lookup_costly = true}, run);
   }
-  const Plan left = computed(plan.input(), run);
-  Join semi = mirrored(join, JoinKind::kSemi);
-  semi.residual = nullptr;
-  return Plan(join, {left, Plan(std::move(semi), {right, left})});
+  return plan.with_inputs({left, right});
 }
 
 }  // namespace kote

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "plan/rules/rules.h"
+#include "plan/terms.h"
 
 namespace kote {
 namespace {
@@ -22,13 +23,6 @@ void collect(const ExprPtr& expr, Inputs& inputs, std::unordered_set<const Expr*
     return;
   }
   for (const ExprPtr& argument : expr->arguments) collect(argument, inputs, seen);
-}
-
-/// Balanced, so that many terms do not make a deep expression.
-ExprPtr conjunction(std::span<const ExprPtr> terms) {
-  if (terms.size() == 1) return terms.front();
-  const size_t half = terms.size() / 2;
-  return call("and", {conjunction(terms.first(half)), conjunction(terms.subspan(half))});
 }
 
 }  // namespace
@@ -70,7 +64,7 @@ std::optional<Plan> fuse_filters(const Plan& plan) {
   Filter fused;
   std::vector<ExprPtr> after;
   for (const Group& group : groups) {
-    fused.terms.push_back(conjunction(group.terms));
+    fused.terms.push_back(connected("and", group.terms));
     after.push_back(nullptr);
     after.insert(after.end(), group.terms.begin(), group.terms.end());
   }

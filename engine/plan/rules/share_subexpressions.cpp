@@ -3,24 +3,11 @@
 #include <map>
 #include <tuple>
 
+#include "plan/interning.h"
 #include "plan/rules/rules.h"
 
 namespace kote {
 namespace {
-
-std::string literal_bytes(const Vector& value) {
-  if (value.mask() != nullptr) return "";
-  if (value.type().is_string()) return join_text('"', value.data<StringRef>()->view());
-  return {value.data<char>(), value.type().width()};
-}
-
-/// Equal for equal nodes, given that their arguments are already shared.
-auto signature(const Expr& expr) {
-  const Type& type = expr.type;
-  return std::tuple(expr.form, type.kind, type.missing, type.unit, type.zone, expr.column,
-                    expr.function.get(), expr.array.get(), expr.arguments,
-                    expr.is_literal() ? literal_bytes(expr.literal) : std::string());
-}
 
 Plan share_aggregates(const Plan& plan, const Aggregate& aggregate) {
   Aggregate distinct{aggregate.keys, {}, aggregate.keep_order};
@@ -49,9 +36,7 @@ Plan share(const Plan& plan, Rewriter& intern) {
 }  // namespace
 
 Plan share_subexpressions(const Plan& root) {
-  std::map<decltype(signature(Expr{})), ExprPtr> known;
-  Rewriter intern(
-      [&](const ExprPtr& expr) { return known.try_emplace(signature(*expr), expr).first->second; });
+  Rewriter intern = interning();
   return share(root, intern);
 }
 

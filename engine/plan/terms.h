@@ -1,0 +1,49 @@
+// Conditions as lists of terms, which are tried in order and must all be true.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "plan/plan.h"
+
+namespace kote {
+
+using Terms = std::vector<ExprPtr>;
+
+/// The operands of nested `and`s, without the guards that trying them in order makes needless.
+Terms terms_of(std::span<const ExprPtr> conditions);
+/// None for a null `condition`.
+Terms terms_of(const ExprPtr& condition);
+/// The reverse; null for no terms.
+ExprPtr condition_of(std::span<const ExprPtr> terms);
+
+/// The operands of nested `or`s.
+std::vector<ExprPtr> alternatives_of(const ExprPtr& condition);
+/// `and` or `or` of one or more operands. Balanced, so that many do not make a deep expression.
+ExprPtr connected(std::string_view connective, std::span<const ExprPtr> operands);
+
+/// `plan` itself if there are no terms.
+Plan filtered(const Plan& plan, Terms terms);
+
+bool reads_only(const ExprPtr& expr, const ColumnSet& columns);
+bool reads_any(const ExprPtr& expr, const ColumnSet& columns);
+
+/// The columns of the keys in which all rows of a group have the very same value. Floats are not
+/// among them, since both zeros are one key.
+ColumnSet exact_keys(const Aggregate& aggregate);
+
+/// That two values are the same as a join's keys are: NaN is NaN.
+struct Equality {
+  ExprPtr left;
+  ExprPtr right;
+  bool matches_missing;
+
+  static std::optional<Equality> of(const ExprPtr& term);
+  ExprPtr as_term() const;
+};
+
+/// Makes `equality`, whose sides are those of the join, one more of its keys.
+void add_key(Join& join, const Equality& equality);
+
+}  // namespace kote
