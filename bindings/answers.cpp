@@ -179,11 +179,12 @@ Answers call_on_each(nb::handle function, const nb::iterable& items, size_t coun
 }
 
 nb::object unbox_texts(const nb::iterable& items, size_t count) {
+  // pandas tells this NaN from others by its identity.
+  const nb::object nan = nb::module_::import_("numpy").attr("nan");
   Answers answers(count);
   size_t row = 0;
   for (const nb::handle item : items) {
-    const bool is_nan = PyFloat_CheckExact(item.ptr()) && std::isnan(PyFloat_AS_DOUBLE(item.ptr()));
-    if (row == count || !(is_nan || PyUnicode_CheckExact(item.ptr()))) return nb::none();
+    if (row == count || !(item.is(nan) || PyUnicode_CheckExact(item.ptr()))) return nb::none();
     answers.set(row++, nb::borrow(item));
   }
   return row == count ? answers.take_texts() : nb::none();

@@ -630,7 +630,7 @@ class Answers:
     def objects(self) -> list[Any]: ...
 
 def unbox_texts(items: Iterable[Any], count: int) -> Array | None:
-    """If all are exactly `str`, or else NaN, and not only that."""
+    """If all are exactly `str`, or else the very `numpy.nan`, and not only that."""
 
 def unbox_dates(items: Iterable[Any], count: int, missing: object) -> Array | None:
     """Midnights in seconds, if all are exactly `date`, or else `missing`, and not only that."""
