@@ -1,5 +1,7 @@
 #include "exec/sort/sort.h"
 
+#include <algorithm>
+
 #include "column/gather.h"
 #include "exec/sort/radix_sort.h"
 
@@ -20,6 +22,18 @@ Vector ranks_of(const Vector& encoded, Run& run) {
   }
   const auto dictionary = std::make_shared<const Vector>(ranks.with_mask(entries.mask_buffer()));
   return encoded.with_entries(dictionary);
+}
+
+/// Whether the first key alone shows that no row moves, as is usual for times and serial numbers.
+bool is_in_order(const Vector& first, const SortOrder& order, bool allows_ties) {
+  const Type& type = first.type();
+  if (!first.is_flat() || first.mask() != nullptr || order.descending) return false;
+  if (type.kind != Kind::kInt64 && !type.has_ticks()) return false;
+  const std::span values(first.data<int64_t>(), first.size());
+  // NaT is the least of all ticks, so among rising ones it can only be first.
+  if (values.empty() || first.is_missing(0)) return false;
+  return allows_ties ? std::ranges::is_sorted(values)
+                     : std::ranges::adjacent_find(values, std::greater_equal()) == values.end();
 }
 
 }  // namespace
@@ -58,6 +72,8 @@ Columns sort_rows(Columns rows, std::span<const SortKey> keys, Run& run) {
   for (const SortKey& key : keys)
     columns.push_back({std::move(rows.vectors[columns.size()]), key.order});
   rows.vectors.erase(rows.vectors.begin(), rows.vectors.begin() + std::ssize(keys));
+  if (!keys.empty() && is_in_order(columns.front().values, keys.front().order, keys.size() == 1))
+    return rows;
   const Vector order = sort_order(std::move(columns), rows.num_rows, run);
   return gather_columns(std::move(rows.vectors), {order.data<int64_t>(), rows.num_rows}, run);
 }
