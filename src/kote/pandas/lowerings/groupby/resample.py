@@ -90,13 +90,15 @@ def quantile(grouped: GroupedSeries | GroupedFrame, q: object = 0.5) -> ObjectPl
     return of_frame("quantile", grouped, q=q)
 
 
-@lowers("DatetimeIndexResampler.ohlc")
+@lowers("DatetimeIndexResampler.ohlc", "SeriesGroupBy.ohlc")
 def ohlc(grouped: GroupedSeries | GroupedFrame) -> ObjectPlan:
     if isinstance(grouped, GroupedFrame) or grouped.values().column.dtype not in (
         "int64",
         "float64",
     ):
         raise Decline("the values are not one column of 64-bit numbers")
+    if not grouped.grouping.as_index:
+        raise Decline("pandas overlooks as_index")
     return agg_series(grouped, open="first", high="max", low="min", close="last")
 
 

@@ -67,6 +67,8 @@ def resample(grouped: GroupedSeries | GroupedFrame, rule: object, *, on: object 
     plan = grouped.values() if isinstance(grouped, GroupedSeries) else plan_of(grouped.obj)
     if plan.rows is not grouping.origin.rows or on in grouping.names:
         raise Decline("the object changed after it was grouped, or the times are a key")
+    if on is not None and not _counts_from_zero(plan.index.get()):
+        raise Decline("pandas takes the labels for positions among the times")
     period = grouper_key(plan, _grouper(rule, on))
     assert period.periods is not None
     has_zone = not isinstance(period.column.dtype, np.dtype)
@@ -77,6 +79,10 @@ def resample(grouped: GroupedSeries | GroupedFrame, rule: object, *, on: object 
         return grouped.in_pandas().resample(rule, on=on)
 
     return ResampledGroups(grouped, period, build).deferred()
+
+
+def _counts_from_zero(index: Any) -> bool:
+    return isinstance(index, pandas.RangeIndex) and (index.start, index.step) == (0, 1)
 
 
 def _grouper(rule: object, on: object) -> Any:

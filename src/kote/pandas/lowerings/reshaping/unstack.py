@@ -86,6 +86,8 @@ def _unstacked(plan: ObjectPlan, number: int, fill: object) -> Any:
     for column in plan.columns:
         if column.storage is Storage.CARRIED or (column.dtype == np.dtype(bool) and fill is None):
             raise Decline(f"the cells of dtype {column.dtype} may be objects")
+        if column.dtype == np.float16:
+            raise Decline("pandas supports float16 only in part")
         if fill is not None:
             fill_literal(column, fill)
     # The values come first, so that an aggregate below keeps them all from its one run.
