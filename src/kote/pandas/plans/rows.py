@@ -69,6 +69,7 @@ class Rows:
         "runs_in_line",
         "selections",
         "slices",
+        "stackings",
     )
 
     def __init__(self, plan: Plan, position: Expr | None = None) -> None:
@@ -86,6 +87,8 @@ class Rows:
         """How many times a single one of these was asked for."""
         self.slices = 0
         """How many of the selections were slices that start further in."""
+        self.stackings = 0
+        """How many times in a row data in memory was put end to end to make these."""
         self.questions = 0
         """How many runs have worked these out."""
         self.has_busy_parts = False

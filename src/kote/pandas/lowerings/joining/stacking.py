@@ -18,6 +18,8 @@ from kote.settings import options
 
 # A part may be this many times shorter than `min_rows`. Shorter ones would cut up every batch.
 _SHORT_SHARE = 8
+# Labels and objects nest a level deeper each time, and only a growing plan gets a loop computed.
+_MAX_STACKINGS = 8
 
 Pieces = Sequence[Column | None]
 """A column's part in each source, or `None` where the source lacks it."""
@@ -32,6 +34,7 @@ def stacked(sources: Sequence[Rows], columns: Sequence[Pieces]) -> tuple[Rows, l
     ]
     if _are_long_and_in_memory(sources):
         rows = Rows.in_memory(sum(source.length() for source in sources))
+        rows.stackings = 1 + max(source.stackings for source in sources)
         each = zip(in_engine, zip(*values, strict=True), strict=True)
         outputs = {n: _in_place(sources, own, dtypes[n], rows) for n, own in each}
     else:
@@ -48,6 +51,8 @@ def stacked(sources: Sequence[Rows], columns: Sequence[Pieces]) -> tuple[Rows, l
 
 
 def _are_long_and_in_memory(sources: Sequence[Rows]) -> bool:
+    if any(source.stackings >= _MAX_STACKINGS for source in sources):
+        return False
     return all(s.is_memory and s.length() >= options.min_rows // _SHORT_SHARE for s in sources)
 
 
