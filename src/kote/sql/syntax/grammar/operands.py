@@ -109,7 +109,9 @@ class Operands(Operators):
             name = "count_star"
         elif self._word() not in (")", "order by"):
             while True:
-                is_named = self._word(1) in (":=", "=>")
+                # COLUMNS is reserved, so `columns = ...` could not be read as a comparison.
+                is_option = (self._word(), self._word(1)) == ("columns", "=")
+                is_named = is_option or self._word(1) in (":=", "=>")
                 names.append(self._name(even_reserved=True) if is_named else None)
                 self._advance(is_named)
                 arguments.append(self._arrow_lambda() or self._required())
