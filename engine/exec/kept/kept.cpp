@@ -77,19 +77,22 @@ void for_each_node(const Plan& plan, const std::function<void(const Plan&)>& vis
 }
 
 /// Whether some function that is under no mark works on the bytes of text, or makes a date or a
-/// local time.
+/// local time; or whether there are very many, as when each assigned column builds on the last.
 bool is_costly(const ExprPtr& value) {
   static constexpr std::array<std::string_view, 5> kCheap{"eq", "ne", "is_missing", "if_else",
                                                           "coalesce"};
+  constexpr size_t kMaxCheapCalls = 20;
+  size_t num_calls = 0;
   bool is_found = false;
   walk(value, [&](const ExprPtr& part) {
     if (is_found || !part->function || mark_of(*part)) return false;
+    ++num_calls;
     const bool has_text = part->type.is_string() || part->arguments.front()->type.is_string();
     is_found = has_text ? std::ranges::find(kCheap, part->function->name) == kCheap.end()
                         : part->calls("make_date") || part->calls("shift_time");
     return true;
   });
-  return is_found;
+  return is_found || num_calls > kMaxCheapCalls;
 }
 
 /// Whether `value` follows from one small dictionary in memory, and so is computed once per entry.
