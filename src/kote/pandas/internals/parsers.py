@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from pandas._libs.parsers import STR_NA_VALUES
+from pandas._libs import parsers as c_parsers
 from pandas.core.dtypes.concat import concat_compat
 from pandas.io import common as io_common
 from pandas.io.parsers import readers
 
-DEFAULT_MISSING_TEXTS: list[str] = sorted(STR_NA_VALUES)
+DEFAULT_MISSING_TEXTS: list[str] = sorted(c_parsers.STR_NA_VALUES)
 
 open_for_reading: Callable[..., Any] = io_common.get_handle
 """Decompresses and decodes. Its result is a context manager with a `handle`."""
@@ -17,6 +17,11 @@ missing_markers: Callable[[Any, Any], tuple[Any, Any]] = readers._clean_na_value
 """From `na_values` and `keep_default_na`, sets of texts and of floats, or dicts of such sets."""
 join_values: Callable[[Sequence[Any]], Any] = concat_compat
 """Arrays end to end, in the dtype that holds them all."""
+
+
+def fields_per_window() -> int:
+    """About how many fields `low_memory` converts at a time."""
+    return int(c_parsers.DEFAULT_BUFFER_HEURISTIC)
 
 
 def largest_parallel_share(

@@ -174,7 +174,7 @@ class Layout:
             line = _engine.line_at(self.text.file, first.begin)
             raise InvalidInputException(
                 f"Invalid Input Error: {self.place(first.begin)} seems to hold units or more "
-                f"names. Leave it out with skip={line} and names=[...], or keep it with header=true."
+                f"names. Drop it with skip={line} and names=[...], or keep it with header=true."
             )
 
     def _end_of_rows(self) -> int:

@@ -33,6 +33,7 @@ _FLAGS = (
     "skip_blank_lines",
     "dayfirst",
     "low_memory",
+    "memory_map",
 )
 _MARKS = frozenset(string.printable + "\x01\x1e\x1f") - set("\r\n")
 _MARKS_IN_NUMBERS = frozenset(string.punctuation + " ") - set("+-")

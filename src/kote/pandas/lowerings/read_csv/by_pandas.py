@@ -32,6 +32,8 @@ def convert(texts: Any, field: Field, dtype: Any, arguments: Arguments) -> Value
     lines = pc.binary_join_element_wise(before, escaped, after, nothing)
     size = pc.sum(pc.binary_length(lines)).as_py()
     keywords = {k: v for k, v in arguments.keywords.items() if k in _CONVERSION_KEYWORDS}
+    if not internals.SINCE_3_1:
+        keywords["float_precision"] = "round_trip"
     try:
         frame = pandas.read_csv(
             io.BytesIO(lines.buffers()[2][:size]),

@@ -17,7 +17,6 @@ from kote.pandas.plans.dtypes import Dtype, Storage, storage_of
 
 TEXT = CsvReading("text")
 _TIME = CsvReading("time")
-_WINDOW_FIELDS = 2**20
 
 ISO_FORMATS = {
     "%Y-%m-%d": 0,
@@ -58,7 +57,7 @@ def window_rows(layout: Layout, arguments: Arguments) -> int | None:
     """With `low_memory`, pandas infers a type for each window of this many rows on its own."""
     if not arguments.get("low_memory", True):
         return None
-    return 1 << max((_WINDOW_FIELDS // layout.width - 1).bit_length() - 1, 0)
+    return 1 << max((internals.fields_per_window() // layout.width - 1).bit_length() - 1, 0)
 
 
 def fields_of(layout: Layout, arguments: Arguments) -> list[Field]:

@@ -57,6 +57,7 @@ class _Reader:
         self._layout = Layout(text, arguments)
         self._window = window_rows(self._layout, arguments)
         self._mixed: list[Field] = []
+        self._warned: list[tuple[str, type[Warning]]] = []
 
     def frame(self) -> FramePlan:
         layout = self._layout
@@ -94,10 +95,15 @@ class _Reader:
     def warn(self) -> None:
         if self._mixed:
             fields = sorted(self._mixed, key=lambda field: field.position)
-            listed = ", ".join(f"{field.position}: {field.name}" for field in fields)
+            named = self._layout.names
+            listed = ", ".join(
+                f"{it.position}: {it.name}" if it.position in named else str(it.position)
+                for it in fields
+            )
             advice = "Specify dtype option on import or set low_memory=False."
             message = f"Columns ({listed}) have mixed types. {advice}"
             warned.repeat([(message, pandas.errors.DtypeWarning)])
+        warned.repeat(self._warned)
 
     def _parse(self, requests: list[CsvRequest]) -> ParsedCsv:
         layout = self._layout
@@ -140,20 +146,22 @@ class _Reader:
     def _to_dates(self, field: Field, text: Column, rows: Rows) -> Column:
         """Text that pandas cannot parse stays as it is."""
         plan = SeriesPlan(PositionIndex(rows), text, field.name)
-        keywords = {"format": field.date_format, "dayfirst": self._arguments.get("dayfirst", False)}
+        keywords = {
+            "format": field.date_format,
+            "dayfirst": self._arguments.get("dayfirst", False),
+            "cache": self._arguments.get("cache_dates", True),
+        }
         dates = lower(call_named("to_datetime"), (from_plan(plan),), keywords)
         if not isinstance(dates, Decline):
             column: Column = plan_of(dates).column
             return column
         with InPandas(self._call, f"column {field.name!r}: {dates.reason}", rows.length()):
-            try:
-                dates = pandas.to_datetime(to_pandas(plan), **keywords)
-            except (ValueError, TypeError):
-                if field.position in self._layout.index_fields:
-                    raise Decline(
-                        "pandas looks for numbers in an index that is not dates"
-                    ) from None
-                return text
+            dates, caught = warned.rehearse(lambda: _try_to_datetime(to_pandas(plan), keywords))
+        self._warned += caught
+        if dates is None and field.position in self._layout.index_fields:
+            raise Decline("pandas looks for numbers in an index that is not dates")
+        if dates is None:
+            return text
         return Column.from_values(internals.values_of(dates), rows, field.name)
 
     def _check_level(self, field: Field, column: Column | None) -> None:
@@ -182,3 +190,10 @@ class _Reader:
             raise indexed
         index: LazyIndex = plan_of(indexed).index
         return index.renamed(self._layout.first_row.index.names)
+
+
+def _try_to_datetime(texts: Any, keywords: dict[str, Any]) -> Any:
+    try:
+        return pandas.to_datetime(texts, **keywords)
+    except (ValueError, TypeError):
+        return None
