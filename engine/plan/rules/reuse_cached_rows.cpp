@@ -2,15 +2,24 @@
 //
 // A cache stops filters and limits from moving below it, and rows from streaming. That is a loss
 // over a sort or a join, so there it is left out: always for a short limit, otherwise the first
-// time.
+// time, unless a window goes through all the rows anyway.
+#include <algorithm>
+
 #include "plan/build.h"
 #include "plan/rules/rules.h"
+#include "plan/window_functions.h"
 
 namespace kote {
 namespace {
 
-/// What becomes of a node's rows.
-enum class Fate : uint8_t { kReturned, kReduced, kLimited };
+/// What becomes of a node's rows. `kWalked` is by a window that needs them all, in their order.
+enum class Fate : uint8_t { kReturned, kReduced, kLimited, kWalked };
+
+bool walks_in_order(const WindowCall& call) {
+  const WindowFamily family = window_family(call.function);
+  return family == WindowFamily::kRunning || family == WindowFamily::kNeighbour ||
+         family == WindowFamily::kMoving;
+}
 
 Fate fate_below(const Plan& plan, Fate fate) {
   if (const auto* limit = plan.as<Limit>()) {
@@ -19,6 +28,10 @@ Fate fate_below(const Plan& plan, Fate fate) {
         limit->rows_spanned() <= kMaxTopKRows ||
         plan.input().row_count().value_or(kAllRows) - limit->offset <= kMaxTopKRows;
     return is_short && is_near_an_end ? Fate::kLimited : Fate::kReduced;
+  }
+  if (const auto* window = plan.as<Window>()) {
+    const bool walks = fate == Fate::kWalked || std::ranges::any_of(window->calls, walks_in_order);
+    return walks ? Fate::kWalked : Fate::kReduced;
   }
   if (plan.as<Project>() != nullptr || plan.as<NumberRows>() != nullptr) return fate;
   const bool passes_limits = plan.as<Filter>() != nullptr || plan.as<Sort>() != nullptr;
@@ -39,20 +52,23 @@ Plan resolve(const Plan& plan, const ColumnSet& needed, Fate fate) {
   const auto* cache = plan.as<Cache>();
   if (cache == nullptr) {
     const ColumnSet below = plan.needs_from_inputs(needed);
+    const Plan narrowed = plan.keeping(needed);
+    const Fate their_fate = fate_below(plan.as<Window>() != nullptr ? narrowed : plan, fate);
     std::vector<Plan> inputs;
-    for (const Plan& input : plan.inputs()) {
-      inputs.push_back(resolve(input, below, fate_below(plan, fate)));
-    }
-    return plan.keeping(needed).with_inputs(std::move(inputs));
+    for (const Plan& input : plan.inputs()) inputs.push_back(resolve(input, below, their_fate));
+    return narrowed.with_inputs(std::move(inputs));
   }
 
   const std::vector<ExprPtr> wanted = plan.keeping(needed).columns();
   if (std::optional<Columns> rows = cache->slot->find(wanted))
     return scan(wanted, std::move(*rows));
 
-  // A caller that takes every column keeps them itself.
-  const bool is_taken_whole = fate == Fate::kReturned && wanted.size() == cache->kept.size();
+  // A caller that takes every column keeps them itself. Not so the bare columns of a sort or a
+  // join, which may be row numbers by which it takes only some of its values.
   const bool is_first_use = !cache->slot->was_used();
+  const bool is_bare = plan.input().as<Sort>() != nullptr || plan.input().as<Join>() != nullptr;
+  const bool is_taken_whole =
+      fate == Fate::kReturned && wanted.size() == cache->kept.size() && (is_first_use || !is_bare);
   const bool is_worth_skipping =
       wanted.empty() || fate == Fate::kLimited || (fate == Fate::kReduced && is_first_use);
   if (is_taken_whole || (is_worth_skipping && gains_from_pushdown(plan.input()))) {

@@ -67,8 +67,10 @@ class ObjectPlan(abc.ABC):
         return self.with_rows(self.rows.plan.limit(count, offset), slice(offset, stop))
 
     def cached(self) -> Self:
-        """The same data, kept by the engine once it is computed. This resolves every column."""
+        """The same data, kept by the engine once it is computed. This may resolve every column."""
         sources = [*self.columns, *self.index.parts]
+        if (narrow := narrow_cache(self.rows.plan, len(sources))) is not None:
+            return self.with_index(self.index.moved(self.rows.selection(narrow), self.index.parts))
         values = [column.expr for column in sources]
         plan = self.rows.plan.project(values, [*self.names(), *["index"] * len(self.index.parts)])
         plan = plan.cache()
@@ -181,6 +183,16 @@ class FramePlan(ObjectPlan):
 
     def _remade(self, index: LazyIndex, columns: tuple[Column, ...]) -> Self:
         return type(self)(index, columns, self.labels)
+
+
+def narrow_cache(plan: Plan, width: int) -> Plan | None:
+    """A cache of the plan's own columns, if they are far fewer than the `width` made of them.
+
+    So it is for data in memory, whose columns are look-ups by one row number.
+    """
+    own = len(plan.columns)
+    # Two are a row number and a position. A third may be a window that this frame never uses.
+    return plan.cache(whole=own <= 2) if own + 2 < width else None
 
 
 def _pass_on_block_keys(old: Sequence[Column], new: Sequence[Column]) -> None:

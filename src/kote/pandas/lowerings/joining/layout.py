@@ -14,6 +14,7 @@ from kote.pandas.lowerings.joining.pairs import JoinedSide
 from kote.pandas.lowerings.joining.request import Request
 from kote.pandas.plans import Column, Decline, FramePlan, Labels, LazyIndex, PositionIndex, Rows
 from kote.pandas.plans.dtypes import engine_type
+from kote.pandas.plans.frame import narrow_cache
 
 KeyMaker = Callable[[int, bool], Column | None]
 """The column for the key of this number, from whichever side has a row.
@@ -157,6 +158,10 @@ def cached_frame(
 ) -> FramePlan:
     """As `FramePlan.cached`, but open dtypes stay open. `None` stands for the default index."""
     sources = [*columns, *(() if index is None else index.parts)]
+    if (narrow := narrow_cache(plan, len(sources))) is not None:
+        rows = Rows(narrow)
+        index = PositionIndex(rows) if index is None else index.moved(rows, index.parts)
+        return FramePlan(index, [moved(c, values_to_move(c)) for c in columns], labels)
     values: list[Expr] = [values_to_move(column) for column in sources]
     names = [*map(str, labels.tolist()), *["index"] * (len(sources) - len(columns))]
     kept = plan.project(values, names).cache()
