@@ -66,3 +66,10 @@ def test_a_quantile_falls_back_after_a_function_has_had_the_groups(check):
         return groups.agg(lambda s: s.max()), groups.agg("quantile", 0.3)
 
     check(quantiles, pandas.DataFrame({"key": [1, 2, 1], "value": [3.0, 4, 5]}), native=False)
+
+
+def test_a_frame_with_fewer_levels_is_not_assigned_as_missing_values():
+    index = pandas.MultiIndex.from_tuples([("b", 1, 0), ("a", 2, 0), ("a", 1, 0)])
+    df = pd.DataFrame(np.ones((3, 2)), index=index).sort_index()
+    with pytest.raises(TypeError, match="cannot align"):
+        df.loc["a"] *= 2

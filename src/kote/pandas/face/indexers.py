@@ -4,6 +4,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+import pandas
+
 from kote.pandas import internals
 from kote.pandas.face import cells
 from kote.pandas.face.dispatch import NO_LOWERING, attempt, falling_back
@@ -12,6 +14,7 @@ from kote.pandas.face.registry import call_named
 from kote.pandas.face.state import PLAN
 from kote.pandas.internals import NO_DEFAULT, computed_length, part_of_pandas
 from kote.pandas.plans import Decline
+from kote.pandas.plans.block_keys import join_only_block
 from kote.settings import options
 
 _LIST_LIKE = "__len__"
@@ -65,18 +68,28 @@ def indexer_class(base: Any, owner: str, name: str) -> Any:
             internals.warn_of_chained_assignment("__setitem__")
         # This reference also keeps pandas from warning a second time.
         obj = self.obj
+        in_pandas = base.__setitem__
+        if owner == "DataFrame" and isinstance(value, pandas.DataFrame):
+            in_pandas = set_frame
         if computed_length(obj) < options.min_rows or running.in_pandas:
-            base.__setitem__(self, key, value)
+            in_pandas(self, key, value)
         elif picks_one_row(key):
             is_lazy = PLAN in obj.__dict__ and self.axis is None
             if not (is_lazy and cells.write(obj, key, value, by_label=name == "loc")):
                 with InPandas():
-                    base.__setitem__(self, key, value)
+                    in_pandas(self, key, value)
         else:
             outcome = attempt(writing, obj, (key, value), {}) if self.axis is None else NO_LOWERING
             if type(outcome) is Decline:
                 with falling_back(writing, outcome, obj):
-                    base.__setitem__(self, key, value)
+                    in_pandas(self, key, value)
+
+    @part_of_pandas
+    def set_frame(self: Any, key: Any, value: Any) -> None:
+        # pandas aligns frames of one block each by other rules, and refuses more of them.
+        join_only_block(self.obj)
+        join_only_block(value)
+        base.__setitem__(self, key, value)
 
     members = {"__getitem__": getitem, "__setitem__": setitem, "__module__": base.__module__}
     return type(base.__name__, (base,), {**members, "__doc__": base.__doc__})

@@ -1,7 +1,8 @@
-"""Which integers and timedeltas pandas would hold in one block, although each has its own memory.
+"""Which columns pandas would hold in one block, although each has memory of its own.
 
-That shows in a frame's `//` and `%`, where a zero or NaT divisor turns a whole block into floats.
-Columns of one dtype that have the same key belong together.
+That shows in a frame's `//` and `%`, where a zero or NaT divisor turns a whole block into floats,
+and in how a frame is aligned when it is assigned through `loc`. Columns of one dtype that have the
+same key belong together.
 """
 
 import weakref
@@ -29,12 +30,18 @@ def key_of(block: Block) -> object:
 
 
 def join_blocks(frame: Any) -> None:
-    """Compute a frame, and move such columns to the blocks that pandas would have."""
+    """Compute a frame, and move its columns to the blocks that pandas would have."""
     internals.join_blocks(frame, lambda block: (key_of(block), block.dtype))
 
 
+def join_only_block(frame: Any) -> None:
+    """The same, if pandas would have just one block."""
+    if len({(key_of(block), block.dtype) for block, _ in internals.blocks_of(frame)}) == 1:
+        join_blocks(frame)
+
+
 def _owner(block: Block) -> Any:
-    if not isinstance(block.dtype, np.dtype) or block.dtype.kind not in "ium":
+    if not isinstance(block.dtype, np.dtype) or block.dtype.kind not in "iufm":
         return None
     (values,) = internals.buffers_of(block.values)
     while isinstance(values.base, np.ndarray):
