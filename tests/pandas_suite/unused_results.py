@@ -8,8 +8,8 @@ import functools
 
 import pytest
 
-import kote
-import kote.pandas
+import kote.pandas  # noqa: F401
+from kote import profiling
 from kote.pandas.face.registry import calls
 from kote.pandas.face.state import is_lazy, plan_of
 from kote.pandas.internals import part_of_pandas
@@ -21,6 +21,7 @@ _WATCH_SHARING = "tests/copy_view/"
 _UNWATCHED = ("DataFrame.query", "DataFrame.eval")
 
 _held = None
+"""The plans that the running test has recorded, until it runs one."""
 
 
 def _holding_results(lowering):
@@ -37,7 +38,14 @@ def _holding_results(lowering):
     return lower
 
 
+def _record_plan(*figures, record=profiling.record_plan):
+    global _held
+    _held = None
+    record(*figures)
+
+
 def pytest_configure():
+    profiling.record_plan = _record_plan
     for name, call in calls.items():
         if call.lowering is not None and name not in _UNWATCHED:
             call.lowering = _holding_results(call.lowering)
@@ -48,10 +56,9 @@ def pytest_runtest_call(item):
     global _held
     _held = None if item.nodeid.startswith(_WATCH_SHARING) else []
     try:
-        with kote.profile() as profile:
-            yield
+        yield
         plans, _held = _held, None
-        if plans and not profile.plans:
+        if plans:
             item.user_properties.append(("forced", True))
             for plan in plans:
                 plan.to_manager()
