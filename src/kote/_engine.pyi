@@ -384,7 +384,7 @@ class Table:
     ) -> Table:
         """The files' rows in order. A column is (name, type, whether it may hold nulls).
 
-        Its type is the one in `ParquetFile.fields`, with either rule for missing values. A null
+        Its type is the one in `ParquetFile.held_types`, with either rule for missing values. A null
         in a column declared to have none is a `SourceError`. `owner` lives as long as the table.
         """
 
@@ -856,6 +856,14 @@ class ParquetFile:
         """For each top-level field: name, type if the engine decodes it, null count if known.
 
         A field that Arrow would read as a dictionary has the type of its values.
+        """
+
+    @property
+    def held_types(self) -> list[tuple[Type | None, Literal["", "interval", "int96"]]]:
+        """For each top-level field: the type that a table can read it as, and what Arrow omits.
+
+        Besides those of `fields`: decimals and intervals as SQL holds them, times of day as
+        integers, and bytes as strings.
         """
 
     def metadata(self, key: str) -> bytes | None:
