@@ -101,3 +101,27 @@ def test_a_much_filtered_frame_still_shows_the_array_that_it_shares():
     for n in range(30):
         values[n, 0] = 1
         assert len(df[df.a > 0]) == n + 1
+
+
+def test_a_long_chain_of_assignments_is_kept_at_intervals(lazy, numbers, assert_same):
+    def chain(df):
+        for step in range(30):
+            df["x"] = df.x * 0.5 + step
+        return df.x.max(), df[df.x > 56].n
+
+    df = lazy(numbers)
+    assert_same(chain(df), chain(numbers.copy()))
+    assert kote.explain(df.x).count("kept(") == 2
+
+
+def test_appending_to_one_frame_leaves_the_labels_of_another(check, numbers):
+    def branch(df):
+        df["a"] = df.n + 1
+        other = df.copy(deep=False)
+        df["b"] = df.a + 1
+        missing = "b" not in other and other.get("b") is None
+        other["c"] = other.a + 2
+        other["b"] = other.c + 3
+        return missing, df, other, df.b, other.b
+
+    check(branch, numbers)
