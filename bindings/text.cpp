@@ -3,11 +3,14 @@
 #include <nanobind/stl/tuple.h>
 
 #include "bindings.h"
+#include "expr/text/character_replacing.h"
 #include "expr/text/functions.h"
 #include "plan/plan.h"
 
 namespace kote::python {
 namespace {
+
+constexpr size_t kMaxChainedParts = 32;
 
 struct TextFunctionHandle {
   FunctionPtr function;
@@ -30,7 +33,16 @@ auto preparing(FunctionPtr (*prepare)(Constants...)) {
 ExprHandle call_text_function(const TextFunctionHandle& handle, const nb::args& arguments) {
   std::vector<ExprPtr> exprs;
   for (const nb::handle argument : arguments) {
-    exprs.push_back(nb::cast<const ExprHandle&>(argument).expr);
+    const ExprPtr& expr = nb::cast<const ExprHandle&>(argument).expr;
+    // A chain of `+` is written once, and not once for each link.
+    const bool is_chained = handle.function == text::concatenate() &&
+                            expr->function == handle.function &&
+                            expr->arguments.size() < kMaxChainedParts;
+    if (is_chained) {
+      exprs.insert(exprs.end(), expr->arguments.begin(), expr->arguments.end());
+    } else {
+      exprs.push_back(expr);
+    }
   }
   ExprPtr expr = call(handle.function, std::move(exprs));
   if (expr->depth > kMaxDepth)
@@ -47,6 +59,13 @@ void bind_text(nb::module_& module) {
            "by_runs"_a, "max_splits"_a.none(), "from_right"_a);
   nb::class_<TextFunctionHandle>(module, "TextFunction")
       .def("__call__", &call_text_function)
+      .def(
+          "on_characters",
+          [](const TextFunctionHandle& general, std::string replacement, bool by_runs) {
+            return TextFunctionHandle{
+                text::replacing_characters(general.function, std::move(replacement), by_runs)};
+          },
+          "replacement"_a, "by_runs"_a)
       .def_static("length", preparing(text::length))
       .def_static("contains", preparing(text::contains))
       .def_static("starts_with", preparing(text::starts_with))

@@ -281,6 +281,9 @@ class TextFunction:
     """
 
     def __call__(self, *arguments: Expr) -> Expr: ...
+    def on_characters(self, replacement: str, by_runs: bool) -> TextFunction:
+        """The same but faster, if this replaces each character of a set, or each run of them."""
+
     @staticmethod
     def length() -> TextFunction: ...
     @staticmethod

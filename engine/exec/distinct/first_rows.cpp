@@ -12,7 +12,7 @@ namespace kote {
 namespace {
 
 /// With fewer than one repeat in this many leading rows, there are too many keys for the cache.
-constexpr size_t kRowsPerRepeat = 32;
+constexpr size_t kRowsPerRepeat = 8;
 constexpr size_t kMaxRowPartitions = 1024;
 constexpr size_t kPartitionsPerMorsel = 8;
 

@@ -1,5 +1,8 @@
 #include "io/code_points/code_points.h"
 
+#include <optional>
+
+#include "column/cpu.h"
 #include "column/text_arena.h"
 
 namespace kote {
@@ -21,6 +24,7 @@ class CodePointArray final : public Array {
       : Array({Kind::kString}, size), points_(points), width_(width), owner_(std::move(owner)) {}
 
   Vector slice(size_t offset, size_t size) const override {
+    if (std::optional<Vector> ascii = narrowed(offset, size)) return std::move(*ascii);
     return convert(size, [offset](size_t i) { return offset + i; });
   }
   Vector take(std::span<const int64_t> rows) const override {
@@ -28,6 +32,34 @@ class CodePointArray final : public Array {
   }
 
  private:
+  /// If all the rows are ASCII: each code point as a byte.
+  std::optional<Vector> narrowed(size_t offset, size_t size) const {
+    const Buffer text = Buffer::allocate(size * width_);
+    const uint32_t seen = vectorized(
+        [](const uint32_t* in, size_t count, uint8_t* __restrict out) {
+          uint32_t all = 0;
+          for (size_t i = 0; i < count; ++i) {
+            all |= in[i];
+            out[i] = static_cast<uint8_t>(in[i]);
+          }
+          return all;
+        },
+        points_ + (offset * width_), size * width_, text.as());
+    if (seen >= 0x80) return std::nullopt;
+    const Buffer texts = Buffer::of<StringRef>(size);
+    for (size_t i = 0; i < size; ++i) {
+      const char* row = text.as<char>() + (i * width_);
+      size_t length = 0;
+      for (size_t at = 0; at < width_; at += 8) {
+        const size_t beyond = 8 - std::min<size_t>(width_ - at, 8);
+        const uint64_t word = load<uint64_t>(row + at) & (~uint64_t{0} >> (8 * beyond));
+        length = word == 0 ? length : at + 8 - (std::countl_zero(word) / 8);
+      }
+      texts.as<StringRef>()[i] = StringRef::from_padded(row, length);
+    }
+    return Vector::flat(type(), size, texts, {}, text.owner());
+  }
+
   Vector convert(size_t size, auto row_at) const {
     const Buffer texts = Buffer::of<StringRef>(size);
     const Buffer scratch = Buffer::allocate(4 * width_);
