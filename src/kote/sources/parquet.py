@@ -27,11 +27,12 @@ class SchemaMismatchError(ValueError):
 class ParquetSource:
     """The files' rows in order, as they are now. `metadata` is the first file's.
 
-    Raises `OSError` if a file cannot be opened or has no valid footer.
+    Raises `OSError` if a file cannot be opened or has no valid footer. Unless `is_protected`, the
+    files are only held open, and a scan fails once one has been rewritten in place.
     """
 
-    def __init__(self, paths: Sequence[str]) -> None:
-        self._snapshots = [Snapshot(path) for path in paths]
+    def __init__(self, paths: Sequence[str], *, is_protected: bool = True) -> None:
+        self._snapshots = [Snapshot(path, is_protected=is_protected) for path in paths]
         self._files = [_engine.ParquetFile(snapshot.file) for snapshot in self._snapshots]
         for snapshot in self._snapshots:
             # A file that has lost its start still has a footer, whose offsets are all wrong.
@@ -49,6 +50,10 @@ class ParquetSource:
                 _merge(ours, Field(*theirs))
                 for ours, theirs in zip(self.fields, file.fields, strict=True)
             ]
+
+    @property
+    def held_types(self) -> Sequence[tuple[_engine.Type | None, str]]:
+        return self._files[0].held_types
 
     def table(self, columns: Sequence[tuple[str, _engine.Type, bool]]) -> _engine.Table:
         """A table of these columns: (name, type, whether it may hold nulls)."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from kote.errors import CatalogException, InvalidInputException
 from kote.sources.csv_table import is_csv_name
+from kote.sources.parquet_table import is_parquet_name
 from kote.sources.table import SourceTable
 from kote.sql.binder.context import View
 from kote.sql.binder.naming import spelled
@@ -12,6 +13,7 @@ from kote.sql.binder.rows import suggestion
 from kote.sql.binder.table_functions import ROW_MAKERS
 from kote.sql.catalog import Catalog, StoredTable, StoredView, key_of
 from kote.sql.csv_files import CSV_READERS, read_csv
+from kote.sql.parquet_files import PARQUET_READERS, read_parquet
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import Query, TableName
 from kote.sql.value import Value
@@ -32,6 +34,8 @@ class StatementEnvironment:
             return View(entry.query, entry.columns)
         if is_csv_name(path := ".".join(name.parts)):
             return self.read("read_csv", [path], {})
+        if is_parquet_name(path):
+            return self.read("read_parquet", [path], {})
         raise CatalogException(
             f'Catalog Error: there is no table "{".".join(name.parts)}".'
             + suggestion(name.parts[-1], (it.name for it in self.catalog.values()))
@@ -43,9 +47,11 @@ class StatementEnvironment:
         self.used_only_catalog = False
         if function in CSV_READERS:
             return read_csv(arguments, options)
+        if function in PARQUET_READERS:
+            return read_parquet(arguments, options)
         raise CatalogException(
             f'Catalog Error: there is no table function "{function}".'
-            + suggestion(function, (*ROW_MAKERS, *CSV_READERS))
+            + suggestion(function, (*ROW_MAKERS, *CSV_READERS, *PARQUET_READERS))
         )
 
     def parameter(self, key: str) -> Value:

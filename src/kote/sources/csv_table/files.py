@@ -1,6 +1,5 @@
 """Paths and patterns as UTF-8 text."""
 
-import glob
 import io
 import os
 from collections.abc import Iterator, Sequence
@@ -10,6 +9,7 @@ import pyarrow as pa
 from kote.errors import InvalidInputException, IOException
 from kote.sources.csv import CsvText
 from kote.sources.csv_table.options import Options
+from kote.sources.listing import find_files
 
 _CODECS = {".gz": "gzip", ".zst": "zstd", ".bz2": "bz2"}
 _FILES_HELD_OPEN = 32
@@ -21,25 +21,11 @@ def is_csv_name(name: str) -> bool:
 
 
 def open_texts(paths: str | Sequence[str], options: Options) -> Iterator[CsvText]:
-    for count, path in enumerate(_find_files(paths)):
+    for count, path in enumerate(find_files(paths)):
         text = _open_text(path, options)
         if count >= _FILES_HELD_OPEN:
             text.spare_descriptor()
         yield text
-
-
-def _find_files(paths: str | Sequence[str]) -> list[str]:
-    """A path that exists is itself. Any other is a pattern, whose matches come in order."""
-    found = []
-    for path in map(os.path.expanduser, [paths] if isinstance(paths, str) else paths):
-        matches = [path] if os.path.lexists(path) else sorted(glob.glob(path, recursive=True))
-        files = [match for match in matches if not os.path.isdir(match)]
-        if not files:
-            raise IOException(f'IO Error: no file matches "{path}"')
-        found += files
-    if not found:
-        raise InvalidInputException("Invalid Input Error: read_csv needs at least one file")
-    return found
 
 
 def _open_text(path: str, options: Options) -> CsvText:

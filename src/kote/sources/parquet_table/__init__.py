@@ -1,0 +1,10 @@
+"""Parquet files as a table for SQL, with DuckDB's types and options.
+
+columns  a file's columns as SQL's types
+hive     columns from folders named key=value
+table    the options, and the files' columns matched by name
+"""
+
+from kote.sources.parquet_table.table import is_parquet_name, read_parquet_table
+
+__all__ = ["is_parquet_name", "read_parquet_table"]

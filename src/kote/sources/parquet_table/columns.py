@@ -1,0 +1,92 @@
+"""The columns of Parquet files of one schema, as SQL's types."""
+
+import pyarrow as pa
+
+from kote import _engine, sql_types
+from kote._engine import Expr, Plan, Type
+from kote.sources.parquet import ParquetSource
+from kote.sources.table import TypedExpr
+from kote.sql_types import SqlType
+
+_INT64 = Type("int64")
+_TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_BY_KIND = {
+    type.engine.kind: type
+    for type in (
+        sql_types.BOOLEAN,
+        sql_types.TINYINT,
+        sql_types.SMALLINT,
+        sql_types.INTEGER,
+        sql_types.BIGINT,
+        sql_types.UTINYINT,
+        sql_types.USMALLINT,
+        sql_types.UINTEGER,
+        sql_types.UBIGINT,
+        sql_types.FLOAT,
+        sql_types.DOUBLE,
+        sql_types.DATE,
+    )
+}
+_BY_EXTENSION = {"arrow.uuid": sql_types.UUID, "arrow.json": sql_types.VARCHAR}
+
+
+class ScannedFiles:
+    """One scan of `source`. A column that the engine does not decode has None for its value."""
+
+    def __init__(self, source: ParquetSource, binary_as_string: bool) -> None:
+        self.source = source
+        self.names = [field.name for field in source.fields]
+        held_types = source.held_types
+        declared = [
+            (name, type, True)
+            for name, (type, _) in zip(self.names, held_types, strict=True)
+            if type is not None
+        ]
+        self.plan = Plan.scan(source.table(declared))
+        *scanned, self.row_number = self.plan.columns
+        self.values: list[TypedExpr | None] = []
+        for arrow_type, (type, form) in zip(source.types, held_types, strict=True):
+            value = None if type is None else _typed(scanned.pop(0), arrow_type, form)
+            if binary_as_string and value and value[1] == sql_types.BLOB:
+                value = _as_text(value[0]), sql_types.VARCHAR
+            self.values.append(value)
+
+
+def _typed(value: Expr, arrow_type: pa.DataType, form: str) -> TypedExpr:
+    if pa.types.is_dictionary(arrow_type):
+        return _typed(value, arrow_type.value_type, form)
+    if isinstance(arrow_type, pa.BaseExtensionType):
+        known = _BY_EXTENSION.get(arrow_type.extension_name)
+        return (value, known) if known else _typed(value, arrow_type.storage_type, form)
+    if form == "interval":
+        return value, sql_types.INTERVAL
+    if pa.types.is_decimal(arrow_type):
+        return value, sql_types.decimal(arrow_type.precision, arrow_type.scale)
+    if pa.types.is_time(arrow_type):
+        return _in_microseconds(value, arrow_type.unit, sql_types.TIME)
+    if pa.types.is_timestamp(arrow_type):
+        if arrow_type.tz is None and arrow_type.unit == "ns" and form != "int96":
+            return _engine.cast(value, sql_types.TIMESTAMP_NS.engine), sql_types.TIMESTAMP_NS
+        type = sql_types.TIMESTAMP if arrow_type.tz is None else sql_types.TIMESTAMP_TZ
+        return _in_microseconds(value, arrow_type.unit, type)
+    if pa.types.is_duration(arrow_type):
+        # Parquet has no such type: only Arrow's own notes in the footer tell of it.
+        return _engine.cast(value, _INT64), sql_types.BIGINT
+    if value.type.kind != "string":
+        return value, _BY_KIND[value.type.kind]
+    is_text = arrow_type in (pa.string(), pa.large_string(), pa.string_view())
+    return value, sql_types.VARCHAR if is_text else sql_types.BLOB
+
+
+def _in_microseconds(value: Expr, unit: str, type: SqlType) -> TypedExpr:
+    if unit != "us":
+        ticks, per_second = _engine.cast(value, _INT64), _TICKS_PER_SECOND[unit]
+        function, factor = ("floordiv", 1000) if unit == "ns" else ("mul", 10**6 // per_second)
+        value = _engine.call(function, ticks, _engine.literal(factor, _INT64))
+    return _engine.cast(value, type.engine), type
+
+
+def _as_text(value: Expr) -> Expr:
+    """Fails on bytes that are not UTF-8."""
+    blob, text = map(sql_types.native_type, (sql_types.BLOB, sql_types.VARCHAR))
+    return _engine.SqlFunction("decode", [blob], text, [])(value)
