@@ -29,8 +29,10 @@ def test_keys(check, key, options):
     check(lambda df: [(name, group) for name, group in grouped(df)], FRAME, native=None)
 
 
-@pytest.mark.parametrize("key", [np.arange(4), ["x", "y"], np.ones((5, 2)), list("ababa")])
-def test_keys_of_the_wrong_shape_or_that_are_labels(check, key):
+@pytest.mark.parametrize(
+    "key", [np.arange(4), ["x", "y"], np.ones((5, 2)), list("ababa"), FRAME.a.array]
+)
+def test_keys_that_pandas_refuses_or_takes_for_labels(check, key):
     check(lambda df: df.groupby(key).size(), FRAME, native=None)
 
 

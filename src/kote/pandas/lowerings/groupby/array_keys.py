@@ -31,6 +31,8 @@ def array_key(plan: ObjectPlan, given: Any) -> tuple[Hashable, Column, object]:
         type(given) is not np.ndarray or given.dtype.kind not in "biufU"
     ):
         raise Decline("the key is not a plain array of numbers or text")
+    if isinstance(given, pandas.arrays.NumpyExtensionArray):
+        raise Decline("pandas cannot sort the groups of a wrapped NumPy array")
     if getattr(given, "ndim", 1) != 1 or len(given) != plan.rows.length():
         raise Decline("the key has not one value for each row")
     values = internals.column_values_from(given, len(given))
