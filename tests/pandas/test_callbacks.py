@@ -211,6 +211,15 @@ def test_walking_over_rows(check, frame, labels, min_rows):
         check(walk, frame[labels])
 
 
+@pytest.mark.parametrize("name", ["text", "string", "time"])
+def test_iterating_a_series(check, frame, name):
+    def values(df):
+        forms = (df[name], df[name].tolist(), df[df["int"] > 0][name].to_list(), df[name][:0])
+        return [list(map(described, form)) for form in forms]
+
+    check(values, frame)
+
+
 def test_a_loop_sees_the_rows_as_they_were(check, sales):
     def walk(df):
         seen = []

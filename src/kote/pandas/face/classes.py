@@ -217,6 +217,9 @@ def _series_members() -> dict[str, Any]:
         return object.__getattribute__(self, name)
 
     return {
+        "__iter__": walking.iterate,
+        "tolist": walking.tolist,
+        "to_list": walking.tolist,
         "dtype": property(get_dtype, doc=base.dtype.__doc__),
         "dtypes": property(get_dtype, doc=base.dtypes.__doc__),
         "__getattr__": missing_attribute,

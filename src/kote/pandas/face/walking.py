@@ -1,4 +1,4 @@
-"""`iterrows` and `itertuples`, which box a large frame a few rows at a time."""
+"""`iterrows`, `itertuples` and iterating text, which box large data a few rows at a time."""
 
 import collections
 import functools
@@ -9,9 +9,11 @@ import numpy as np
 import pandas
 
 from kote.pandas import internals
+from kote.pandas.face.fallback import running
 from kote.pandas.face.state import PLAN, from_plan, is_own, own_classes, plan_of
 from kote.pandas.plans import FramePlan
 from kote.pandas.plans.boxing import boxed, has_mixed_rows, is_boxed_by_engine, object_rows
+from kote.pandas.plans.dtypes import Storage, storage_of
 from kote.pandas.plans.stored import secure_shared
 from kote.settings import options
 
@@ -22,6 +24,36 @@ def _plan_if_large(frame: Any) -> FramePlan | None:
     if (length is not None and length < options.min_rows) or not len(frame.columns):
         return None
     return plan_of(frame) if is_own(frame) and internals.has_plain_flags(frame) else None
+
+
+def _texts(series: Any) -> Iterator[Any] | None:
+    """pandas takes strings out of Arrow one at a time, which is far slower."""
+    if running.in_pandas or internals.computed_length(series) < options.min_rows:
+        return None
+    if not (is_own(series) and internals.has_plain_flags(series)):
+        return None
+    # An open dtype is seldom text, and would take a run to settle.
+    lazy = series.__dict__.get(PLAN)
+    if (lazy and lazy.column.has_open_dtype) or storage_of(series.dtype) is not Storage.STRING:
+        return None
+    plan = plan_of(series)
+    (texts,) = boxed(plan.rows, plan.columns)
+    del plan
+    secure_shared()
+    return iter(texts)
+
+
+@functools.wraps(pandas.Series.__iter__)
+def iterate(self: Any) -> Iterator[Any]:
+    values: Iterator[Any] = _texts(self) or pandas.Series.__iter__(self)
+    return values
+
+
+@functools.wraps(pandas.Series.tolist)
+def tolist(self: Any) -> list[Any]:
+    texts = _texts(self)
+    values: list[Any] = pandas.Series.tolist(self) if texts is None else list(texts)
+    return values
 
 
 @functools.wraps(pandas.DataFrame.iterrows)

@@ -99,6 +99,10 @@ class Column:
         return self._dtype
 
     @property
+    def has_open_dtype(self) -> bool:
+        return self._dtype is None
+
+    @property
     def storage(self) -> Storage:
         return storage_of(self.dtype)
 
