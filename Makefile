@@ -4,7 +4,7 @@
 #   make test        the tests; ARGS goes to pytest
 #   make test-pandas pandas' own tests, under kote; ARGS=--quick runs a sample
 #   make docs        rewrite the table of native calls
-#   make bench       kote beside its peers; SUITE and ROWS choose the work, ARGS has the rest
+#   make bench       kote beside its peers; SUITE, and ROWS or SCALE, choose the work, ARGS has the rest
 #   make lint        ruff, mypy, clang-format and clang-tidy
 #   make format      apply ruff's and clang-format's layout
 #   make sanitize    the tests under ASan and UBSan, in an environment of their own
@@ -46,7 +46,7 @@ docs: build
 	$(BIN)/python docs/native_calls.py
 
 bench: build $(STAMPS)/extra-bench
-	$(BIN)/python -m benchmarks $(SUITE) $(if $(ROWS),--rows $(ROWS)) $(ARGS)
+	$(BIN)/python -m benchmarks $(SUITE) $(if $(ROWS),--rows $(ROWS)) $(if $(SCALE),--scale $(SCALE)) $(ARGS)
 
 lint: lint-python lint-cxx
 

@@ -1,4 +1,4 @@
-"""Time kote beside its peers, check every answer against pandas', and print Markdown.
+"""Time kote beside its peers, check every answer, and print Markdown.
 
 The exit status is 1 if kote gave a wrong answer, failed or fell back to pandas.
 """
@@ -24,6 +24,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("suite", nargs="?", default="rides", choices=suite_names())
     parser.add_argument("--rows", type=int, help="default: the suite's own size")
+    parser.add_argument("--scale", type=float, default=1, help="times that; tpch's scale factor")
     parser.add_argument("--shapes", help=f"comma-separated; '{_THREADS}' compares 1 thread with 2")
     parser.add_argument("--questions", help="comma-separated")
     parser.add_argument("--engines", help="comma-separated: kote, pandas, duckdb, polars")
@@ -37,12 +38,14 @@ def main() -> int:
         return [name for name in names if name in wanted]
 
     suite = load_suite(arguments.suite)
-    rows = suite.rows if arguments.rows is None else arguments.rows
+    rows = round((suite.rows if arguments.rows is None else arguments.rows) * arguments.scale)
     if rows < 1:
-        parser.error("--rows must be positive")
+        parser.error("--rows and --scale must be positive")
     shapes = chosen("shapes", [*(shape.name for shape in suite.shapes), _THREADS])
     questions = chosen("questions", (question.name for question in suite.questions))
     libraries = chosen("engines", map(library_of, ENGINES))
+    if not arguments.engines and all(shape.reference != "pandas" for shape in suite.shapes):
+        libraries.remove("pandas")
     engines = [engine for engine in ENGINES if library_of(engine) in libraries]
     contest = Contest(arguments.suite, rows, questions)
 
@@ -61,7 +64,7 @@ def main() -> int:
 
 
 class Contest:
-    """Runs engines on shapes, and strikes out the time of any answer that is not pandas'."""
+    """Runs engines on shapes, and strikes out the time of any answer that is wrong."""
 
     def __init__(self, suite: str, rows: int, questions: list[str]) -> None:
         self.kote_failed = False
@@ -78,23 +81,27 @@ class Contest:
         folder = data_folder(self._suite, shape, self._rows)
         warm_up = data_folder(self._suite, shape, _WARM_UP_ROWS)
         questions, output = self.questions_of(shape), Path(self._output.name)
-        job = Job("pandas", self._suite, questions, folder, warm_up, shape.in_memory, output)
+        job = Job(shape.reference, self._suite, questions, folder, warm_up, shape.in_memory, output)
         if shape.name not in self._references:
             self._references[shape.name] = measure(job)
         reference = self._references[shape.name]
         is_ordered = {q.name: q.is_ordered for q in load_suite(self._suite).questions}
         by_engine = {}
         for engine in engines:
-            if engine == "pandas":
+            is_kote = library_of(engine) == "kote"
+            if is_kote and engine != f"kote:{shape.face}":
+                continue
+            if engine == shape.reference and threads is None:
                 by_engine[engine] = reference
                 continue
+            is_drop_in = is_kote and shape.face == shape.reference
             measured = measure(dataclasses.replace(job, engine=engine, threads=threads))
             outcomes = {
-                name: _judge(outcome, reference.outcomes[name], engine == "kote", is_ordered[name])
+                name: _judge(outcome, reference.outcomes[name], is_drop_in, is_ordered[name])
                 for name, outcome in measured.outcomes.items()
             }
             by_engine[engine] = Measurement(outcomes, measured.peak_bytes)
-            if engine == "kote" and any(outcome.failure for outcome in outcomes.values()):
+            if is_kote and any(outcome.failure for outcome in outcomes.values()):
                 self.kote_failed = True
         return Standing(questions, by_engine)
 
@@ -103,7 +110,7 @@ def _judge(outcome: Outcome, reference: Outcome, is_drop_in: bool, is_ordered: b
     if outcome.failure:
         return outcome
     if reference.failure:
-        return Outcome(failure=f"pandas has no answer to check against: {reference.failure}")
+        return Outcome(failure=f"there is no answer to check against: {reference.failure}")
     failure = difference(
         outcome.answer, reference.answer, is_drop_in=is_drop_in, is_ordered=is_ordered
     )

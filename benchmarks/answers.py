@@ -1,4 +1,4 @@
-"""Whether an engine's answer is pandas' answer."""
+"""Whether an engine's answer is the expected one."""
 
 import filecmp
 from pathlib import Path
@@ -35,7 +35,7 @@ def difference(
             assert type(answer) is type(expected), f"{type(answer)} is not {type(expected)}"
             _assert_same(_as_frame(answer), _as_frame(expected))
         else:
-            rows = answer.to_pandas(), _as_rows(expected)
+            rows = _as_rows(answer), _as_rows(expected)
             _assert_same_values(*(rows if is_ordered else map(_sorted, rows)))
     except AssertionError as error:
         return f"wrong answer: {' '.join(str(error).split())}"
@@ -55,7 +55,7 @@ def _as_frame(answer: Any) -> pandas.DataFrame:
 
 
 def _as_rows(answer: Any) -> pandas.DataFrame:
-    frame = _as_frame(answer)
+    frame = answer.to_pandas() if hasattr(answer, "to_pandas") else _as_frame(answer)
     return frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
 
 
@@ -74,9 +74,11 @@ def _assert_same_values(answer: pandas.DataFrame, expected: pandas.DataFrame) ->
     assert answer.shape == expected.shape, f"shape {answer.shape} is not {expected.shape}"
     for (_, ours), (name, theirs) in zip(answer.items(), expected.items(), strict=True):
         if ours.dtype.kind == "M" and theirs.dtype != ours.dtype:
-            # Engines differ in the unit, and in whether they take text in CSV for times.
-            theirs = theirs.astype(ours.dtype) if theirs.dtype == "str" else theirs
+            # Engines differ in the unit, and in whether they give times for dates or CSV's text.
+            theirs = theirs.astype(ours.dtype) if theirs.dtype.kind == "O" else theirs
             ours, theirs = ours.dt.as_unit("ns"), theirs.dt.as_unit("ns")
+        if ours.dtype.kind == "f" and pandas.api.types.infer_dtype(theirs) == "decimal":
+            theirs = theirs.astype(ours.dtype)
         if theirs.dtype.kind == "f":
             ours, precision = ours.astype(theirs.dtype), {"rtol": _FLOAT_TOLERANCE, "atol": 0}
         else:

@@ -78,6 +78,18 @@ def _kote(files: dict[str, Path], in_memory: bool, threads: int | None) -> Ask:
     return ask
 
 
+def _kote_sql(files: dict[str, Path], in_memory: bool, threads: int | None) -> Ask:
+    import kote
+
+    if threads:
+        kote.options.threads = threads
+    connection = kote.connect()
+    for name, path in files.items():
+        kind, quoted = "table" if in_memory else "view", str(path).replace("'", "''")
+        connection.execute(f"create {kind} {name} as from '{quoted}'")
+    return lambda question, output: connection.execute(question.sql).to_arrow_table()
+
+
 def _duckdb(files: dict[str, Path], in_memory: bool, threads: int | None) -> Ask:
     import duckdb
 
@@ -110,7 +122,10 @@ def _polars(files: dict[str, Path], in_memory: bool, threads: int | None, *, mod
 
     def ask(question: Question, output: Path) -> Any:
         tables = loaded or {name: scan(path) for name, path in files.items()}
-        answer = polars.SQLContext(tables).execute(question.sql, eager=False)
+        if question.polars:
+            answer = question.polars(lambda name: tables[name].lazy())
+        else:
+            answer = polars.SQLContext(tables).execute(question.sql, eager=False)
         if question.output == "parquet":
             return answer.sink_parquet(output, compression="snappy", engine=mode)
         if question.output == "csv":
@@ -122,7 +137,8 @@ def _polars(files: dict[str, Path], in_memory: bool, threads: int | None, *, mod
 
 # What follows a colon is a mode. The report shows the better of an engine's modes.
 ENGINES: dict[str, Callable[[dict[str, Path], bool, int | None], Ask]] = {
-    "kote": _kote,
+    "kote:pandas": _kote,
+    "kote:sql": _kote_sql,
     "pandas": _pandas,
     "duckdb": _duckdb,
     "polars:in-memory": functools.partial(_polars, mode="in-memory"),

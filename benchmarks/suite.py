@@ -30,6 +30,8 @@ class Question:
     sql: str
     is_ordered: bool = True
     output: Literal["csv", "parquet"] | None = None
+    polars: Callable[[Tables], Any] | None = None
+    """Gives a lazy frame, where Polars should not run the SQL."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,10 @@ class Shape:
     in_memory: bool = False
     questions: Sequence[str] | None = None
     """The names of those to ask of it, if not all."""
+    face: Literal["pandas", "sql"] = "pandas"
+    """The language in which kote is asked."""
+    reference: Literal["pandas", "duckdb"] = "pandas"
+    """Whose answers count as right. If not pandas', it runs only when it is asked for."""
 
 
 @dataclass(frozen=True)
