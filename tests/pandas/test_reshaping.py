@@ -43,6 +43,8 @@ NATIVE = [
     "df.pivot_table('qty', 'note', 'size', 'sum', dropna=False, observed=False, sort=False)",
     "df.pivot_table('qty', pd.Grouper(key='day', freq='MS'), df.qty.rename('k') % 2, 'sum')",
     "pd.pivot_table(data=df[['shop', 'qty', 'price']], columns='shop', aggfunc='median')",
+    "df.pivot_table('qty', 'shop', 'paid', len, margins=True)",
+    "pd.concat([df.id, df.qty[df.paid]], axis=1, keys=['all', 'paid'])",
     "pd.crosstab(df.shop, df.note, margins=True)",
     "pd.crosstab([df.shop, df.paid], df['size'], margins=True, normalize='index')",
     "pd.crosstab(df.shop, df.shop, dropna=False, normalize=True, colnames=['again'])",

@@ -121,6 +121,8 @@ def _compare_text(name: str, left: Column, right: Operand) -> Column:
         other = right.expr
     elif scalars.is_text(right):
         other = literal(str(right), STRING)
+    elif name in ("eq", "ne") and type(right) in (int, float) and left.dtype == boxes.STR:
+        return _never_equal(name)
     else:
         raise Decline(f"no exact rule for {describe(left, right)}")
     result, dtype = call(name, left.expr, other), _text_comparison_dtype(left.dtype)

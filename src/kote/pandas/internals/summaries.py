@@ -1,11 +1,16 @@
 """pandas' own layouts of summaries, given figures that were computed elsewhere."""
 
+import datetime
 from collections.abc import Callable
 from typing import Any
 
 import pandas
 from pandas.core.reshape import pivot
+from pandas.core.tools.times import to_time
 from pandas.io.formats import info
+
+time_of_day: Callable[[Any], datetime.time | None] = to_time
+"""An end of `between_time`."""
 
 
 def normalized_table(table: Any, normalize: object, margins: object, margins_name: object) -> Any:

@@ -10,9 +10,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kote._engine import Expr, Plan, Table, call, literal
+from kote._engine import Expr, Plan, Table, call, is_in, literal
 from kote.pandas.plans import Column, Rows
-from kote.pandas.plans.dtypes import INT64
+from kote.pandas.plans.dtypes import INT64, engine_array
 from kote.pandas.plans.remembered import remembered
 from kote.pandas.plans.rows import run_plan
 
@@ -45,9 +45,7 @@ def _flags(
     count, distinct = (result.take_numpy(n)[0].item() for n in range(2))
     if 4 * distinct <= 3 * count:
         return None
-    fingerprints = rows.run([fingerprint]).take_numpy(0)[0]
-    flags = np.zeros(len(fingerprints), bool)
-    flags[_repeated(fingerprints)] = True
+    flags = _repeated(rows.run([fingerprint]).take_numpy(0)[0])
     if flags.any():
         is_suspect = Column.from_values(flags.copy(), rows).expr
         positions = kept(rows.plan.filter(is_suspect))
@@ -68,12 +66,11 @@ def _fingerprint(values: Sequence[Expr]) -> Expr:
     return terms[0]
 
 
-def _repeated(words: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The positions of the words that occur more than once."""
+def _repeated(words: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Which words occur more than once. Sorting them takes a third of the time of hashing them."""
+    in_order = np.sort(words)
+    shared = in_order[1:][in_order[1:] == in_order[:-1]]
     rows = Rows.scan(Table.of_length(len(words)))
     word = Column.from_values(words, rows).expr
-    counts = rows.plan.aggregate([word], [("count_rows", (), 0)])
-    key, count = counts.columns
-    shared = counts.filter(call("gt", count, literal(1, INT64)))
-    plan, _ = rows.plan.join(shared, "semi", [word], [key], ())
-    return run_plan(plan, [rows.position]).take_numpy(0)[0]
+    flags: NDArray[np.bool_] = rows.run([is_in(word, engine_array(shared)[0])]).take_numpy(0)[0]
+    return flags

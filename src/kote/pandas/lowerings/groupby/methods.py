@@ -101,6 +101,8 @@ def agg_or_narrow(grouped: GroupedFrame, /, func: object = None, **kwargs: Any) 
 def agg_frame(grouped: GroupedFrame, /, func: object = None, **kwargs: Any) -> ObjectPlan:
     if type(func) is str:
         return of_frame(_known(func), grouped, **kwargs)
+    if callable(func) and not kwargs:
+        return _each_column(grouped, func)
     frame = grouped.values() if type(func) is list else grouped.selected()
     if not frame.labels.is_flat:
         raise Decline("the labels have levels")
@@ -125,6 +127,16 @@ def agg_frame(grouped: GroupedFrame, /, func: object = None, **kwargs: Any) -> O
 
 
 @internals.part_of_pandas
+def _each_column(grouped: GroupedFrame, function: object) -> FramePlan:
+    frame, grouping = grouped.values(), grouped.grouping
+    wanted = [by_name(Wanted(column, None, function), grouping) for column in frame.columns]
+    if any(item.is_users for item in wanted) or not (grouping.as_index and frame.labels.is_text):
+        raise Decline("a function is not an aggregate that the engine has")
+    if not frame.labels.index.is_unique or frame.rows.is_empty():
+        raise Decline("the labels repeat, or there are no rows")
+    return _table(grouping, frame, wanted, frame.labels, may_skip=True)
+
+
 def _table(
     grouping: Grouping,
     plan: ObjectPlan,

@@ -144,6 +144,18 @@ for _function in _FUNCTIONS:
     lowers(f"{_CLASS.__name__}.{_function}")(functools.partial(_of_one_column, _function))
 
 
+@lowers(f"{_CLASS.__name__}.size")
+def size(state: ResampledGroups) -> Any:
+    plan = state.grouped.values()
+    is_frame = isinstance(plan, FramePlan) and state.selection is None
+    name = None if is_frame else getattr(plan, "name", state.selection)
+    table = _table(state, SeriesPlan(plan.index, state.period.column), ["count"])
+    # pandas makes a row of each group's Series if all have the same periods.
+    if is_frame and table.index.levels[-1].freq is not None:
+        raise Decline("the sizes would be laid out as a table")
+    return adopt(table.iloc[:, 0].rename(name))
+
+
 @lowers(f"{_CLASS.__name__}.agg", f"{_CLASS.__name__}.aggregate")
 def agg(state: ResampledGroups, func: Any) -> Any:
     if type(func) is str and func in _FUNCTIONS:

@@ -1,11 +1,13 @@
 """Users' functions among the aggregates of `agg`. The named ones beside them stay native."""
 
+import functools
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas
 
+from kote._engine import call
 from kote.pandas import internals
 from kote.pandas.face import groups
 from kote.pandas.face.dispatch import adopt
@@ -14,6 +16,7 @@ from kote.pandas.face.state import is_lazy, to_pandas
 from kote.pandas.lowerings.groupby.keys import Grouping
 from kote.pandas.lowerings.groupby.selection import GroupedFrame
 from kote.pandas.lowerings.reductions.request import named_pair
+from kote.pandas.lowerings.sorting.order import with_missing
 from kote.pandas.plans import Column, Decline, LazyIndex, Rows, SeriesPlan
 
 _FLOATS = (np.dtype(np.float64),)
@@ -23,7 +26,8 @@ _NUMPY_NAMES: Sequence[tuple[object, str, tuple[Any, ...]]] = (
     (np.sum, "sum", _NUMBERS),
     (np.min, "min", _NUMBERS),
     (np.max, "max", _NUMBERS),
-    (np.mean, "mean", _FLOATS),
+    (np.mean, "mean", _NUMBERS),
+    (len, "size", _NUMBERS),
 )
 
 
@@ -40,12 +44,23 @@ class Wanted(NamedTuple):
 
 
 def by_name(wanted: Wanted, grouping: Grouping) -> Wanted:
-    """The same, with a NumPy reduction replaced by the aggregate that equals it."""
+    """The same, with `len` or a NumPy reduction replaced by the aggregate that equals it."""
     if grouping.observed and grouping.snapshot is None:
         for function, name, dtypes in _NUMPY_NAMES:
             if wanted.function is function and wanted.column.dtype in dtypes:
-                return wanted._replace(function=name)
+                # With no group to call it on, pandas keeps the column's dtype.
+                changes_dtype = name == "size" or (
+                    name == "mean" and wanted.column.dtype.kind != "f"
+                )
+                if not changes_dtype or _has_some_group(grouping):
+                    return wanted._replace(function=name)
     return wanted
+
+
+def _has_some_group(grouping: Grouping) -> bool:
+    keys = (with_missing(key.column) for key in grouping.keys)
+    present = (call("not", call("is_missing", key)) for key in keys)
+    return grouping.origin.rows.any(functools.reduce(functools.partial(call, "and"), present))
 
 
 @internals.part_of_pandas

@@ -12,6 +12,7 @@ from kote._engine import Expr, call, cast
 from kote.pandas import internals
 from kote.pandas.elementwise.numbers import dtype_in
 from kote.pandas.face.registry import lowers
+from kote.pandas.face.state import to_pandas
 from kote.pandas.lowerings.duplicates import subset_columns
 from kote.pandas.lowerings.groupby.groups import Groups, Keys, level_of
 from kote.pandas.lowerings.groupby.keys import Grouping, Key
@@ -131,18 +132,30 @@ def _of_groups(
         raise Decline("categories are counted in every group, and Arrow counts have their own type")
     if isinstance(values, SeriesPlan) and values.column.storage is Storage.MASKED:
         raise Decline("nullable counts have their own type")
-    if outer.sort and len(outer.keys) == 1 and columns[0].storage is not Storage.STRING:
-        raise Decline("pandas orders equal counts by an unstable sort of the key")
     groups = Groups(Keys(_grouping(values, names, columns, True), values.rows), [_ROWS])
     width = len(outer.keys)
     levels = [*groups.level_values(sort=outer.sort)[:width], *groups.level_values()[width:]]
     index = MultiKeyIndex(groups.rows, groups.keys, names, levels, values.rows)
     counts = SeriesPlan(index, Column(groups.values[0], _INT64))
     within = [key.expr for key in groups.keys[:width]]
+    if outer.sort and width == 1 and columns[0].storage is not Storage.STRING:
+        return _laid_out(counts, bool(normalize), bool(sort), bool(ascending))
     result = _finished(counts, bool(normalize), bool(sort), bool(ascending), within)
     if outer.sort:
         return sort_index(result, level=list(range(width)), sort_remaining=False)
     return result
+
+
+def _laid_out(counts: SeriesPlan, normalize: bool, sort: bool, ascending: bool) -> ObjectPlan:
+    """pandas orders equal counts by an unstable sort of such a key, so that very sort runs."""
+    result = to_pandas(counts.renamed("proportion" if normalize else "count"))
+    result = result.take(result.index.get_level_values(0).argsort())
+    if sort:
+        result = result.sort_values(ascending=ascending, kind="stable")
+    result = result.sort_index(level=[0], sort_remaining=False)
+    if normalize:
+        result /= result.groupby(level=0).transform("sum")
+    return SeriesPlan.in_memory(result)
 
 
 def _check_flags(*flags: object) -> None:

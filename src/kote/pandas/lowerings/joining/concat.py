@@ -14,6 +14,7 @@ from kote.pandas.face.state import plan_of
 from kote.pandas.internals import NO_DEFAULT
 from kote.pandas.lowerings.joining.request import require_many_rows, with_shared_attrs
 from kote.pandas.lowerings.joining.stacking import stacked
+from kote.pandas.lowerings.joining.subsets import with_gaps
 from kote.pandas.plans import (
     Column,
     Decline,
@@ -73,7 +74,7 @@ def _concat(
         raise Decline("a MultiIndex has one level")
     if type(axis) in (int, str) and axis in (1, "columns"):
         labels = _labels_by_pandas(parts, axis=1, ignore_index=ignore_index, keys=keys, names=names)
-        return with_shared_attrs(_side_by_side(parts, labels, sort), objects)
+        return with_shared_attrs(_side_by_side(parts, labels, join, sort), objects)
     if type(axis) not in (int, str) or axis not in (0, "index"):
         raise Decline("axis is unknown")
     if len({type(part) for part in parts}) > 1:
@@ -165,15 +166,41 @@ def _append(indexes: Sequence[LazyIndex], keys: list[Hashable] | None) -> Any:
         return pandas.concat(frames, keys=keys).index
 
 
-def _side_by_side(parts: Sequence[ObjectPlan], labels: Labels, sort: object) -> FramePlan:
+def _side_by_side(
+    parts: Sequence[ObjectPlan], labels: Labels, join: str, sort: object
+) -> FramePlan:
     first = parts[0]
     if sort is True:
         raise Decline("the rows are to be sorted")
+    columns, subsets = list(first.columns), []
     for part in parts[1:]:
-        if part.index.names != first.index.names or not _is_same_index(first.index, part.index):
+        if part.index.names != first.index.names:
+            raise Decline("the indexes have different names")
+        if join == "outer" and (own := _spread_over(first, part)) is not None:
+            subsets.append(part.index)
+            columns += own
+        elif _is_same_index(first.index, part.index):
+            columns += aligned_columns(first, part)
+        else:
             raise Decline("the indexes differ, so the rows need aligning")
-    columns = [column for part in parts for column in aligned_columns(first, part)]
-    return FramePlan(first.index, columns, labels)
+    if not subsets:
+        return FramePlan(first.index, columns, labels)
+    union = functools.partial(_union, [part.index for part in parts])
+    return FramePlan(LateIndex(first.rows, first.index.names, union), columns, labels)
+
+
+def _spread_over(first: ObjectPlan, part: ObjectPlan) -> list[Column] | None:
+    """The columns of `part`, if a mask took it from `first`, whose labels are a rising range."""
+    if part.rows.origin is None or not first.index.is_known():
+        return None
+    labels = first.index.get()
+    return with_gaps(first, part) if type(labels) is pandas.RangeIndex and labels.step > 0 else None
+
+
+def _union(indexes: Sequence[LazyIndex]) -> Any:
+    """Equal to the first, but whether it is still a range is up to pandas."""
+    frames = [pandas.DataFrame(index=index.get()) for index in indexes]
+    return pandas.concat(frames, axis=1, keys=range(len(frames))).index
 
 
 def _is_same_index(first: LazyIndex, second: LazyIndex) -> bool:

@@ -3,13 +3,12 @@
 import functools
 from typing import Any
 
-from kote._engine import call, literal
-from kote.pandas.elementwise.scalars import FALSE
+from kote._engine import call
 from kote.pandas.lowerings.joining.conversion import converted
 from kote.pandas.lowerings.joining.gaps import moved, must_widen
+from kote.pandas.lowerings.joining.subsets import with_gaps
 from kote.pandas.lowerings.rows.reindex import check_unique, looked_up
 from kote.pandas.plans import Column, Decline, LazyIndex, ObjectPlan, Rows, SeriesPlan
-from kote.pandas.plans.alignment import taken_by_mask
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import Storage
 from kote.pandas.plans.late_index import LateIndex
@@ -35,16 +34,8 @@ def _is_taken_from(index: LazyIndex, series: SeriesPlan) -> bool:
 
 
 def _spread(target: ObjectPlan, series: SeriesPlan) -> Column | None:
-    """With gaps in the rows that the mask of the Series left out."""
-    taken = taken_by_mask(series, target.index)
-    if taken is None or not target.index.is_unique():
-        return None
-    condition, (column,) = taken
-    if column.storage is Storage.CARRIED:
-        return None
-    rows, is_left_out = target.rows, call("not", call("coalesce", condition, FALSE))
-    values = call("if_else", is_left_out, literal(None, column.expr.type), column.expr)
-    return moved(column, values, functools.cache(lambda: rows.any(is_left_out)))
+    columns = with_gaps(target, series)
+    return None if columns is None else columns[0]
 
 
 def matched_by_labels(target: ObjectPlan, series: SeriesPlan) -> Column:

@@ -14,7 +14,7 @@ from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import is_lazy, plan_of
 from kote.pandas.lowerings.labelling import without_values
 from kote.pandas.lowerings.sorting.order import can_be_missing, with_missing
-from kote.pandas.plans import Column, Decline, ObjectPlan
+from kote.pandas.plans import Column, Decline, ObjectPlan, Rows
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import Storage, engine_type
 from kote.pandas.plans.remembered import remembered
@@ -101,13 +101,22 @@ def _sizes(plan: ObjectPlan, deep: bool) -> list[int]:
         ]
         totals, length = iter(_totals(plan, wanted)), plan.rows.length()
         return [
-            next(totals) + length * _OFFSET_BYTES + (next(totals) < length) * -(-length // 8)
+            next(totals)
+            + length * _OFFSET_BYTES
+            + (next(totals) < length or _is_taken(plan.rows)) * -(-length // 8)
             if column in texts
             else _size_apart(plan, column, deep)
             for column in columns
         ]
 
     return remembered(plan.rows, ("size", deep), plan.columns, measure)
+
+
+def _is_taken(rows: Rows) -> bool:
+    """Whether pandas would have picked these rows out, which gives text a bitmap of gaps."""
+    while rows.origin is not None and rows.origin.index.rows.length() == rows.length():
+        rows = rows.origin.index.rows
+    return rows.plan.row_count is None
 
 
 def _size_apart(plan: ObjectPlan, column: Column, deep: bool) -> int:
