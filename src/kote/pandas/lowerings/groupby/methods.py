@@ -126,7 +126,6 @@ def agg_frame(grouped: GroupedFrame, /, func: object = None, **kwargs: Any) -> O
     return _table(grouped.grouping, frame, wanted, labels, may_skip=type(func) is not list)
 
 
-@internals.part_of_pandas
 def _each_column(grouped: GroupedFrame, function: object) -> FramePlan:
     frame, grouping = grouped.values(), grouped.grouping
     wanted = [by_name(Wanted(column, None, function), grouping) for column in frame.columns]
@@ -137,6 +136,7 @@ def _each_column(grouped: GroupedFrame, function: object) -> FramePlan:
     return _table(grouping, frame, wanted, frame.labels, may_skip=True)
 
 
+@internals.part_of_pandas
 def _table(
     grouping: Grouping,
     plan: ObjectPlan,
