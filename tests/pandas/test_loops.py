@@ -80,6 +80,9 @@ def test_a_frame_that_is_sliced_very_many_times_is_computed(lazy, numbers):
     assert is_lazy(df)
     assert [df.iloc[n : n + 1].n.sum() for n in range(200)] == list(range(200))
     assert not is_lazy(df)
+    other = lazy(numbers)
+    assert other.iloc[5].n == other.n.iloc[5:].min() == 5
+    assert is_lazy(other)
 
 
 def test_a_frame_in_memory_may_be_filtered_and_written_in_turn(check, numbers):

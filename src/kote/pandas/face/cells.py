@@ -100,9 +100,20 @@ def _most_single_rows(rows: Rows) -> int:
     return max(_MAX_SINGLE_ROWS, (rows.plan.row_count or 0) // _ROWS_FOR_ONE_RUN)
 
 
-def _is_loop(rows: Rows) -> bool:
-    rows.lookups += 1
-    return rows.lookups > _most_single_rows(rows)
+class _Reads:
+    """How often a frame has been read, and the columns that a loop has been given."""
+
+    def __init__(self, rows: Rows) -> None:
+        self.rows, self.count = rows, 0
+        self.values: weakref.WeakKeyDictionary[Column, Values] = weakref.WeakKeyDictionary()
+
+
+def _reads_if_loop(frame: Any, rows: Rows) -> _Reads | None:
+    reads: _Reads | None = frame.__dict__.get(CELLS)
+    if reads is None or reads.rows is not rows:
+        reads = frame.__dict__[CELLS] = _Reads(rows)
+    reads.count += 1
+    return reads if reads.count > _most_single_rows(rows) else None
 
 
 def _one_value(rows: Rows, column: Column, row: int) -> Any:
@@ -113,21 +124,23 @@ def _one_value(rows: Rows, column: Column, row: int) -> Any:
 def _of_series(obj: Any, key: Any, by_label: bool) -> Any:
     series = obj.__dict__[PLAN]
     rows = series.rows
-    if not _is_loop(rows):
+    # A loop may make a new Series on each turn, so the rows keep the count.
+    rows.lookups += 1
+    if rows.lookups <= _most_single_rows(rows):
         # Finding a label costs as much as computing the Series.
         is_cheap = not by_label or series.index.is_known()
         row = _row_number(obj, key, by_label) if is_cheap else None
         return NO_DEFAULT if row is None else _one_value(rows, series.column, row)
     parent = obj.__dict__.get(PARENT, lambda: None)()
     if parent is not None and rows.lookups > _most_single_rows(rows) + _MAX_PASSING_SERIES:
-        rows.lookups -= _MAX_PASSING_SERIES
+        rows.lookups = 0
         compute_if_room(parent)
     return NO_DEFAULT
 
 
 def _row(obj: Any, key: Any, by_label: bool) -> Any:
     frame: FramePlan = plan_of(obj)
-    if _is_loop(frame.rows) and compute_if_room(obj):
+    if _reads_if_loop(obj, frame.rows) and compute_if_room(obj):
         return NO_DEFAULT
     if (row := _row_number(obj, key, by_label)) is None or not frame.columns:
         return NO_DEFAULT
@@ -136,30 +149,18 @@ def _row(obj: Any, key: Any, by_label: bool) -> Any:
         return one.iloc[0].__finalize__(obj)
 
 
-class _Columns:
-    """Those of a frame's columns that a loop has read."""
-
-    def __init__(self, rows: Rows) -> None:
-        self.rows = rows
-        self.values: weakref.WeakKeyDictionary[Column, Values] = weakref.WeakKeyDictionary()
-
-
 def _cell(obj: Any, row: int, position: int) -> Any:
-    state = obj.__dict__
-    frame: FramePlan = state[PLAN]
+    frame: FramePlan = obj.__dict__[PLAN]
     rows, column = frame.rows, frame.columns[position]
     if (writes := writes_of(column, rows)) is not None:
         if row in writes.latest:
             return writes.latest[row]
         column = writes.base
-    read_before = state.get(CELLS)
-    if read_before is None or read_before.rows is not rows:
-        if not _is_loop(rows):
-            return _one_value(rows, column, row)
-        read_before = state[CELLS] = _Columns(rows)
-    found = read_before.values.get(column)
+    if (reads := _reads_if_loop(obj, rows)) is None:
+        return _one_value(rows, column, row)
+    found = reads.values.get(column)
     if found is None:
         ((stored, slot),), _ = compute_slots(rows, [column])
         # The block comes too: while it lives, pandas copies these values before it writes.
-        found = read_before.values[column] = stored.values(slot), stored
+        found = reads.values[column] = stored.values(slot), stored
     return found[0][row]

@@ -38,6 +38,8 @@ def compute_if_overused(obj: Any) -> None:
     if plan is None:
         _keep_plan_if_overused(obj)
     elif _is_overused(plan):
+        # All data in memory of one length has these rows.
+        plan.rows.slices = 0
         compute_if_room(obj)
     elif plan.rows.origin is not None:
         compute_if_busy_part(obj)
