@@ -57,6 +57,15 @@ nb::list fields(const ParquetHandle& handle) {
   return all;
 }
 
+nb::list held_types(const ParquetHandle& handle) {
+  nb::list all;
+  for (const ParquetFile::Column& column : handle.file->columns()) {
+    const char* legacy = column.is_legacy_timestamp ? "int96" : "";
+    all.append(nb::make_tuple(column.held_as, column.is_interval ? "interval" : legacy));
+  }
+  return all;
+}
+
 TableHandle from_parquet(const std::vector<ParquetHandle>& handles,
                          const std::vector<std::tuple<std::string, Type, bool>>& wanted,
                          nb::object owner) {
@@ -101,6 +110,7 @@ void bind_files(nb::module_& module) {
                      return std::reduce(sizes.begin(), sizes.end());
                    })
       .def_prop_ro("fields", &fields)
+      .def_prop_ro("held_types", &held_types)
       .def(
           "metadata",
           [](const ParquetHandle& handle, std::string_view key) -> nb::object {

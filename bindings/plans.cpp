@@ -90,6 +90,19 @@ Plan concat_plans(const std::vector<std::pair<Plan, Exprs>>& parts) {
   return checked(concat(inputs, values));
 }
 
+std::tuple<Plan, Exprs, ExprHandle> unnest_lists(const Plan& plan, const Exprs& lists,
+                                                 const std::vector<Type>& types) {
+  if (lists.empty() || lists.size() != types.size()) fail("unnest needs a type for each list");
+  Unnest node{{}, new_column("#position", kInt64Type)};
+  Exprs elements;
+  for (const ExprHandle& list : lists) {
+    if (!list.expr->type.is_string()) fail("cannot unnest ", list.expr->type);
+    elements.push_back({new_column("element", types[elements.size()])});
+    node.lists.push_back({elements.back().expr, list.expr});
+  }
+  return {checked(plan.then(node)), elements, {node.position}};
+}
+
 std::pair<Plan, ExprHandle> number_rows(const Plan& plan) {
   const ExprPtr position = new_column("#position", kInt64Type);
   return {checked(plan.then(NumberRows{position})), {position}};
@@ -127,6 +140,7 @@ void bind_plans(nb::module_& module) {
           [](const Plan& plan, size_t count) { return checked(plan.then(Limit{count, 0, true})); },
           "count"_a)
       .def("number_rows", &number_rows)
+      .def("unnest", &unnest_lists, "lists"_a, "types"_a)
       .def("shared", [](const Plan& plan) { return checked(shared(plan)); })
       .def("join", &join_with, "right"_a, "kind"_a, "left_keys"_a, "right_keys"_a, "right_values"_a,
            nb::kw_only(), "residual"_a = nb::none(), "matches_missing"_a = true,

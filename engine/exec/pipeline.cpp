@@ -7,6 +7,7 @@
 #include "exec/join/expand.h"
 #include "exec/scan.h"
 #include "exec/stopwatch.h"
+#include "exec/unnest.h"
 #include "exec/window/window.h"
 #include "plan/build.h"
 
@@ -40,7 +41,8 @@ bool streams(const Plan& plan) {
       []<class Op>(const Op&) {
         return std::is_same_v<Op, Scan> || std::is_same_v<Op, Filter> ||
                std::is_same_v<Op, Project> || std::is_same_v<Op, Join> ||
-               std::is_same_v<Op, Concat> || std::is_same_v<Op, Window>;
+               std::is_same_v<Op, Concat> || std::is_same_v<Op, Window> ||
+               std::is_same_v<Op, Unnest>;
       },
       plan.op());
 }
@@ -60,6 +62,8 @@ void Pipeline::attach(const Plan& plan, Rewriter& to_source) {
   if (plan.as<Filter>() == nullptr && plan.as<Project>() == nullptr) {
     if (plan.as<Concat>() != nullptr) {
       source_ = concat_source(plan, run_);
+    } else if (plan.as<Unnest>() != nullptr) {
+      source_ = unnest_source(plan, run_);
     } else {
       source_ = scan_source(streams(plan) ? plan : scan(plan.columns(), execute(plan, run_)), run_);
     }

@@ -75,6 +75,9 @@ class OperatorPrinter {
   }
   std::string operator()(const Cache& /*cache*/) const { return "Cache"; }
   std::string operator()(const Concat& /*concat*/) const { return "Concat"; }
+  std::string operator()(const Unnest& unnest) const {
+    return "Unnest " + definitions(unnest.lists);
+  }
   std::string operator()(const Shared& /*shared*/) const { return "Shared"; }
   std::string operator()(const Join& join) const {
     constexpr std::array kKinds{"inner", "left", "full", "first", "semi", "anti"};

@@ -246,6 +246,17 @@ struct Concat {
   void for_each_expr(auto /*visit*/) {}
 };
 
+/// Repeats each row for the longest of its packed lists, and adds their elements and the position.
+struct Unnest {
+  /// Each column is an element, and each value a list.
+  std::vector<Definition> lists;
+  ExprPtr position;
+
+  void for_each_expr(auto visit) {
+    for (Definition& list : lists) visit(list.value);
+  }
+};
+
 class Plan;
 struct SharedResult;
 
@@ -262,6 +273,6 @@ struct Shared {
 };
 
 using Operator = std::variant<Scan, Filter, Project, Limit, Sort, TopK, Aggregate, NumberRows,
-                              Window, Fetch, Cache, Join, Concat, Shared>;
+                              Window, Fetch, Cache, Join, Concat, Unnest, Shared>;
 
 }  // namespace kote

@@ -14,6 +14,7 @@ std::optional<size_t> row_count_for(const Operator& op, const std::vector<Plan>&
       Overloaded{
           [](const Scan& scan) { return scan.hints.empty() ? scan.rows.size() : Count(); },
           [&](const Filter&) { return zero_stays_zero; },
+          [&](const Unnest&) { return zero_stays_zero; },
           [&](const Limit& limit) {
             if (limit.count == 0) return Count(0);
             return before ? limit.within(*before).size() : Count();
@@ -71,6 +72,11 @@ Plan::ColumnList Plan::columns_for(const Operator& op, const std::vector<Plan>& 
                    columns = inputs.front().columns();
                    add(fetch.columns);
                  },
+                 [&](const Unnest& unnest) {
+                   columns = inputs.front().columns();
+                   add(unnest.lists);
+                   columns.push_back(unnest.position);
+                 },
                  [&](const Cache& cache) { columns = cache.kept; },
                  [&](const Join& join) {
                    columns = inputs.front().columns();
@@ -120,6 +126,10 @@ ColumnSet Plan::needs_from_inputs(const ColumnSet& needed) const {
   if (const auto* number = as<NumberRows>()) columns.erase(number->column->column);
   if (const auto* window = as<Window>()) {
     for (const WindowCall& call : window->calls) columns.erase(call.column->column);
+  }
+  if (const auto* unnest = as<Unnest>()) {
+    for (const Definition& list : unnest->lists) columns.erase(list.column->column);
+    columns.erase(unnest->position->column);
   }
   if (const auto* fetch = as<Fetch>()) {
     for (const TableColumn& fetched : fetch->columns) columns.erase(fetched.column->column);

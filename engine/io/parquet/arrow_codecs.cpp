@@ -41,6 +41,12 @@ PlainBytes transcode(const Chunk& chunk, PageEncoding encoding, std::span<const 
     }
     return {plain.buffer(), plain.size()};
   }
+  if constexpr (std::is_same_v<Value, parquet::FixedLenByteArray>) {
+    GrowingArray<uint8_t> plain;
+    for (const Value& value : std::span(values.as<Value>(), count))
+      std::copy_n(value.ptr, chunk.fixed_length, plain.extend(chunk.fixed_length));
+    return {plain.buffer(), plain.size()};
+  }
   return {values, count * sizeof(Value)};
 }
 
@@ -75,6 +81,8 @@ PlainBytes transcode_to_plain(const Chunk& chunk, PageEncoding encoding,
       case PhysicalType::kDouble: return transcode<parquet::DoubleType>(chunk, encoding, in, count);
       case PhysicalType::kByteArray:
         return transcode<parquet::ByteArrayType>(chunk, encoding, in, count);
+      case PhysicalType::kFixedLength:
+        return transcode<parquet::FLBAType>(chunk, encoding, in, count);
       default: fail<DamagedPage>("a page has the unknown encoding ", static_cast<int>(encoding));
     }
   });

@@ -23,7 +23,9 @@ std::optional<Bound> decode(const std::string& bytes, PhysicalType physical, con
       return is_unsigned ? decode_as<uint64_t>(bytes) : decode_as<int64_t>(bytes);
     case PhysicalType::kFloat: return decode_as<float>(bytes);
     case PhysicalType::kDouble: return decode_as<double>(bytes);
-    case PhysicalType::kByteArray: return bytes;
+    case PhysicalType::kByteArray:
+    case PhysicalType::kFixedLength:
+      return type.is_string() ? Bound(bytes) : from_big_endian<int64_t>(bytes);
     case PhysicalType::kInt96: break;
   }
   return std::nullopt;
@@ -33,7 +35,8 @@ std::optional<Bound> decode(const std::string& bytes, PhysicalType physical, con
 
 Bounds Chunk::bounds(const Statistics& of_values, size_t count, const Type& type) const {
   Bounds bounds;
-  if (has_ordered_statistics && of_values.min && of_values.max) {
+  const bool is_packed = meaning != Meaning::kAsStored && type.is_string();
+  if (has_ordered_statistics && !is_packed && of_values.min && of_values.max) {
     std::optional<Bound> min = decode(*of_values.min, physical, type);
     std::optional<Bound> max = decode(*of_values.max, physical, type);
     if (min && max && *min <= *max) bounds.range = {std::move(*min), std::move(*max)};

@@ -24,7 +24,26 @@ class DamagedPage : public std::runtime_error {
 };
 
 /// With the format's own numbers.
-enum class PhysicalType : uint8_t { kBoolean, kInt32, kInt64, kInt96, kFloat, kDouble, kByteArray };
+enum class PhysicalType : uint8_t {
+  kBoolean,
+  kInt32,
+  kInt64,
+  kInt96,
+  kFloat,
+  kDouble,
+  kByteArray,
+  kFixedLength
+};
+
+enum class Meaning : uint8_t { kAsStored, kDecimal, kInterval };
+
+/// A decimal's bytes, which are in two's complement.
+template <class Integer>
+Integer from_big_endian(std::string_view bytes) {
+  __uint128_t bits = !bytes.empty() && static_cast<int8_t>(bytes.front()) < 0 ? ~__uint128_t{0} : 0;
+  for (const char byte : bytes) bits = (bits << 8) | static_cast<uint8_t>(byte);
+  return static_cast<Integer>(bits);
+}
 
 struct Statistics {
   /// Plain-encoded.
@@ -37,6 +56,9 @@ struct Statistics {
 struct Chunk {
   const parquet::ColumnDescriptor* descriptor;
   PhysicalType physical;
+  Meaning meaning;
+  /// Of a kFixedLength value; at least 1.
+  size_t fixed_length;
   bool is_optional;
   /// Whether the file promises that minima and maxima follow the order of the column's type.
   bool has_ordered_statistics;

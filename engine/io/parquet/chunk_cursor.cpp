@@ -3,6 +3,7 @@
 #include "column/concat.h"
 #include "column/gather.h"
 #include "io/parquet/data_page.h"
+#include "io/parquet/logical_values.h"
 #include "io/parquet/plain_decoder.h"
 
 namespace kote {
@@ -89,8 +90,9 @@ class ChunkCursor final : public ColumnCursor {
           header.encoding != PageEncoding::kPlainDictionary) {
         fail<DamagedPage>("a dictionary has an unknown encoding");
       }
-      const PageBody body = pages_.load(*dictionary_page_);
-      Buffer values = decode_plain(body, header.num_values, chunk_.physical, type_);
+      PageBody body = pages_.load(*dictionary_page_);
+      const PhysicalType physical = to_engine_form(body, header.num_values, chunk_, type_);
+      Buffer values = decode_plain(body, header.num_values, physical, type_);
       if (reinterpret_cast<uintptr_t>(values.as()) % type_.width() != 0) {
         values = Buffer::copy_of(values.as(), header.num_values * type_.width());
       }

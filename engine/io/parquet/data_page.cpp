@@ -4,6 +4,7 @@
 #include "column/missing.h"
 #include "column/selection.h"
 #include "io/parquet/arrow_codecs.h"
+#include "io/parquet/logical_values.h"
 #include "io/parquet/plain_decoder.h"
 
 namespace kote {
@@ -67,7 +68,8 @@ void DataPage::open_values(const PageHeader& header, const Chunk& chunk, size_t 
           transcode_to_plain(chunk, encoding, {body_.bytes.as(), body_.size}, count);
       body_ = {std::move(bytes), size};
     }
-    values_ = decode_plain(body_, count, chunk.physical, type_);
+    const PhysicalType physical = to_engine_form(body_, count, chunk, type_);
+    values_ = decode_plain(body_, count, physical, type_);
   }
 }
 

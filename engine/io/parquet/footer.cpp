@@ -8,6 +8,11 @@
 #include <parquet/statistics.h>
 
 #include <array>
+#include <atomic>
+#include <list>
+#include <mutex>
+
+#include "io/parquet/column_types.h"
 
 namespace kote {
 namespace {
@@ -16,50 +21,11 @@ namespace {
 constexpr size_t kTrailerSize = 8;
 constexpr size_t kMaxRows = size_t{1} << 48;
 
-TimeUnit unit_of(arrow::TimeUnit::type unit) {
-  constexpr std::array kUnits{TimeUnit::kSecond, TimeUnit::kMilli, TimeUnit::kMicro,
-                              TimeUnit::kNano};
-  return kUnits.at(unit);
-}
-
-std::optional<Type> engine_type(const arrow::DataType& type, parquet::Type::type physical) {
-  using enum arrow::Type::type;
-  const auto stored_as = [&](parquet::Type::type expected, Type result) {
-    return physical == expected ? std::optional(result) : std::nullopt;
-  };
-  switch (type.id()) {
-    case BOOL: return stored_as(parquet::Type::BOOLEAN, {Kind::kBool});
-    case INT8: return stored_as(parquet::Type::INT32, {Kind::kInt8});
-    case INT16: return stored_as(parquet::Type::INT32, {Kind::kInt16});
-    case INT32: return stored_as(parquet::Type::INT32, {Kind::kInt32});
-    case INT64: return stored_as(parquet::Type::INT64, {Kind::kInt64});
-    case UINT8: return stored_as(parquet::Type::INT32, {Kind::kUInt8});
-    case UINT16: return stored_as(parquet::Type::INT32, {Kind::kUInt16});
-    case UINT32: return stored_as(parquet::Type::INT32, {Kind::kUInt32});
-    case UINT64: return stored_as(parquet::Type::INT64, {Kind::kUInt64});
-    case FLOAT: return stored_as(parquet::Type::FLOAT, {Kind::kFloat32});
-    case DOUBLE: return stored_as(parquet::Type::DOUBLE, {Kind::kFloat64});
-    case DATE32: return stored_as(parquet::Type::INT32, {Kind::kDate});
-    case STRING:
-    case LARGE_STRING:
-    case STRING_VIEW: return stored_as(parquet::Type::BYTE_ARRAY, {Kind::kString});
-    case DURATION: {
-      const TimeUnit unit = unit_of(static_cast<const arrow::DurationType&>(type).unit());
-      return stored_as(parquet::Type::INT64, {.kind = Kind::kDuration, .unit = unit});
-    }
-    case TIMESTAMP: {
-      const auto& timestamp = static_cast<const arrow::TimestampType&>(type);
-      const Type result{.kind = Kind::kTimestamp,
-                        .unit = unit_of(timestamp.unit()),
-                        .zone = intern_zone(timestamp.timezone())};
-      const bool is_legacy = physical == parquet::Type::INT96 && result.unit == TimeUnit::kNano;
-      return is_legacy ? result : stored_as(parquet::Type::INT64, result);
-    }
-    case DICTIONARY:
-      return engine_type(*static_cast<const arrow::DictionaryType&>(type).value_type(), physical);
-    default: return std::nullopt;
-  }
-}
+/// Parsed footers are kept for files that are opened again, up to this many of their stored bytes.
+constexpr size_t kMaxBytesRemembered = size_t{4} << 20;
+constexpr size_t kMaxFootersRemembered = 256;
+constexpr int64_t kUnknownCount = -1;
+constexpr int64_t kNotCounted = -2;
 
 template <class Read>
 auto reading_footer(const ByteSource& bytes, Read read) {
@@ -70,59 +36,110 @@ auto reading_footer(const ByteSource& bytes, Read read) {
   }
 }
 
-}  // namespace
-
-ParquetFile::ParquetFile(ByteSourcePtr bytes) : bytes_(std::move(bytes)) {
-  reading_footer(*bytes_, [&] {
-    read_footer();
-    read_schema();
-  });
-}
-
-void ParquetFile::read_footer() {
-  const size_t size = bytes_->size();
+std::string stored_footer(const ByteSource& bytes) {
+  const size_t size = bytes.size();
   std::array<char, kTrailerSize> trailer{};
-  if (size >= kTrailerSize) bytes_->read(size - kTrailerSize, kTrailerSize, trailer.data());
+  if (size >= kTrailerSize) bytes.read(size - kTrailerSize, kTrailerSize, trailer.data());
   const size_t length = load<uint32_t>(trailer.data());
   if (std::string_view(&trailer[4], 4) != "PAR1" || length > size - kTrailerSize) {
     throw parquet::ParquetException("it does not end in a footer");
   }
-  const Buffer footer = Buffer::allocate(length);
-  bytes_->read(size - kTrailerSize - length, length, footer.as());
-  metadata_ = parquet::FileMetaData::Make(footer.as(), static_cast<int64_t>(length));
-  if (metadata_->is_encryption_algorithm_set()) throw parquet::ParquetException("it is encrypted");
+  std::string footer(length, '\0');
+  bytes.read(size - kTrailerSize - length, length, footer.data());
+  return footer;
+}
 
+}  // namespace
+
+struct ParquetFile::Footer {
+  explicit Footer(std::string bytes) : stored(std::move(bytes)) {
+    read_row_groups();
+    read_schema();
+  }
+
+  /// The same object for the same bytes, as long as it is remembered.
+  static std::shared_ptr<const Footer> parse(std::string bytes);
+  void read_row_groups();
+  void read_schema();
+
+  std::string stored;
+  std::shared_ptr<parquet::FileMetaData> metadata;
+  std::shared_ptr<arrow::Schema> schema;
+  std::vector<Column> columns;
+  std::vector<size_t> row_group_sizes;
+  /// By leaf: the count, kUnknownCount, or kNotCounted.
+  mutable std::vector<std::atomic<int64_t>> null_counts;
+};
+
+std::shared_ptr<const ParquetFile::Footer> ParquetFile::Footer::parse(std::string bytes) {
+  // The latest first. A thread that finds it busy does without, so a fork cannot leave it stuck.
+  static auto& known = *new std::list<std::shared_ptr<const Footer>>;
+  static std::mutex mutex;
+  const std::unique_lock lock(mutex, std::try_to_lock);
+  if (!lock || bytes.size() > kMaxBytesRemembered)
+    return std::make_shared<const Footer>(std::move(bytes));
+  const auto found =
+      std::ranges::find_if(known, [&](const auto& footer) { return footer->stored == bytes; });
+  if (found != known.end()) {
+    known.splice(known.begin(), known, found);
+    return known.front();
+  }
+  known.push_front(std::make_shared<const Footer>(std::move(bytes)));
   size_t total = 0;
-  for (int index = 0; index < metadata_->num_row_groups(); ++index) {
-    const auto num_rows = static_cast<size_t>(metadata_->RowGroup(index)->num_rows());
+  known.remove_if(
+      [&](const auto& footer) { return (total += footer->stored.size()) > kMaxBytesRemembered; });
+  known.resize(std::min(known.size(), kMaxFootersRemembered));
+  return known.front();
+}
+
+void ParquetFile::Footer::read_row_groups() {
+  metadata = parquet::FileMetaData::Make(stored.data(), std::ssize(stored));
+  if (metadata->is_encryption_algorithm_set()) throw parquet::ParquetException("it is encrypted");
+  size_t total = 0;
+  for (int index = 0; index < metadata->num_row_groups(); ++index) {
+    const auto num_rows = static_cast<size_t>(metadata->RowGroup(index)->num_rows());
     if (num_rows > kMaxRows - total) throw parquet::ParquetException("its row count is impossible");
-    total += row_group_sizes_.emplace_back(num_rows);
+    total += row_group_sizes.emplace_back(num_rows);
   }
 }
 
-void ParquetFile::read_schema() {
-  const parquet::SchemaDescriptor& leaves = *metadata_->schema();
+void ParquetFile::Footer::read_schema() {
+  const parquet::SchemaDescriptor& leaves = *metadata->schema();
   parquet::ArrowReaderProperties properties;
   properties.set_arrow_extensions_enabled(true);
-  PARQUET_THROW_NOT_OK(parquet::arrow::FromParquetSchema(
-      &leaves, properties, metadata_->key_value_metadata(), &schema_));
-  for (int index = 0; index < schema_->num_fields(); ++index) {
-    columns_.push_back({.name = schema_->field(index)->name(), .type = {}});
+  PARQUET_THROW_NOT_OK(parquet::arrow::FromParquetSchema(&leaves, properties,
+                                                         metadata->key_value_metadata(), &schema));
+  for (int index = 0; index < schema->num_fields(); ++index) {
+    columns.push_back({.name = schema->field(index)->name()});
   }
   const parquet::schema::GroupNode& root = *leaves.group_node();
   for (int leaf = 0, index = 0; leaf < leaves.num_columns(); ++leaf) {
     while (root.field(index).get() != leaves.GetColumnRoot(leaf)) ++index;
     if (!root.field(index)->is_primitive() || root.field(index)->is_repeated()) continue;
-    columns_[index].type =
-        engine_type(*schema_->field(index)->type(), leaves.Column(leaf)->physical_type());
-    columns_[index].leaf = leaf;
+    const parquet::ColumnDescriptor& descriptor = *leaves.Column(leaf);
+    Column& column = columns[index];
+    column.type = engine_type(*schema->field(index)->type(), descriptor);
+    column.held_as = column.type ? column.type : holding_type(descriptor);
+    column.is_interval = meaning_of(descriptor) == Meaning::kInterval;
+    column.is_legacy_timestamp = descriptor.physical_type() == parquet::Type::INT96;
+    column.leaf = leaf;
   }
+  null_counts = std::vector<std::atomic<int64_t>>(leaves.num_columns());
+  for (std::atomic<int64_t>& count : null_counts) count = kNotCounted;
 }
+
+ParquetFile::ParquetFile(ByteSourcePtr bytes)
+    : bytes_(std::move(bytes)),
+      footer_(reading_footer(*bytes_, [&] { return Footer::parse(stored_footer(*bytes_)); })) {}
+
+const std::vector<ParquetFile::Column>& ParquetFile::columns() const { return footer_->columns; }
+const std::vector<size_t>& ParquetFile::row_group_sizes() const { return footer_->row_group_sizes; }
 
 Chunk ParquetFile::chunk(size_t row_group, const Column& column) const {
   return reading_footer(*bytes_, [&] {
-    const parquet::ColumnDescriptor* descriptor = metadata_->schema()->Column(column.leaf);
-    const auto stored = metadata_->RowGroup(static_cast<int>(row_group))->ColumnChunk(column.leaf);
+    const parquet::ColumnDescriptor* descriptor = footer_->metadata->schema()->Column(column.leaf);
+    const auto stored =
+        footer_->metadata->RowGroup(static_cast<int>(row_group))->ColumnChunk(column.leaf);
     if (stored->type() != descriptor->physical_type()) {
       throw parquet::ParquetException("a chunk of column '", column.name, "' has the wrong type");
     }
@@ -132,16 +149,19 @@ Chunk ParquetFile::chunk(size_t row_group, const Column& column) const {
     }
     const bool is_type_order =
         descriptor->column_order().get_order() == parquet::ColumnOrder::TYPE_DEFINED_ORDER;
+    const bool is_bytes = descriptor->physical_type() >= parquet::Type::BYTE_ARRAY;
     Chunk chunk{
         .descriptor = descriptor,
         .physical = static_cast<PhysicalType>(descriptor->physical_type()),
+        .meaning = meaning_of(*descriptor),
+        .fixed_length = static_cast<size_t>(std::max(descriptor->type_length(), 1)),
         .is_optional = descriptor->max_definition_level() != 0,
         .has_ordered_statistics =
-            is_type_order || descriptor->sort_order() == parquet::SortOrder::SIGNED,
+            is_type_order || (!is_bytes && descriptor->sort_order() == parquet::SortOrder::SIGNED),
         .codec = stored->compression(),
         .first_page = static_cast<size_t>(first_page),
         .num_bytes = static_cast<size_t>(stored->total_compressed_size()),
-        .num_rows = row_group_sizes_[row_group],
+        .num_rows = row_group_sizes()[row_group],
         .statistics = {},
     };
     // Arrow withholds the statistics of writers that are known to have got them wrong.
@@ -156,25 +176,32 @@ Chunk ParquetFile::chunk(size_t row_group, const Column& column) const {
 
 std::optional<int64_t> ParquetFile::null_count(const Column& column) const {
   if (!column.type) return std::nullopt;
+  std::atomic<int64_t>& total = footer_->null_counts[column.leaf];
+  if (total == kNotCounted) total = count_nulls(column);
+  return total == kUnknownCount ? std::nullopt : std::optional<int64_t>(total);
+}
+
+int64_t ParquetFile::count_nulls(const Column& column) const {
   int64_t total = 0;
-  for (size_t row_group = 0; row_group < row_group_sizes_.size(); ++row_group) {
+  for (size_t row_group = 0; row_group < row_group_sizes().size(); ++row_group) {
     const Chunk stored = chunk(row_group, column);
     if (!stored.is_optional || stored.num_rows == 0) continue;
-    const int64_t count = stored.statistics.null_count.value_or(-1);
-    if (static_cast<size_t>(count) > stored.num_rows) return std::nullopt;
+    const int64_t count = stored.statistics.null_count.value_or(kUnknownCount);
+    if (static_cast<size_t>(count) > stored.num_rows) return kUnknownCount;
     total += count;
   }
   return total;
 }
 
 std::optional<std::string> ParquetFile::metadata(std::string_view key) const {
-  const auto& entries = metadata_->key_value_metadata();
+  const auto& entries = footer_->metadata->key_value_metadata();
   const int index = entries ? entries->FindKey(key) : -1;
   return index >= 0 ? std::optional(entries->value(index)) : std::nullopt;
 }
 
 void ParquetFile::export_schema(ArrowSchema& out) const {
-  reading_footer(*bytes_, [&] { PARQUET_THROW_NOT_OK(arrow::ExportSchema(*schema_, &out)); });
+  reading_footer(*bytes_,
+                 [&] { PARQUET_THROW_NOT_OK(arrow::ExportSchema(*footer_->schema, &out)); });
 }
 
 }  // namespace kote

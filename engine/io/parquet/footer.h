@@ -9,12 +9,6 @@
 #include "io/parquet/chunk.h"
 
 struct ArrowSchema;
-namespace arrow {
-class Schema;
-}
-namespace parquet {
-class FileMetaData;
-}
 
 namespace kote {
 
@@ -24,16 +18,21 @@ class ParquetFile {
   /// A top-level field.
   struct Column {
     std::string name;
-    /// Nothing if the engine does not decode it.
-    std::optional<Type> type;
+    /// Nothing unless the engine has a type that means the same.
+    std::optional<Type> type = {};
+    /// What the engine decodes it as: `type`, or else one that holds its values as SQL does.
+    std::optional<Type> held_as = {};
+    /// Two things that Arrow's type does not tell.
+    bool is_interval = false;
+    bool is_legacy_timestamp = false;
     int leaf = -1;
   };
 
   explicit ParquetFile(ByteSourcePtr bytes);
 
   const ByteSource& bytes() const { return *bytes_; }
-  const std::vector<Column>& columns() const { return columns_; }
-  const std::vector<size_t>& row_group_sizes() const { return row_group_sizes_; }
+  const std::vector<Column>& columns() const;
+  const std::vector<size_t>& row_group_sizes() const;
 
   Chunk chunk(size_t row_group, const Column& column) const;
   /// Nothing unless every row group tells.
@@ -43,14 +42,12 @@ class ParquetFile {
   void export_schema(ArrowSchema& out) const;
 
  private:
-  void read_footer();
-  void read_schema();
+  struct Footer;
+
+  int64_t count_nulls(const Column& column) const;
 
   ByteSourcePtr bytes_;
-  std::shared_ptr<parquet::FileMetaData> metadata_;
-  std::shared_ptr<arrow::Schema> schema_;
-  std::vector<Column> columns_;
-  std::vector<size_t> row_group_sizes_;
+  std::shared_ptr<const Footer> footer_;
 };
 
 }  // namespace kote

@@ -56,7 +56,7 @@ class ParquetTable final : public Table {
     Member file{std::move(footer), {}, std::make_shared<PageCache>()};
     for (const Field& field : fields_) {
       const ParquetFile::Column* column = by_name[field.name];
-      if (column == nullptr || column->type != field.type.with(Missing::kMask)) {
+      if (column == nullptr || column->held_as != field.type.with(Missing::kMask)) {
         fail(file.footer->bytes().name(), " has no column '", field.name, "' of type ", field.type);
       }
       file.columns.push_back(column);

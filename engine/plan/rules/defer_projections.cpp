@@ -27,6 +27,11 @@ std::optional<Plan> defer_projections(const Plan& plan) {
     for (const WindowCall& call : window->calls)
       above.definitions.push_back({call.column, call.column});
   }
+  if (const auto* unnest = plan.as<Unnest>()) {
+    for (const Definition& list : unnest->lists)
+      above.definitions.push_back({list.column, list.column});
+    above.definitions.push_back({unnest->position, unnest->position});
+  }
   return moved.then(std::move(above));
 }
 

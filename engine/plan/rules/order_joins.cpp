@@ -26,7 +26,7 @@ Plan ordered(const Plan& plan, Estimator& estimator) {
     return plan.with_inputs(std::move(inputs));
   // A window's results are kept by position, and another run may choose another order.
   Window window = *plan.as<Window>();
-  for (WindowCall& call : window.calls) call.slot = std::make_shared<CacheSlot>();
+  for (WindowCall& call : window.calls) call.slot = nullptr;
   return Plan(std::move(window), std::move(inputs));
 }
 

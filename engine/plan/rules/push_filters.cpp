@@ -1,6 +1,6 @@
 // Moves a filter below a sort and into each input of a concatenation; and, term by term, into the
-// side of a join that it looks at, or below an aggregate or a window whose keys alone it tests.
-// None of these changes the order of the survivors.
+// side of a join that it looks at, below an aggregate or a window whose keys alone it tests, and
+// below an unnest. None of these changes the order of the survivors.
 #include <algorithm>
 
 #include "plan/rules/rules.h"
@@ -36,13 +36,10 @@ std::optional<Plan> push_into_join(const Filter& filter, const Plan& joined) {
                   std::move(above));
 }
 
-/// Takes the terms that `follows_from_keys` out of `terms`.
-Terms take_key_terms(Terms& terms, const std::function<bool(const ExprPtr&)>& follows_from_keys) {
-  const auto rest = std::ranges::stable_partition(terms, [&](const ExprPtr& term) {
-    // So few keys are missing that it is cheaper to test the groups than the rows.
-    const bool drops_missing = term->calls("not") && term->arguments.front()->calls("is_missing");
-    return term->can_fail || drops_missing || !follows_from_keys(term);
-  });
+/// Takes out of `terms` those that cannot fail and that `may_move`.
+Terms take_terms(Terms& terms, const std::function<bool(const ExprPtr&)>& may_move) {
+  const auto rest = std::ranges::stable_partition(
+      terms, [&](const ExprPtr& term) { return term->can_fail || !may_move(term); });
   Terms taken(rest.begin(), rest.end());
   terms.erase(rest.begin(), rest.end());
   return taken;
@@ -53,7 +50,11 @@ std::optional<Plan> push_below_aggregate(const Filter& filter, const Plan& group
   if (aggregate.keys.empty()) return std::nullopt;
   const ColumnSet keys = exact_keys(aggregate);
   Terms above = terms_of(filter.terms);
-  Terms below = take_key_terms(above, [&](const ExprPtr& term) { return reads_only(term, keys); });
+  Terms below = take_terms(above, [&](const ExprPtr& term) {
+    // So few keys are missing that it is cheaper to test the groups than the rows.
+    const bool drops_missing = term->calls("not") && term->arguments.front()->calls("is_missing");
+    return !drops_missing && reads_only(term, keys);
+  });
   if (below.empty()) return std::nullopt;
   Rewriter substitute = inline_definitions({aggregate.keys});
   for (ExprPtr& term : below) term = substitute(term);
@@ -70,12 +71,20 @@ std::optional<Plan> push_below_window(const Filter& filter, const Plan& extended
   }
   Rewriter without_keys = Rewriter::replacing(std::move(blanks));
   Terms above = terms_of(filter.terms);
-  const Terms below = take_key_terms(
+  const Terms below = take_terms(
       above, [&](const ExprPtr& term) { return columns_of(without_keys(term)).empty(); });
   if (below.empty()) return std::nullopt;
   // The old slots are for the results of all rows.
   for (WindowCall& call : window.calls) call.slot = nullptr;
   return filtered(filtered(extended.input(), below).then(std::move(window)), above);
+}
+
+std::optional<Plan> push_below_unnest(const Filter& filter, const Plan& repeated) {
+  const ColumnSet own = columns_of(repeated.input().columns());
+  Terms above = terms_of(filter.terms);
+  const Terms below = take_terms(above, [&](const ExprPtr& term) { return reads_only(term, own); });
+  if (below.empty()) return std::nullopt;
+  return filtered(repeated.with_inputs({filtered(repeated.input(), below)}), above);
 }
 
 }  // namespace
@@ -87,6 +96,7 @@ std::optional<Plan> push_filters(const Plan& plan) {
   if (below.as<Join>() != nullptr) return push_into_join(*filter, below);
   if (below.as<Aggregate>() != nullptr) return push_below_aggregate(*filter, below);
   if (below.as<Window>() != nullptr) return push_below_window(*filter, below);
+  if (below.as<Unnest>() != nullptr) return push_below_unnest(*filter, below);
   if (below.as<Sort>() == nullptr && below.as<Concat>() == nullptr) return std::nullopt;
   std::vector<Plan> inputs;
   for (const Plan& input : below.inputs()) inputs.push_back(input.then(*filter));

@@ -48,7 +48,7 @@ std::optional<Plan> top_k_per_group(const Plan& plan) {
                         .order = {order.descending != from_end, order.missing_first != from_end}});
   // The numbers that the slot holds, or would get, are those of all rows.
   Window of_survivors = *numbering;
-  of_survivors.calls.front().slot = std::make_shared<CacheSlot>();
+  of_survivors.calls.front().slot = nullptr;
   return sorted.input()
       .then(Window{numbering->keys, {may_lead}})
       .then(Filter{{may_lead.column}})
