@@ -208,9 +208,9 @@ def _with_empty_periods(index: Any) -> tuple[Any, Any]:
     every = np.arange(lengths.sum()) - np.repeat(shifts, lengths)
     is_used = np.bincount(every, minlength=len(index.levels[-1])) > 0
     times = index.levels[-1]
-    # The level keeps its `freq` only if all groups have the same periods.
-    if (lengths == is_used.sum()).all():
-        times = times[firsts[0] : lasts[0] + 1]
+    # The level keeps its `freq` only if all groups have the same periods, or they follow on.
+    if (lengths == is_used.sum()).all() or (np.diff(every) == 1).all():
+        times = times[firsts[0] : lasts[-1] + 1]
     else:
         times = pandas.DatetimeIndex(times[is_used], freq=None)
     codes = [*(np.repeat(own[is_first], lengths) for own in keys), (np.cumsum(is_used) - 1)[every]]
