@@ -6,6 +6,7 @@
 #include "followed_call.h"
 #include "functions.h"
 #include "in_memory.h"
+#include "sql_results.h"
 #include "sql_scalars.h"
 #include "sql_tuples.h"
 #include "stored_tables.h"
@@ -61,6 +62,7 @@ NB_MODULE(_engine, module) {
   bind_functions(module);
   bind_sql_scalars(module);
   bind_sql_tuples(module);
+  bind_sql_results(module);
   bind_stored_tables(module);
   bind_conversions(module);
   bind_in_memory(module);

@@ -209,14 +209,18 @@ class PausedCollector {
   bool was_enabled_ = PyGC_Disable() != 0;
 };
 
-nb::list next_tuples(StreamHandle& stream, size_t count, const std::vector<sql::SqlType>& types) {
+nb::list next_tuples(StreamHandle& stream, size_t count, const std::vector<sql::SqlType>& types,
+                     bool peeks) {
   constexpr size_t kRowsAtOnce = size_t{1} << 16;
   const bool may_hold_cycles = std::ranges::any_of(types, &sql::SqlType::is_nested);
   nb::list tuples;
   while (tuples.size() < count) {
     Columns piece;
     const size_t wanted = std::min(count - tuples.size(), kRowsAtOnce);
-    stream.use([&](RowStream& rows, Run&) { piece = rows.take_joined(wanted); });
+    stream.use([&](RowStream& rows, Run&) {
+      piece = rows.take_joined(wanted);
+      if (peeks && piece.num_rows != 0) rows.put_back({piece});
+    });
     if (piece.num_rows == 0) break;
     const PausedCollector paused;
     std::vector<Objects> columns;
@@ -228,7 +232,7 @@ nb::list next_tuples(StreamHandle& stream, size_t count, const std::vector<sql::
       if (!may_hold_cycles) PyObject_GC_UnTrack(tuple.ptr());
       tuples.append(tuple);
     }
-    if (piece.num_rows < wanted) break;
+    if (peeks || piece.num_rows < wanted) break;
   }
   return tuples;
 }
@@ -239,7 +243,7 @@ void bind_sql_tuples(nb::module_& module) {
   using namespace nb::literals;
   PyDateTime_IMPORT;
   if (PyDateTimeAPI == nullptr) nb::raise_python_error();
-  module.def("next_tuples", &next_tuples, "stream"_a, "count"_a, "types"_a);
+  module.def("next_tuples", &next_tuples, "stream"_a, "count"_a, "types"_a, "peeks"_a = false);
 }
 
 }  // namespace kote::python

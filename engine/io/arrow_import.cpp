@@ -1,28 +1,16 @@
 #include "io/arrow_import.h"
 
-#include <arrow/c/abi.h>
-
 #include <algorithm>
 #include <deque>
 #include <vector>
 
 #include "column/concat.h"
 #include "column/missing.h"
+#include "io/arrow_held.h"
 #include "io/bitmap.h"
 
 namespace kote {
 namespace {
-
-/// Owns one of the structs of Arrow's C interface.
-template <class Struct>
-struct Held : Struct {
-  Held() : Struct{} {}
-  Held(const Held&) = delete;
-  Held& operator=(const Held&) = delete;
-  ~Held() {
-    if (this->release != nullptr) this->release(this);
-  }
-};
 
 bool format_matches(std::string_view format, const Type& type) {
   constexpr std::string_view kNumberFormats = "bcsilCSILefg";  // In the order of Kind.
@@ -178,11 +166,8 @@ void check_string_sizes(const Chunk& chunk) {
 }  // namespace
 
 ArrayPtr import_arrow_column(ArrowArrayStream& stream, Type type) {
-  const auto check = [&](int status) {
-    if (status != 0) fail<SourceError>("an Arrow stream failed with error ", status);
-  };
   Held<ArrowSchema> schema;
-  check(stream.get_schema(&stream, &schema));
+  check_arrow_status(stream.get_schema(&stream, &schema));
   if (schema.dictionary != nullptr || !format_matches(schema.format, type)) {
     fail("cannot read the Arrow format '", schema.format, "' as ", type);
   }
@@ -193,7 +178,7 @@ ArrayPtr import_arrow_column(ArrowArrayStream& stream, Type type) {
   size_t size = 0;
   while (true) {
     ArrowArray& array = arrays->emplace_back();
-    check(stream.get_next(&stream, &array));
+    check_arrow_status(stream.get_next(&stream, &array));
     if (array.release == nullptr) break;
     if (array.length == 0) continue;
     chunks.push_back({

@@ -774,8 +774,37 @@ def first_row(plan: Plan, values: Sequence[Expr], settings: Settings) -> list[Ex
 def array_of_literals(literals: Sequence[Expr]) -> Array:
     """At least one, all of one type."""
 
-def next_tuples(stream: Stream, count: int, types: Sequence[NativeType]) -> list[tuple[Any, ...]]:
-    """Up to `count` rows of SQL's values, as Python's."""
+def next_tuples(
+    stream: Stream, count: int, types: Sequence[NativeType], peeks: bool = False
+) -> list[tuple[Any, ...]]:
+    """Up to `count` rows of SQL's values, as Python's. `peeks` leaves them, and takes up to 65,536."""
+
+def compute_ahead(stream: Stream, count: int) -> None:
+    """Have that many rows ready, so that an error in them is raised now."""
+
+def skip_rows(stream: Stream, count: int) -> None: ...
+def sql_array(chunks: object, type: NativeType, name: str) -> Array:
+    """A `pyarrow.ChunkedArray` of any type that SQL has, converted as it is scanned."""
+
+def run_to_arrow(
+    plan: Plan,
+    values: Sequence[Expr],
+    types: Sequence[NativeType],
+    as_views: bool,
+    settings: Settings,
+) -> tuple[list[list[object]], int]:
+    """Each column's chunks as capsules of Arrow's C interface, and the number of bytes read.
+
+    `kote.sql.results.arrow` gives their types. No chunk is empty.
+    """
+
+def next_arrow(
+    stream: Stream, count: int, types: Sequence[NativeType], as_views: bool, chunk_rows: int
+) -> list[list[object]]:
+    """The same for up to `count` rows of a stream, in chunks of about `chunk_rows`."""
+
+def is_plain_reading(plan: Plan) -> bool:
+    """Whether it only scans, filters, sorts and slices, so that its order is fixed, and cannot fail."""
 
 def run_for_array(plan: Plan, value: Expr, settings: Settings) -> Array:
     """The same for one value, which stays in the engine. Text that repeats becomes a dictionary."""

@@ -66,6 +66,14 @@ Columns RowStream::take_joined(size_t num_rows) {
   return joined;
 }
 
+void RowStream::put_back(std::vector<Columns> batches) {
+  for (; !batches.empty(); batches.pop_back()) {
+    num_ready_rows_ += batches.back().num_rows;
+    num_held_rows_ += batches.back().num_rows;
+    ready_.push_front(std::move(batches.back()));
+  }
+}
+
 void RowStream::compute_ahead(size_t num_rows) {
   read_verified(*pipeline_, [&] {
     run_.parallel_for(workers_.size(), [&](size_t index) { drive(workers_[index], num_rows); });

@@ -22,6 +22,8 @@ class RowStream {
   std::vector<Columns> take(size_t num_rows);
   /// The same as whole columns.
   Columns take_joined(size_t num_rows);
+  /// Makes rows that were just taken the next ones again.
+  void put_back(std::vector<Columns> batches);
 
  private:
   /// A lane, and how far it has come in its morsel.
