@@ -73,7 +73,7 @@ class Operands(Operators):
             return self._subquery("scalar")
         self._advance()
         members = self._until(")", self._required)
-        is_single = len(members) == 1 and self._tokens[self._index - 2].text != ","
+        is_single = len(members) == 1 and self._word(-2) != ","
         return members[0] if is_single else operator("row", *members)
 
     def _subscript(self, value: Expression) -> Expression:
