@@ -86,3 +86,14 @@ def test_values(check_code, code):
 )
 def test_exact(check_code, code):
     check_code(code, FRAME, native=None)
+
+
+@pytest.mark.parametrize(
+    "pattern", [r"\D", r"\s+", r"[$,]", r"[^\w\s]+", r"[a-c\]]", r"[^]a]", r"\W"]
+)
+@pytest.mark.parametrize("new", ["", " ", "_", "é", "<>"])
+def test_replacing_a_set_of_characters(check_code, pattern, new):
+    ascii_ = "".join(map(chr, range(128)))
+    text = pandas.Series(["$1,2  a]b\v\t_", None, "", "٣ é\u2003,, x", ascii_, "  "])
+    check_code(f"x.str.replace({pattern!r}, {new!r}, regex=True)", text)
+    check_code(f"x.replace({pattern!r}, {new!r}, regex=True)", text)

@@ -29,6 +29,7 @@ _NEVER_IN_RE2 = frozenset({"ASSERT", "ASSERT_NOT", "GROUPREF"})
 # zero-padded counts, POSIX classes, and flags.
 _READ_DIFFERENTLY = re.compile(r"\{,|[{,]0\d|\[:|\(\?[^:P]")
 _GROUP_REFERENCE = re.compile(r"\\(?:([1-9])(?!\d)|g<(\w+)>|\\)|\\", re.ASCII)
+_ONE_SET = re.compile(r"(?:\\[dDsSwW]|\[(?:\^|(?!\^))(?:[^][\\]|\\[^QEpP])+\])(\+?)", re.DOTALL)
 _MAX_REFERENCES = 9
 
 
@@ -133,7 +134,14 @@ def _as_written(task: Task) -> TextFunction:
     if task.action in ("match", "fullmatch"):
         pattern = f"^({pattern.removeprefix('^')})"
     kernel, options = _kernel(task, pattern, task.replacement, bool(task.flags))
-    return arrow_function(kernel, options, shown=repr(task.pattern))
+    return _sped_up(arrow_function(kernel, options, shown=repr(task.pattern)), task)
+
+
+def _sped_up(function: TextFunction, task: Task) -> TextFunction:
+    """Replacing one set of characters, as in `[$,]` or `\\s+`, needs no automaton."""
+    is_plain = task.action == "replace" and "\\" not in task.replacement
+    found = _ONE_SET.fullmatch(task.pattern) if is_plain else None
+    return function if found is None else function.on_characters(task.replacement, bool(found[1]))
 
 
 @functools.lru_cache(maxsize=256)
@@ -155,7 +163,7 @@ def _translated(task: Task) -> _Translated:
     kernel, options = _kernel(task, form % wide.write(tree), replacement)
     _, on_ascii = _kernel(task, form % narrow.write(tree), replacement)
     function = arrow_function(kernel, options, shown=repr(task.pattern), ascii_options=on_ascii)
-    return _Translated(function, wide.needs_ascii, wide.needs_no_final_newline)
+    return _Translated(_sped_up(function, task), wide.needs_ascii, wide.needs_no_final_newline)
 
 
 def _check_successive_matches(task: Task, tree: Any) -> None:
