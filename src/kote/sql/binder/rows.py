@@ -76,7 +76,7 @@ class Rows:
 
 
 def shared(plan: Plan) -> Plan:
-    return plan.cache()
+    return plan.shared()
 
 
 def one_row() -> Rows:
