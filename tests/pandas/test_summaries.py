@@ -195,3 +195,18 @@ def test_dropping_duplicates_after_counting_them_finds_them_once(lazy, flats):
 )
 def test_reports_by_group_and_period_are_native(check, flats, code):
     check(running(code), flats, rtol=1e-10)
+
+
+def test_a_function_of_repeated_text_is_right_in_every_order_and_run(tmp_path, assert_same):
+    path = tmp_path / "pages.csv"
+    pages = pandas.Series(np.random.default_rng(2).integers(0, 300, 6000)).map("/p/{}?x".format)
+    pandas.DataFrame({"url": pages.mask(pages.index % 97 == 0), "n": range(6000)}).to_csv(path)
+
+    def report(library):
+        df = library.read_csv(path)
+        df["path"] = df.url.str.replace("?x", "").str.upper()
+        df = df[df.path.str.len() > 4].sort_values(["path", "n"])
+        df["before"] = df.path.shift()
+        return df.path.value_counts().sort_index(), df.tail(), (df.path != df.before).sum(), df
+
+    assert_same(report(kote.pandas), report(pandas))

@@ -35,7 +35,7 @@ class KeptValues final : public Evictable {
   }
 
   const Keeping keeping;
-  /// Work on a dictionary counts its entries, so it never adds up to keeping.
+  /// Work on a dictionary counts its entries.
   std::atomic<size_t> rows_computed = 0;
 
  private:
@@ -95,21 +95,22 @@ bool is_costly(const ExprPtr& value) {
   return is_found || num_calls > kMaxCheapCalls;
 }
 
-/// Whether `value` follows from one small dictionary in memory, and so is computed once per entry.
-bool is_by_dictionary(const ExprPtr& value, size_t num_rows) {
-  std::set<const Array*> arrays;
-  bool has_column = false;
+/// The look-ups of one array with a small dictionary, if `value` follows from those alone and so
+/// is computed once per entry. Otherwise none.
+std::vector<ExprPtr> dictionary_reads(const ExprPtr& value, const Plan& scan) {
+  std::vector<ExprPtr> reads;
+  bool reads_more = false;
   walk(value, [&](const ExprPtr& part) {
-    const auto mark = mark_of(*part);
-    const ExprPtr lookup = mark ? mark->find() : part;
-    const bool is_read = lookup && lookup->is_lookup() && lookup->arguments.front()->is_column();
-    if (is_read) arrays.insert(lookup->array.get());
-    has_column |= part->is_column();
+    const bool is_read = part->is_lookup() && part->arguments.front()->is_column() &&
+                         part->arguments.front()->column == scan.as<Scan>()->row_number->column;
+    if (is_read) reads.push_back(part);
+    reads_more |= part->is_column() || (is_read && part->array != reads.front()->array);
     return !is_read;
   });
-  if (has_column || arrays.size() != 1 || (*arrays.begin())->size() == 0) return false;
-  const Vector first = (*arrays.begin())->slice(0, 1);
-  return first.is_encoded() && first.entries().size() <= num_rows / 4;
+  if (reads_more || reads.empty() || reads.front()->array->size() == 0) return {};
+  const Vector first = reads.front()->array->slice(0, 1);
+  if (!first.is_encoded() || first.entries().size() > *scan.row_count() / 4) return {};
+  return reads;
 }
 
 std::optional<Plan> scan_that_gives(const ColumnSet& columns, const Plan& query) {
@@ -161,7 +162,13 @@ class Keeper {
       const ExprPtr& value = part->arguments.front();
       keep_due(value, true);
       const std::optional<Plan> scan = scan_that_gives(columns_of(value), query_);
-      if (scan && is_due(part, *scan, is_inner)) keep(mark, value, *scan);
+      if (!scan) return false;
+      const ExprPtr rest = looking_up()(value);
+      if (const std::vector<ExprPtr> reads = dictionary_reads(rest, *scan); !reads.empty()) {
+        if (!is_inner) keep_entries(mark, rest, reads, *scan);
+      } else if (is_due(part, *scan, is_inner)) {
+        keep(mark, whole_column(*scan, rest, run_), *scan);
+      }
       return false;
     });
   }
@@ -173,15 +180,26 @@ class Keeper {
     const bool is_text = marked->type.is_string();
     const size_t bytes_per_row = is_text ? 3 * sizeof(StringRef) : marked->type.width() + 1;
     if (!has_room_to_cache(num_rows * bytes_per_row)) return false;
-    if (is_by_dictionary(marked->arguments.front(), num_rows)) return false;
     if (mark->rows_computed > num_rows / 2) return true;
     if (!scan.as<Scan>()->table->is_in_memory() || (is_inner && is_text)) return false;
     return mark->keeping.expected_rows > num_rows / 2 ||
            (mark->keeping.if_all_needed && needs_all_rows(marked, query_));
   }
 
-  void keep(const std::shared_ptr<KeptValues>& mark, const ExprPtr& value, const Plan& scan) {
-    auto values = std::make_shared<VectorArray>(whole_column(scan, looking_up()(value), run_));
+  /// Every thread of every run would otherwise work through the entries again.
+  void keep_entries(const std::shared_ptr<KeptValues>& mark, const ExprPtr& value,
+                    std::span<const ExprPtr> reads, const Plan& scan) {
+    constexpr size_t kRowsPerCheapEntry = 1024;
+    const Array& source = *reads.front()->array;
+    const size_t num_entries = source.slice(0, 1).entries().size();
+    const size_t bytes = (source.size() * sizeof(uint32_t)) + (num_entries * 3 * sizeof(StringRef));
+    if (num_entries <= source.size() / kRowsPerCheapEntry || !has_room_to_cache(bytes)) return;
+    if (auto column = whole_column_by_entries(source, reads, value, run_))
+      keep(mark, std::move(*column), scan);
+  }
+
+  static void keep(const std::shared_ptr<KeptValues>& mark, Vector column, const Plan& scan) {
+    auto values = std::make_shared<VectorArray>(std::move(column));
     mark->replace(lookup(std::move(values), "kept", scan.as<Scan>()->row_number));
     allow_eviction(mark);
   }

@@ -4,6 +4,7 @@
 
 #include "column/value_index.h"
 #include "exec/execute.h"
+#include "expr/traverse.h"
 #include "plan/build.h"
 
 namespace kote {
@@ -63,6 +64,30 @@ Vector whole_column(const Plan& rows, const ExprPtr& value, Run& run) {
     if (std::optional<Vector> encoded = as_dictionary(query, run)) return std::move(*encoded);
   }
   return execute(query, run).vectors.front();
+}
+
+std::optional<Vector> whole_column_by_entries(const Array& source, std::span<const ExprPtr> reads,
+                                              const ExprPtr& value, Run& run) {
+  const Dictionary dictionary = source.slice(0, 1).dictionary();
+  const Buffer codes = Buffer::of<uint32_t>(source.size());
+  std::atomic<bool> has_one_dictionary = true;
+  run.parallel_for_rows(source.size(), [&](RowRange rows) {
+    const Vector part = source.slice(rows.begin, rows.size());
+    if (part.is_encoded() && part.dictionary() == dictionary) {
+      std::copy_n(part.codes(), rows.size(), codes.as<uint32_t>() + rows.begin);
+    } else {
+      has_one_dictionary = false;
+    }
+  });
+  if (!has_one_dictionary) return std::nullopt;
+
+  const ExprPtr entry = new_column("entry", source.type());
+  std::unordered_map<ExprPtr, ExprPtr> replacements;
+  for (const ExprPtr& read : reads) replacements[read] = entry;
+  const ExprPtr of_entry = Rewriter::replacing(std::move(replacements))(value);
+  const Plan entries = scan({&entry, 1}, {dictionary->size(), {*dictionary}});
+  const Vector results = flatten(compute(entries, {of_entry}, run).vectors.front());
+  return Vector::encoded(std::make_shared<const Vector>(results), source.size(), codes);
 }
 
 }  // namespace kote

@@ -37,6 +37,7 @@ class PackedNumbers {
   void unpack(size_t offset, size_t count, T fill, T* out) const;
   void unpack_mask(size_t offset, size_t count, uint8_t* out) const;
 
+  void prefetch(size_t row) const { __builtin_prefetch(bytes_.buffer.as() + (row * width_)); }
   bool is_missing(size_t row) const { return has_hole_ && stored(row) == hole_; }
   template <class T>
   T value(size_t row) const {

@@ -1,6 +1,7 @@
 #include "io/csv/segmented_array.h"
 
 #include <algorithm>
+#include <array>
 
 namespace kote::csv {
 namespace {
@@ -53,9 +54,18 @@ class SegmentedArray final : public Array {
 
   Vector take(std::span<const int64_t> rows) const override {
     const auto each = [&](const auto& visit) {
-      for (size_t at = 0; at < rows.size(); ++at) {
-        const size_t index = segment_of(rows[at]);
-        visit(column_->segments[index], rows[at] - starts_[index], at);
+      // A block's places are found first, so that its values load from memory side by side.
+      constexpr size_t kBlock = 128;
+      std::array<std::pair<const Segment*, size_t>, kBlock> places;
+      const Segment* segments = column_->segments.data();
+      for (size_t first = 0; first < rows.size(); first += kBlock) {
+        const size_t count = std::min(kBlock, rows.size() - first);
+        for (size_t i = 0; i < count; ++i) {
+          const size_t index = segment_of(rows[first + i]);
+          places[i] = {segments + index, rows[first + i] - starts_[index]};
+          if (!holds_strings()) segments[index].numbers.prefetch(places[i].second);
+        }
+        for (size_t i = 0; i < count; ++i) visit(*places[i].first, places[i].second, first + i);
       }
     };
     if (holds_strings()) {
@@ -79,6 +89,8 @@ class SegmentedArray final : public Array {
 
   size_t segment_of(size_t row) const {
     size_t index = first_of_stride_[row >> stride_bits_];
+    // One step is common and cannot be predicted, so it takes no branch.
+    index += row >= starts_[index + 1] ? 1 : 0;
     while (row >= starts_[index + 1]) ++index;
     return index;
   }
