@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/cost/estimator.h"
 #include "plan/interning.h"
 #include "plan/terms.h"
 
@@ -19,7 +20,8 @@ bool reads_text(const ExprPtr& term) {
 
 class KeyTester {
  public:
-  explicit KeyTester(const std::function<ExprPtr(const KeyPlace&)>& test) : test_(test) {}
+  KeyTester(const std::function<ExprPtr(const KeyPlace&)>& test, size_t num_passing)
+      : test_(test), num_passing_(static_cast<double>(num_passing)) {}
 
   Plan operator()(const Plan& plan, const KeyPlace& place) const {
     if (place.key->can_fail) return plan;
@@ -49,6 +51,10 @@ class KeyTester {
 
   std::optional<Plan> below(const Plan& plan, KeyPlace place) const {
     if (const auto* join = plan.as<Join>()) return below_join(plan, *join, place);
+    if (plan.as<Cache>() != nullptr && is_mostly_unwanted(plan.input(), place.key)) {
+      place.spares_work = true;
+      return (*this)(plan.input(), place).keeping(columns_of(plan.columns()));
+    }
     if (const auto* project = plan.as<Project>()) {
       place.key = inline_definitions(*project)(place.key);
     } else if (const auto* aggregate = plan.as<Aggregate>()) {
@@ -90,6 +96,13 @@ class KeyTester {
     return with_same_columns(plan, std::move(inputs));
   }
 
+  bool is_mostly_unwanted(const Plan& plan, const ExprPtr& key) const {
+    constexpr double kManyRows = 100'000;
+    Estimator estimator;
+    return estimator.rows(plan) > kManyRows &&
+           estimator.spread(plan, key).distinct > 8 * num_passing_;
+  }
+
   static Plan with_same_columns(const Plan& plan, std::vector<Plan> inputs) {
     const Plan changed = plan.with_inputs(std::move(inputs));
     return changed.identity() == plan.identity() ? plan
@@ -97,13 +110,14 @@ class KeyTester {
   }
 
   const std::function<ExprPtr(const KeyPlace&)>& test_;
+  double num_passing_;
 };
 
 }  // namespace
 
 Plan with_key_test(const Plan& plan, const ExprPtr& key,
-                   const std::function<ExprPtr(const KeyPlace&)>& test) {
-  return KeyTester(test)(plan, {key});
+                   const std::function<ExprPtr(const KeyPlace&)>& test, size_t num_passing) {
+  return KeyTester(test, num_passing)(plan, {key});
 }
 
 }  // namespace kote

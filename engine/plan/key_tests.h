@@ -19,7 +19,10 @@ struct KeyPlace {
 /// For a `plan` whose rows are of no use unless their `key` passes a test: drops others as early as
 /// possible, and also the rows that only they would be joined with. `test` gives the term for each
 /// place, or null. Rows that fail it may remain, with arbitrary values in their other columns.
+///
+/// If `num_passing` keys are few among those of a large cache, it is not filled, but left out.
 Plan with_key_test(const Plan& plan, const ExprPtr& key,
-                   const std::function<ExprPtr(const KeyPlace&)>& test);
+                   const std::function<ExprPtr(const KeyPlace&)>& test,
+                   size_t num_passing = kAllRows);
 
 }  // namespace kote

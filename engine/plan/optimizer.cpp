@@ -59,6 +59,7 @@ constexpr std::array kRules{
     for_joins(kPruneColumns),
     for_joins({.name = "start_from_few_rows", .rewrite_plan = start_from_few_rows}),
 
+    for_joins({.name = "find_join_ranges", .rewrite_node = find_join_ranges}),
     Rule{.name = "top_k_per_group", .rewrite_node = top_k_per_group},
     Rule{.name = "fetch_late", .rewrite_node = fetch_late},
     Rule{.name = "fetch_few_rows", .rewrite_node = fetch_few_rows},

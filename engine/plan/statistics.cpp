@@ -1,5 +1,7 @@
 #include "plan/statistics.h"
 
+#include "plan/terms.h"
+
 namespace kote {
 namespace {
 
@@ -32,6 +34,10 @@ bool is_ruled_out(const Plan& plan, const ExprPtr& condition) {
   if (const auto* project = plan.as<Project>()) {
     const ExprPtr below = inline_definitions(*project)(condition);
     return below->depth <= kMaxDepth && is_ruled_out(plan.input(), below);
+  }
+  if (const auto* join = plan.as<Join>(); join != nullptr && join->kind == JoinKind::kInner &&
+                                          reads_only(condition, columns_of(join->right_columns))) {
+    return is_ruled_out(plan.inputs().back(), condition);
   }
   return keeps_values(plan) && is_ruled_out(plan.input(), condition);
 }

@@ -111,6 +111,35 @@ ExprPtr Equality::as_term() const {
   return call("or", {term, call("and", {call("is_missing", {left}), call("is_missing", {right})})});
 }
 
+std::optional<Inequality> Inequality::across(const ExprPtr& term, const ColumnSet& right_columns) {
+  const bool is_negated = term->calls("not");
+  const Expr& test = is_negated ? *term->arguments.front() : *term;
+  const bool is_less = test.calls("lt") || test.calls("le");
+  const bool is_greater = test.calls("gt") || test.calls("ge");
+  // Only in a total order does "not less" mean "at least".
+  if (!test.calls("total_lt") && (is_negated || !(is_less || is_greater))) return std::nullopt;
+  Inequality found{test.arguments.front(), test.arguments.back()};
+  if (is_negated || is_greater) std::swap(found.lesser, found.greater);
+  const auto is_across = [&](const ExprPtr& left, const ExprPtr& right) {
+    return !left->is_literal() && !reads_any(left, right_columns) &&
+           reads_any(right, right_columns) && reads_only(right, right_columns);
+  };
+  if (found.lesser->type.is_string() || may_fail_on_text(term)) return std::nullopt;
+  return is_across(found.lesser, found.greater) || is_across(found.greater, found.lesser)
+             ? std::optional(found)
+             : std::nullopt;
+}
+
+bool may_fail_on_text(const ExprPtr& term) {
+  bool is_found = false;
+  Rewriter([&](const ExprPtr& part) {
+    is_found |= part->function && part->function->can_fail && !part->arguments.empty() &&
+                part->arguments.front()->type.is_string();
+    return part;
+  })(term);
+  return is_found;
+}
+
 void add_key(Join& join, const Equality& equality) {
   if (join.left_keys.empty()) join.matches_missing = equality.matches_missing;
   // A join has one rule for missing keys. Where they differ, the strict ones get a term as well.

@@ -43,6 +43,19 @@ struct Equality {
   ExprPtr as_term() const;
 };
 
+/// That one number or time is at most another, where NaN is the greatest float.
+struct Inequality {
+  ExprPtr lesser;
+  ExprPtr greater;
+
+  /// One that `term` implies between the two sides of a join, and that may be computed for all rows
+  /// of each side.
+  static std::optional<Inequality> across(const ExprPtr& term, const ColumnSet& right_columns);
+};
+
+/// Queries shield such a term from some rows on purpose, as they seldom do one that may overflow.
+bool may_fail_on_text(const ExprPtr& term);
+
 /// Makes `equality`, whose sides are those of the join, one more of its keys.
 void add_key(Join& join, const Equality& equality);
 

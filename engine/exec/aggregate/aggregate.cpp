@@ -1,9 +1,11 @@
 // Each lane aggregates its own rows. Few groups are then merged into the first lane's; many are
-// split by hash, and each partition is finished on its own thread, in cache.
+// split by hash, and each partition is finished on its own thread, in cache. Keys that came in
+// order are split by range instead.
 #include "exec/aggregate/aggregate.h"
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "column/concat.h"
 #include "column/gather.h"
@@ -91,6 +93,18 @@ std::vector<Vector> finish_partition(const Partials& partials, Pieces pieces, si
   return columns;
 }
 
+std::vector<Vector> joined_columns(std::vector<std::vector<Vector>>& results, Run& run) {
+  std::vector<Vector> columns(results.front().size());
+  for (size_t column = 0; column < columns.size(); ++column) {
+    const Type type = results.front()[column].type();
+    std::vector<Vector> parts;
+    parts.reserve(results.size());
+    for (std::vector<Vector>& result : results) parts.push_back(std::move(result[column]));
+    columns[column] = concat_in_parallel(type, std::move(parts), run);
+  }
+  return columns;
+}
+
 std::vector<Vector> merge_by_partition(Partials& partials, const AggregateLayout& layout,
                                        Run& run) {
   std::vector<std::vector<Vector>> results(partials.front()->num_partitions());
@@ -110,18 +124,64 @@ std::vector<Vector> merge_by_partition(Partials& partials, const AggregateLayout
   }
   partials.clear();
 
-  std::vector<Vector> columns(results.front().size());
-  for (size_t column = 0; column < columns.size(); ++column) {
-    const Type type = results.front()[column].type();
-    std::vector<Vector> parts;
-    parts.reserve(results.size());
-    for (std::vector<Vector>& result : results) parts.push_back(std::move(result[column]));
-    columns[column] = concat_in_parallel(type, std::move(parts), run);
+  return joined_columns(results, run);
+}
+
+/// The groups of all lanes whose ascending keys are from `first` to `last`.
+std::vector<Vector> finish_key_range(const Partials& partials, int64_t first, int64_t last,
+                                     const AggregateLayout& layout, Run& run) {
+  const auto keys_of = [&](const PartialAggregate& partial) {
+    const std::span all = partial.ascending()->words();
+    return std::span(std::ranges::lower_bound(all, first), std::ranges::upper_bound(all, last));
+  };
+  std::vector<int64_t> keys;
+  for (const auto& partial : partials) {
+    const std::span own = keys_of(*partial);
+    std::ranges::inplace_merge(keys, keys.insert(keys.end(), own.begin(), own.end()));
   }
+  keys.erase(std::ranges::unique(keys).begin(), keys.end());
+  AggregateStates states(layout);
+  states.grow_to(keys.size());
+  for (const auto& partial : partials) {
+    const std::span own = keys_of(*partial);
+    std::vector<uint32_t> from(own.size());
+    std::iota(from.begin(), from.end(), own.data() - partial->ascending()->words().data());
+    std::vector<uint32_t> to(own.size());
+    for (uint32_t group = 0, next = 0; next < own.size(); ++group) {
+      to[next] = group;
+      next += keys[group] == own[next] ? 1 : 0;
+    }
+    states.merge(partial->states(), from, to.data());
+  }
+  std::vector<Vector> columns = states.finish(run);
+  columns.insert(columns.begin(), partials.front()->ascending()->values_of(keys));
   return columns;
 }
 
+std::vector<Vector> merge_ascending(Partials& partials, const AggregateLayout& layout, Run& run) {
+  const size_t step = (run.settings().morsel_rows / 8) + 1;
+  std::set<int64_t> cuts;
+  for (const auto& partial : partials) {
+    const std::span keys = partial->ascending()->words();
+    for (size_t group = 0; group < keys.size(); group += step) cuts.insert(keys[group]);
+  }
+  const std::vector<int64_t> firsts(cuts.begin(), cuts.end());
+  std::vector<std::vector<Vector>> results(firsts.size());
+  run.parallel_for(firsts.size(), [&](size_t range) {
+    const int64_t last = range + 1 < firsts.size() ? firsts[range + 1] - 1 : INT64_MAX;
+    results[range] = finish_key_range(partials, firsts[range], last, layout, run);
+  });
+  partials.clear();
+  return joined_columns(results, run);
+}
+
 std::vector<Vector> merge(Partials partials, const AggregateLayout& layout, Run& run) {
+  const auto is_ascending = [](const auto& partial) { return partial->ascending().has_value(); };
+  const auto has_groups = [](const auto& partial) { return partial->num_groups() != 0; };
+  if (std::ranges::all_of(partials, is_ascending) && std::ranges::any_of(partials, has_groups))
+    return merge_ascending(partials, layout, run);
+  if (std::ranges::any_of(partials, is_ascending))
+    run.parallel_for(partials.size(), [&](size_t lane) { partials[lane]->index_groups(); });
   const auto has_set_aside = [](const auto& partial) { return !partial->set_aside().empty(); };
   const auto others = std::span(partials).subspan(1);
   size_t groups_to_merge = 0;

@@ -30,12 +30,26 @@ PartialAggregate::PartialAggregate(const AggregateLayout& layout, const Settings
       states_(layout),
       pending_(layout.inputs.size() + (layout.needs_positions ? 1 : 0)) {
   if (!layout.key_types.empty()) index_.emplace(layout.key_types);
+  if (AscendingKeys::suits(layout.key_types) && settings.is_on(kAggregateRuns))
+    ascending_.emplace(layout.key_types.front());
+}
+
+void PartialAggregate::index_groups() {
+  const std::optional<AscendingKeys> known = std::exchange(ascending_, std::nullopt);
+  if (!known || !index_) return;
+  const Buffer groups = Buffer::of<uint32_t>(settings_.batch_rows);
+  for (size_t first = 0; first < known->size(); first += settings_.batch_rows) {
+    const Vector keys = known->values_of(
+        known->words().subspan(first, std::min(settings_.batch_rows, known->size() - first)));
+    index_->insert({&keys, 1}, groups.as<uint32_t>());
+  }
 }
 
 std::optional<Vector> PartialAggregate::find_groups(std::span<const Vector> keys) {
   if (!index_) return std::nullopt;
   Vector groups = Vector::allocate(Type{Kind::kUInt32}, keys.front().size());
-  index_->insert(keys, groups.data<uint32_t>());
+  if (ascending_ && !ascending_->try_insert(keys.front(), groups.data<uint32_t>())) index_groups();
+  if (!ascending_) index_->insert(keys, groups.data<uint32_t>());
   states_.grow_to(num_groups());
   return groups;
 }
@@ -61,7 +75,9 @@ void PartialAggregate::add(Lane& lane) {
   recent_rows_ += rows.size;
   recent_groups_ += num_groups() - groups_before;
   if (recent_rows_ < settings_.morsel_rows) return;
-  const bool is_out_of_cache = num_groups() > 3 * settings_.morsel_rows / 2;
+  // Few groups are found faster by their codes, or in an array.
+  if (recent_groups_ < recent_rows_ / 64) index_groups();
+  const bool is_out_of_cache = !ascending_ && num_groups() > 3 * settings_.morsel_rows / 2;
   sets_aside_ =
       is_out_of_cache && recent_groups_ > recent_rows_ / 2 && settings_.is_on(kPartitionRows);
   recent_rows_ = recent_groups_ = 0;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "exec/aggregate/ascending_keys.h"
 #include "exec/aggregate/group_index.h"
 #include "exec/aggregate/states.h"
 #include "exec/pipeline.h"
@@ -30,12 +31,19 @@ class PartialAggregate {
   /// No more rows will come.
   void seal();
 
-  size_t num_groups() const { return index_ ? index_->size() : 1; }
+  size_t num_groups() const {
+    if (ascending_) return ascending_->size();
+    return index_ ? index_->size() : 1;
+  }
+  /// Set for as long as the keys have come in order. The groups are then in no index.
+  const std::optional<AscendingKeys>& ascending() const { return ascending_; }
+  void index_groups();
   const AggregateStates& states() const { return states_; }
   /// The layout's inputs, then positions if it needs them.
   const std::vector<PartitionedColumns>& set_aside() const { return set_aside_; }
   size_t num_partitions() const { return num_partitions_; }
 
+  // These three need indexed groups.
   /// The keys of its groups, partitioned. Only the states can be used afterwards.
   PartitionedColumns take_keys();
   /// Adds another's groups, neither having set rows aside.
@@ -50,6 +58,7 @@ class PartialAggregate {
   const AggregateLayout& layout_;
   const Settings& settings_;
   size_t num_partitions_;
+  std::optional<AscendingKeys> ascending_;
   std::optional<GroupIndex> index_;
   AggregateStates states_;
 

@@ -119,7 +119,7 @@ Plan filter_by_keys(const Plan& plan, const ExprPtr& key, KnownKeys known, Run& 
   const size_t rows_to_test = rows_scanned(plan);
   if (rows_to_test < run.settings().batch_rows) return plan;
   std::optional<KeyTest> test;
-  return with_key_test(plan, key, [&](const KeyPlace& place) -> ExprPtr {
+  const auto term_at = [&](const KeyPlace& place) -> ExprPtr {
     if (!place.spares_work && !known.is_lookup_costly) return nullptr;
     if (!test) {
       if (!known.range) known.range = KeyRange::of(known.values, run);
@@ -127,7 +127,8 @@ Plan filter_by_keys(const Plan& plan, const ExprPtr& key, KnownKeys known, Run& 
     }
     if (!*test) return nullptr;
     return call(as_function(*test, known.range, place.must_be_steady), {place.key});
-  });
+  };
+  return with_key_test(plan, key, term_at, known.values.size());
 }
 
 }  // namespace kote

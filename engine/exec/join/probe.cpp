@@ -8,6 +8,7 @@
 #include "exec/join/as_of.h"
 #include "exec/join/first_passing.h"
 #include "exec/join/key_filter.h"
+#include "exec/join/ranges.h"
 #include "exec/join/rewrites.h"
 #include "exec/stopwatch.h"
 #include "plan/terms.h"
@@ -65,6 +66,9 @@ class JoinBuilder {
     for (const ExprPtr& column : right.columns()) {
       if (used.contains(column->column)) values.push_back(column);
     }
+    const size_t end_of_columns = values.size();
+    if (run.settings().is_on(kFilterByJoinKeys)) range_ = JoinRange::of(join_, right);
+    if (range_) std::ranges::copy(range_->right_values(), std::back_inserter(values));
     Columns rows = compute(right, values, run);
     const size_t num_keys = join_.right_keys.size();
     for (Vector& key : std::span(rows.vectors).first(num_keys)) key = flatten(key);
@@ -74,7 +78,9 @@ class JoinBuilder {
       fail<OutOfMemory>("the right side of a join has ", num_rows_, " rows; the limit is ",
                         INT32_MAX);
     keys_.assign(rows.vectors.begin(), rows.vectors.begin() + std::ssize(join_.right_keys));
-    for (size_t i = num_keys; i < values.size(); ++i)
+    range_values_.assign(rows.vectors.begin() + static_cast<ptrdiff_t>(end_of_columns),
+                         rows.vectors.end());
+    for (size_t i = num_keys; i < end_of_columns; ++i)
       columns_.emplace_back(values[i], std::make_shared<VectorArray>(rows.vectors[i]));
     if (num_equal_keys() != 0) {
       table_ = std::make_shared<const KeyLookup>(
@@ -88,7 +94,7 @@ class JoinBuilder {
                             ? find_key(table_, std::span(join_.left_keys).first(num_equal_keys()))
                             : row_literal(num_rows_ == 0 ? -1 : 0);
     const bool drops_unmatched = join_.kind == JoinKind::kInner || join_.kind == JoinKind::kSemi;
-    if (drops_unmatched && table_ && run_.settings().is_on(kFilterByJoinKeys)) narrow_left(probe);
+    if (drops_unmatched && run_.settings().is_on(kFilterByJoinKeys)) narrow_left(probe);
     if (has_duplicates() && (join_.kind == JoinKind::kInner || join_.kind == JoinKind::kLeft)) {
       repeat_rows(probe, key);
       return probe;
@@ -110,7 +116,18 @@ class JoinBuilder {
                   : std::make_shared<const Matches>(num_rows_);
   }
 
+  Candidates candidates(const ExprPtr& key) const {
+    // Below this, trying all of a key's rows costs less than searching among them.
+    constexpr size_t kFewRows = 8;
+    const Candidates all{all_matches(), key};
+    return range_ && all.matches->most_of_one_key() > kFewRows
+               ? narrowed(all, *range_, range_values_)
+               : all;
+  }
+
   void narrow_left(Probe& probe) const {
+    if (num_rows_ == 0) probe.input = without_rows(probe.input);
+    if (num_rows_ == 0 || !table_) return;
     if (const std::optional<KeyRange>& range = table_->key_range()) {
       const ExprPtr& key = join_.left_keys.front();
       probe.hint = call("and", {call("ge", {key, literal(range->ends.repeat(0))}),
@@ -125,8 +142,9 @@ class JoinBuilder {
   }
 
   void repeat_rows(Probe& probe, const ExprPtr& key) const {
-    probe.matches = all_matches();
-    probe.key = key;
+    const Candidates tried = candidates(key);
+    probe.matches = tried.matches;
+    probe.key = tried.key;
     probe.match = new_column("#match", kInt64Type);
     probe.keeps_unmatched = join_.kind == JoinKind::kLeft;
     probe.columns = columns_at(probe.match);
@@ -134,7 +152,7 @@ class JoinBuilder {
     probe.condition = residual_at(probe.match);
     if (!probe.keeps_unmatched) return;
     // A row none of whose pairs would pass is not repeated, but padded.
-    probe.key = row_if(is_found(first_that_passes(probe.matches, key)), key);
+    probe.key = row_if(is_found(first_that_passes(tried)), tried.key);
     probe.condition = call("or", {call("not", {is_found(probe.match)}),
                                   guarded(probe.condition, is_found(probe.match))});
   }
@@ -145,7 +163,7 @@ class JoinBuilder {
     if (join_.as_of) {
       row = nearest_row(key, join_.left_keys.back(), keys_.back(), all_matches(), *join_.as_of);
     } else if (has_duplicates() && join_.residual) {
-      return first_that_passes(all_matches(), key);
+      return first_that_passes(candidates(key));
     } else if (has_duplicates() && join_.kind == JoinKind::kFirst && table_) {
       row = call("coalesce",
                  {lookup(first_rows(*all_matches(), num_rows_), "", key), row_literal(-1)});
@@ -153,9 +171,9 @@ class JoinBuilder {
     return join_.residual ? row_if(guarded(residual_at(row), is_found(row)), row) : row;
   }
 
-  ExprPtr first_that_passes(std::shared_ptr<const Matches> matches, const ExprPtr& key) const {
+  ExprPtr first_that_passes(const Candidates& tried) const {
     const ExprPtr match = new_column("#match", kInt64Type);
-    return first_passing(std::move(matches), key, match, residual_at(match), run_);
+    return first_passing(tried.matches, tried.key, match, residual_at(match), run_);
   }
 
   std::vector<Definition> columns_at(const ExprPtr& row) const {
@@ -181,6 +199,8 @@ class JoinBuilder {
   std::vector<std::pair<ExprPtr, ArrayPtr>> columns_;
   /// Null if there are no keys to be equal.
   std::shared_ptr<const KeyLookup> table_;
+  std::optional<JoinRange> range_;
+  std::vector<Vector> range_values_;
 };
 
 }  // namespace

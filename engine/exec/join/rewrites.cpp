@@ -45,6 +45,7 @@ Plan start_from_left(const Plan& plan, Run& run) {
   const Plan left = computed(plan.input(), run);
   const Columns keys = compute(left, join.left_keys, run);
   Plan right = plan.inputs().back();
+  if (keys.num_rows == 0) return plan.with_inputs({left, without_rows(right)});
   for (size_t i = 0; i < join.right_keys.size(); ++i) {
     Columns key{keys.num_rows, {flatten(keys.vectors[i])}};
     if (!join.matches_missing) drop_missing_keys(key, 1);
@@ -52,6 +53,13 @@ Plan start_from_left(const Plan& plan, Run& run) {
                            {.values = key.vectors.front(), .is_lookup_costly = true}, run);
   }
   return plan.with_inputs({left, right});
+}
+
+Plan without_rows(const Plan& plan) {
+  Columns none;
+  for (const ExprPtr& column : plan.columns())
+    none.vectors.push_back(Vector::allocate(column->type, 0));
+  return scan(plan.columns(), std::move(none));
 }
 
 }  // namespace kote

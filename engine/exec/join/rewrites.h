@@ -11,4 +11,7 @@ Plan split_full_join(const Plan& plan, Run& run);
 /// Computes the left side, and narrows the right one to its keys.
 Plan start_from_left(const Plan& plan, Run& run);
 
+/// Has the columns of `plan`, and runs nothing.
+Plan without_rows(const Plan& plan);
+
 }  // namespace kote

@@ -10,6 +10,8 @@
 #include <stdexcept>
 
 #include "column/cpu.h"
+#include "column/missing.h"
+#include "column/selection.h"
 #include "expr/text/arrow_options.h"
 #include "expr/text/functions.h"
 #include "expr/text/unary.h"
@@ -201,8 +203,19 @@ FunctionPtr arrow_function(std::string name, const ArrowKernel& kernel,
     // With its options accepted, a kernel fails only on bytes that are not UTF-8.
     return import_result(*chosen.run<SourceError>(packed), input);
   };
+  // A call of RE2 is costly even on the empty text that stands for a masked row.
+  const auto run_on_present = [run, type](const Vector& input) {
+    if (type != kBoolType || input.mask() == nullptr) return run(input);
+    const Selection present = Selection::from_bytes(present_flags(input).as(), input.size());
+    const Vector answers = run(present.apply(input.with_mask({})));
+    Vector spread = Vector::allocate(type, input.size());
+    const uint8_t fill = 0;
+    present.spread(answers.data<uint8_t>(), 1, &fill, spread.data<uint8_t>());
+    return spread;
+  };
   const bool is_partial = general.result() == arrow::Type::STRUCT;
-  return unary(std::move(name), type, run, is_partial ? Answers::kSometimes : Answers::kAlways);
+  return unary(std::move(name), type, run_on_present,
+               is_partial ? Answers::kSometimes : Answers::kAlways);
 }
 
 }  // namespace kote::text

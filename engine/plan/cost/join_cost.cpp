@@ -11,6 +11,16 @@ namespace {
 constexpr double kCostToIndex = 3;
 constexpr double kCostToStoreWord = 0.5;
 
+constexpr double kCostToGroup = 5;
+
+/// The rows that go into the aggregate that `plan` ends in, or 0.
+double rows_grouped(const Plan& plan, Estimator& estimator) {
+  if (plan.as<Aggregate>() != nullptr) return estimator.rows(plan.input());
+  const bool passes_key_tests = plan.as<Project>() != nullptr || plan.as<Filter>() != nullptr ||
+                                plan.as<Sort>() != nullptr || plan.as<Cache>() != nullptr;
+  return passes_key_tests ? rows_grouped(plan.input(), estimator) : 0;
+}
+
 double cost_to_build(double rows, double width) {
   return rows * (kCostToIndex + (kCostToStoreWord * width));
 }
@@ -22,6 +32,7 @@ CostModel::CostModel(const JoinGraph& graph, Estimator& estimator)
   for (const JoinGraph::Relation& relation : graph.relations()) {
     Figures figures{.rows = estimator.rows(relation.plan)};
     figures.table_rows = figures.rows;
+    figures.rows_grouped = rows_grouped(relation.plan, estimator);
     for (const ExprPtr& column : relation.plan.columns())
       figures.width += column->type.is_string() ? 3 : 1;
     if (relation.attachment) {
@@ -82,6 +93,11 @@ JoinedSet CostModel::describe(const Relations& relations) const {
     set.rows *= attachment && relations.count() > 1 ? figures.overlap.growth : figures.rows;
     set.width += attachment && attachment->only_filters() ? 0 : figures.width;
     set.neighbours |= figures.neighbours;
+    if (figures.rows_grouped != 0 && relations.count() == 1) {
+      set.grouping_work = kCostToGroup * figures.rows_grouped;
+      for (const size_t keys : figures.classes)
+        set.num_keys = std::max(set.num_keys, class_domains_[keys]);
+    }
     for (const size_t keys : figures.classes) {
       if (first_holders[keys] != kNone) domains[first_holders[keys]] *= class_domains_[keys];
     }
@@ -119,7 +135,7 @@ std::optional<JoinCost> CostModel::cost(const JoinedSet& left, const JoinedSet& 
     const bool tries_pairs = relation.attachment && relation.attachment->residual;
     // Few left rows narrow the right side before it is stored.
     const double built = cost_to_build(std::min(figures.rows, pairs), figures.width);
-    return JoinCost{0, left.rows + built + rows + (tries_pairs ? pairs : 0)};
+    return JoinCost{0, left.grouping_work + left.rows + built + rows + (tries_pairs ? pairs : 0)};
   }
   const auto is_key = [&](const JoinGraph::Predicate& each) {
     return each.is_key_from(left.relations, right.relations) ||
@@ -128,7 +144,11 @@ std::optional<JoinCost> CostModel::cost(const JoinedSet& left, const JoinedSet& 
   const bool has_key =
       (left.neighbours & right.relations).any() || std::ranges::any_of(graph_.predicates(), is_key);
   const double probes = has_key ? left.rows : left.rows * right.rows;
-  return JoinCost{has_key ? 0U : 1U, probes + cost_to_build(right.rows, right.width) + rows};
+  // An aggregate on the left is computed only for the keys that the right side has.
+  const double share = has_key ? std::min(right.rows / left.num_keys, 1.0) : 1;
+  const double grouping = (share * left.grouping_work) + right.grouping_work;
+  return JoinCost{has_key ? 0U : 1U,
+                  probes + grouping + cost_to_build(right.rows, right.width) + rows};
 }
 
 }  // namespace kote

@@ -13,6 +13,9 @@ struct JoinedSet {
   double rows = 0;
   /// In words a row.
   double width = 0;
+  /// Of a lone aggregate: the work to compute it, and how many keys share that work.
+  double grouping_work = 0;
+  double num_keys = 1;
 };
 
 /// Estimates are too rough ever to justify trying all pairs, so such joins are counted first.
@@ -39,6 +42,7 @@ class CostModel {
   struct Figures {
     double rows = 0;
     double table_rows = 0;
+    double rows_grouped = 0;
     double width = 0;
     Relations neighbours = {};
     std::vector<size_t> classes = {};

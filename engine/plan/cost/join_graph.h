@@ -10,7 +10,7 @@
 namespace kote {
 
 /// A tree of more tables than this is ordered in pieces.
-inline constexpr size_t kMaxRelations = 128;
+inline constexpr size_t kMaxRelations = 256;
 using Relations = std::bitset<kMaxRelations>;
 
 inline bool is_within(const Relations& part, const Relations& whole) {

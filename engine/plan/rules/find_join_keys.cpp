@@ -2,8 +2,8 @@
 // join, in a filter above it.
 //
 // A key is computed for every row of its side, so one that can fail loses the shelter of the other
-// conditions between the sides; the alternative is to try every pair. Only a key that parses text,
-// which queries do shelter on purpose, is left alone if the join has another.
+// conditions between the sides; the alternative is to try every pair. Only a key that parses text
+// is left alone if the join has another.
 #include <algorithm>
 
 #include "plan/rules/rules.h"
@@ -11,16 +11,6 @@
 
 namespace kote {
 namespace {
-
-bool may_fail_on_text(const ExprPtr& term) {
-  bool is_found = false;
-  Rewriter([&](const ExprPtr& part) {
-    is_found |= part->function && part->function->can_fail && !part->arguments.empty() &&
-                part->arguments.front()->type.is_string();
-    return part;
-  })(term);
-  return is_found;
-}
 
 bool take_as_key(Join& join, const ColumnSet& right_columns, const ExprPtr& term) {
   std::optional<Equality> equality = Equality::of(term);

@@ -1,4 +1,5 @@
 // Lets a join give its rows in any order where nothing above can tell, as under most aggregates.
+// A sort in such a place is dropped.
 #include <algorithm>
 
 #include "plan/aggregate_functions.h"
@@ -15,27 +16,39 @@ bool ignores_order(const Aggregate& aggregate) {
          std::ranges::none_of(aggregate.calls, depends_on_order);
 }
 
-Plan freed(const Plan& plan, bool is_free) {
+enum class RowOrder : uint8_t {
+  kSeen,
+  /// As for the left side of SQL's join, whose order still shows in most results.
+  kNotPromised,
+  kUnseen,
+};
+
+Plan freed(const Plan& plan, RowOrder order) {
+  using enum RowOrder;
+  if (plan.as<Sort>() != nullptr && order == kUnseen) return freed(plan.input(), order);
   if (const auto* original = plan.as<Join>()) {
     Join join = *original;
-    join.any_order |= is_free;
-    const bool is_right_free =
-        join.only_filters() || (join.any_order && join.kind != JoinKind::kFirst);
-    return Plan(join,
-                {freed(plan.input(), join.any_order), freed(plan.inputs().back(), is_right_free)});
+    if (join.any_order) order = std::max(order, kNotPromised);
+    join.any_order = order != kSeen;
+    const RowOrder of_matches = join.kind == JoinKind::kFirst ? kSeen : order;
+    return Plan(join, {freed(plan.input(), order),
+                       freed(plan.inputs().back(), join.only_filters() ? kUnseen : of_matches)});
   }
-  const bool keeps_order =
-      plan.as<Filter>() != nullptr || plan.as<Project>() != nullptr || plan.as<Concat>() != nullptr;
-  const auto* aggregate = plan.as<Aggregate>();
-  const bool is_free_below =
-      aggregate != nullptr ? ignores_order(*aggregate) : is_free && keeps_order;
+  if (const auto* aggregate = plan.as<Aggregate>()) {
+    order = ignores_order(*aggregate) ? kUnseen : kSeen;
+  } else if (plan.as<Filter>() == nullptr && plan.as<Project>() == nullptr &&
+             plan.as<Concat>() == nullptr) {
+    order = kSeen;
+  }
   std::vector<Plan> inputs;
-  for (const Plan& input : plan.inputs()) inputs.push_back(freed(input, is_free_below));
+  for (const Plan& input : plan.inputs()) inputs.push_back(freed(input, order));
   return plan.with_inputs(std::move(inputs));
 }
 
 }  // namespace
 
-Plan free_row_order(const Plan& root) { return freed(root, root.columns().empty()); }
+Plan free_row_order(const Plan& root) {
+  return freed(root, root.columns().empty() ? RowOrder::kUnseen : RowOrder::kSeen);
+}
 
 }  // namespace kote

@@ -18,6 +18,7 @@ std::optional<Plan> factor_disjunctions(const Plan& plan);
 std::optional<Plan> fetch_few_rows(const Plan& plan);
 std::optional<Plan> fetch_late(const Plan& plan);
 std::optional<Plan> find_join_keys(const Plan& plan);
+std::optional<Plan> find_join_ranges(const Plan& plan);
 std::optional<Plan> fuse_filters(const Plan& plan);
 std::optional<Plan> merge_sorts(const Plan& plan);
 std::optional<Plan> merge_windows(const Plan& plan);
