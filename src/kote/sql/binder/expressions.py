@@ -27,7 +27,7 @@ CLOCKS: dict[str, SqlType] = {
     **dict.fromkeys(("current_date", "today"), DATE),
     **dict.fromkeys(("current_time", "localtime"), TIME),
 }
-RANDOM = ("random", "uuid", "gen_random_uuid")
+RANDOM = scalars.RANDOM_FUNCTIONS
 
 
 class Expressions:
