@@ -98,7 +98,7 @@ void append_element(std::string& packed, const Vector& values, size_t row) {
   });
 }
 
-std::string_view ElementCursor::next(size_t width) {
+std::string_view ElementCursor::next_of_any_size(size_t width) {
   if (rest_.empty()) return kNullElement;
   size_t size = rest_[0] == kPresent ? 1 + width : 1;
   if (rest_[0] == kPresent && width == 0) {

@@ -39,9 +39,16 @@ class ElementCursor {
 
   bool is_done() const { return rest_.empty(); }
   /// The element as it is packed. NULL once there are no more.
-  std::string_view next(size_t width);
+  std::string_view next(size_t width) {
+    if (width == 0 || rest_.size() <= width || rest_[0] == kNullElement[0])
+      return next_of_any_size(width);
+    const char* start = rest_.data();
+    rest_.remove_prefix(1 + width);
+    return {start, 1 + width};
+  }
 
  private:
+  std::string_view next_of_any_size(size_t width);
   std::string_view rest_;
 };
 

@@ -83,13 +83,15 @@ Vector exact_to_double(const Vector& values, const SqlType& from) {
   return map_values(type, values, [=](int64_t value) { return decimal_to_double(value, scale); });
 }
 
-/// Halves go to an even integer, but away from zero in a decimal.
-Vector double_to_exact(const Vector& values, const SqlType& to) {
+/// Halves go to an even integer, but away from zero in a decimal. A FLOAT keeps its precision
+/// when it is scaled, so that 0.1 gains no digits.
+Vector double_to_exact(const Vector& values, bool was_float32, const SqlType& to) {
   const ExactRange range(to);
   const auto factor = static_cast<double>(kPowersOfTen[to.scale]);
   const bool is_decimal = to.family == Family::kDecimal;
   return map_values(to.engine, values, [&](double value) -> std::optional<Wide> {
-    const double whole = is_decimal ? std::round(value * factor) : std::nearbyint(value);
+    double whole = is_decimal ? std::round(value * factor) : std::nearbyint(value);
+    if (was_float32) whole = static_cast<float>(whole);
     if (std::isnan(whole) || std::fabs(whole) >= 0x1p127) return std::nullopt;
     const Wide exact =
         std::fabs(whole) < 0x1p63 ? static_cast<int64_t>(whole) : static_cast<Wide>(whole);
@@ -108,7 +110,7 @@ Vector convert_numbers(const Vector& values, const SqlType& from, const SqlType&
   if (to.is_exact() && !is_from_float) return exact_to_exact(values, from, to);
   Vector doubles = is_from_float ? converted_plainly(values, kDoubleType.with(Missing::kMask))
                                  : exact_to_double(values, from);
-  if (to.is_exact()) return double_to_exact(doubles, to);
+  if (to.is_exact()) return double_to_exact(doubles, from.engine.kind == Kind::kFloat32, to);
   if (to.engine.kind == Kind::kFloat64) return doubles;
   return map_values(to.engine, doubles, [](double value) {
     const auto narrow = static_cast<float>(value);

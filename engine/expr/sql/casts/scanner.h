@@ -58,10 +58,11 @@ struct Scanner {
   }
   /// Of one digit or more, and at most 18.
   std::optional<int64_t> number(size_t most_digits) {
-    const std::string_view digits = take_while(is_digit, most_digits);
-    if (digits.empty()) return std::nullopt;
+    if (!is_digit(peek())) return std::nullopt;
     int64_t value = 0;
-    for (const char digit : digits) value = (value * 10) + (digit - '0');
+    for (; most_digits > 0 && is_digit(peek()); --most_digits, rest.remove_prefix(1)) {
+      value = (value * 10) + (rest[0] - '0');
+    }
     return value;
   }
   /// The digits after a point, if there is one, in billionths.

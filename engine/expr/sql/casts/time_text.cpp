@@ -9,8 +9,8 @@ namespace {
 constexpr int64_t kNanosPerMicro = 1000;
 constexpr int64_t kBillion = 1'000'000'000;
 
-std::optional<int64_t> scan_date(Scanner& text) {
-  if (text.skip_word("epoch")) return 0;
+[[gnu::flatten]] std::optional<int64_t> scan_date(Scanner& text) {
+  if (!is_digit(text.peek()) && text.skip_word("epoch")) return 0;
   const bool is_negative = text.skip('-');
   std::optional<int64_t> year = text.number(9);
   const char separator = text.peek();
@@ -20,7 +20,7 @@ std::optional<int64_t> scan_date(Scanner& text) {
   if (!month || !text.skip(separator)) return {};
   const std::optional<int64_t> day = text.number(2);
   if (!day || is_digit(text.peek())) return {};
-  if (text.skip_word(" (BC)")) {
+  if (text.peek(1) == '(' && text.skip_word(" (BC)")) {
     if (is_negative || *year == 0) return {};
     year = 1 - *year;
   }
@@ -138,7 +138,7 @@ std::optional<int64_t> parse_timestamp(std::string_view text, const Type& type) 
     const std::optional<int64_t> offset = scan_offset(scanner);
     if (!clock || !offset) return {};
     nanos = *clock;
-    if (type.zone != nullptr) nanos -= *offset * kBillion;
+    if (type.zone != nullptr || type.unit == TimeUnit::kNano) nanos -= *offset * kBillion;
   }
   const Wide midnight = Wide{*days} * kMicrosPerDay;
   if (type.unit == TimeUnit::kNano) return if_finite<int64_t>((midnight * kNanosPerMicro) + nanos);

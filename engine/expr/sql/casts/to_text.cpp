@@ -19,6 +19,14 @@ void append_padded(std::string& out, uint64_t value, size_t width) {
   out.append(digits.data(), size);
 }
 
+/// Appends `separator` and two digits for each.
+void append_pairs(std::string& out, char separator, uint64_t first, uint64_t second) {
+  const auto digit = [](uint64_t value) { return static_cast<char>('0' + value); };
+  const std::array text{separator, digit(first / 10),  digit(first % 10),
+                        separator, digit(second / 10), digit(second % 10)};
+  out.append(text.data(), text.size());
+}
+
 template <class T>
 void append_shortest(std::string& out, T value) {
   std::array<char, 48> digits;
@@ -45,16 +53,14 @@ void append_shortest(std::string& out, T value) {
 void append_date(std::string& out, int64_t days) {
   const CivilDate date = civil_of(days);
   append_padded(out, date.year > 0 ? date.year : 1 - date.year, 4);
-  append_padded(out += '-', date.month, 2);
-  append_padded(out += '-', date.day, 2);
+  append_pairs(out, '-', date.month, date.day);
   if (date.year <= 0) out += " (BC)";
 }
 
 void append_clock(std::string& out, uint64_t ticks, uint64_t per_second = kMicrosPerSecond) {
   const uint64_t seconds = ticks / per_second;
   append_padded(out, seconds / 3600, 2);
-  append_padded(out += ':', seconds / 60 % 60, 2);
-  append_padded(out += ':', seconds % 60, 2);
+  append_pairs(out, ':', seconds / 60 % 60, seconds % 60);
   if (ticks % per_second == 0) return;
   append_padded(out += '.', ticks % per_second * (1'000'000'000 / per_second), 9);
   out.erase(out.find_last_not_of('0') + 1);

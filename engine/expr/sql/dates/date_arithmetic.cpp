@@ -115,8 +115,8 @@ void add_date_arithmetic(ScalarTable& table) {
                  [](Interval interval) { return int64_t{interval.months}; });
   table.add_rows("interval_days", kTotal, [](Interval interval) { return int64_t{interval.days}; });
   table.add_rows("interval_micros", kTotal, [](Interval interval) { return interval.micros; });
-  table.add_rows("interval_of_micros", kTotal,
-                 [](int64_t micros) { return Interval::of_micros(micros); });
+  // Such an interval is packed as its length alone.
+  table.add_rows("interval_of_micros", kTotal, [](int64_t micros) { return Wide{micros}; });
   table.add_rows("interval_add", kFails, [](Interval a, Interval b) {
     return checked_interval(Wide{a.months} + b.months, Wide{a.days} + b.days,
                             Wide{a.micros} + b.micros);

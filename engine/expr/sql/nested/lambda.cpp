@@ -4,6 +4,7 @@
 
 #include "column/gather.h"
 #include "expr/sql/packed_nested.h"
+#include "expr/traverse.h"
 
 namespace kote::sql {
 namespace {
@@ -84,7 +85,10 @@ class LambdaProgram {
 ExprPtr transform_list(const ExprPtr& list, const SqlType& type, const Lambda& lambda) {
   const auto program = std::make_shared<const LambdaProgram>(lambda);
   std::vector<ExprPtr> arguments{list};
-  arguments.insert(arguments.end(), program->captures().begin(), program->captures().end());
+  const ExprPtr has_elements = call("ne", {list, literal(Vector::constant_text(""))});
+  for (const ExprPtr& capture : program->captures()) {
+    arguments.push_back(guarded(capture, has_elements));
+  }
   // It reads masks because a capture that is NULL need not make the list so.
   return call(std::make_shared<const Function>(Function{
                   .name = "list_transform",

@@ -130,6 +130,30 @@ Vector sort_lists(Arguments in, const Signature& types) {
   });
 }
 
+/// The option is "min" or "max". NULLs are skipped.
+Vector extreme_elements(Arguments in, const Signature& types) {
+  const RowReader<Packed> lists(in[0]);
+  const RowReader<Packed> lists_of_keys(in[1]);
+  const size_t width = element_width(types.arguments[0]);
+  const bool wants_least = types.options[0] == "min";
+  ElementDecoder decoder(types.result.engine);
+  for (size_t row = 0; row < in[0].size(); ++row) {
+    Packed best = kNullElement;
+    Packed best_key;
+    for (ElementCursor elements(lists[row]), keys(lists_of_keys[row]); !elements.is_done();) {
+      const Packed element = elements.next(width);
+      const Packed key = keys.next(width);
+      if (key != kNullElement &&
+          (best_key.empty() || (wants_least ? key < best_key : key > best_key))) {
+        best = element;
+        best_key = key;
+      }
+    }
+    decoder.add(best);
+  }
+  return decoder.finish();
+}
+
 /// The first of each element other than NULL, among those whose key is in the third list.
 Vector shared_elements(Arguments in, const Signature& types) {
   ListSplitter split(types.arguments[0]);
@@ -153,6 +177,7 @@ void add_lists(ScalarTable& table) {
   table.add("list_element", kTotal, list_elements);
   table.add("list_slice", kFails, slice_lists);
   table.add("list_sort", kTotal, sort_lists);
+  table.add("list_extreme", kTotal, extreme_elements);
   table.add("list_shared", kTotal, shared_elements);
   table.add("list_length", kTotal, [](Arguments in, const Signature& types) {
     const size_t width = element_width(types.arguments[0]);

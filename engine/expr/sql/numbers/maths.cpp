@@ -33,7 +33,7 @@ Vector round_doubles(Arguments in, const Type& type, Round round) {
     const double rounded =
         digits < 0 ? round(value / factor) * factor : round(value * factor) / factor;
     if (std::isfinite(rounded)) return rounded;
-    return digits < 0 && std::isfinite(value) ? 0.0 : value;
+    return digits < 0 ? 0.0 : value;
   };
   const auto factor_of = [](int32_t digits) { return std::pow(10.0, std::fabs(digits)); };
   if (in[1].is_flat()) {
@@ -124,6 +124,8 @@ void add_maths(ScalarTable& table) {
   table.add("lgamma", kTotal, map_doubles<log_gamma>);
   table.add_rows("atan2", kTotal, [](double y, double x) { return std::atan2(y, x); });
   table.add_rows("float_mod", kTotal, [](double a, double b) { return std::fmod(a, b); });
+  table.add_rows("nextafter", kTotal,
+                 [](double from, double to) { return std::nextafter(from, to); });
   table.add_rows("signbit", kTotal, [](double value) { return std::signbit(value); });
 
   table.add("round", kTotal, [](Arguments in, const Signature& types) {

@@ -21,6 +21,7 @@ struct Field {
   char separator = '\0';
   std::optional<int64_t> precision = {};
   char letter = '\0';
+  bool wraps_negatives = false;
 };
 
 char take_one_of(Scanner& format, Text choices) {
@@ -42,8 +43,8 @@ void scan_sizes(Scanner& format, Field& field) {
 std::string float_digits(double value, const Field& field) {
   std::string digits;
   if (field.letter == '\0' && !field.precision) return append_float(digits, value), digits;
-  const std::string format =
-      join_text(field.is_alternate ? "%#.*" : "%.*", field.letter == '\0' ? 'g' : field.letter);
+  const std::string format = join_text(field.is_alternate || field.letter == '\0' ? "%#.*" : "%.*",
+                                       field.letter == '\0' ? 'g' : field.letter);
   const auto precision = static_cast<int>(field.precision.value_or(6));
   digits.resize(320 + precision);  // The greatest double has 309 digits.
   digits.resize(std::snprintf(digits.data(), digits.size(), format.c_str(), precision, value));
@@ -89,9 +90,10 @@ void append_field(std::string& out, const Field& field, const Vector& values, co
     body = float_digits(std::fabs(value), field);
   } else {
     if (!is_one_of("diuxXob")) wrong_letter(field, type);
-    const Wide value = type.is_wide()    ? RowReader<Wide>(values)[row]
-                       : type.is_exact() ? RowReader<int64_t>(values)[row]
-                                         : RowReader<uint8_t>(values)[row];
+    Wide value = type.is_wide()    ? RowReader<Wide>(values)[row]
+                 : type.is_exact() ? RowReader<int64_t>(values)[row]
+                                   : RowReader<uint8_t>(values)[row];
+    if (field.wraps_negatives && !type.is_wide()) value = static_cast<uint64_t>(value);
     put_sign(value < 0);
     body = integer_digits(value, field, prefix);
   }
@@ -151,6 +153,7 @@ Field scan_percent(Scanner& format, size_t& argument) {
   while (take_one_of(format, "lL") != '\0') continue;
   if (!is_letter(format.peek())) fail<DataError>("A format has a '%' with no letter after it");
   field.letter = format.take_while(is_letter, 1)[0];
+  field.wraps_negatives = field.letter != 'd' && field.letter != 'i';
   return field;
 }
 
@@ -183,9 +186,24 @@ Vector format_rows(Arguments in, const Signature& types) {
   return writer.finish();
 }
 
+void append_bar(std::string& out, double value, double least, double most, double width) {
+  if (!(width >= 1 && width <= 1000)) fail<RangeError>("A bar's width must be from 1 to 1000");
+  const double filled = value >= most ? width : (value - least) / (most - least) * width;
+  const int eighths = value > least && filled > 0 ? static_cast<int>(filled * 8) : 0;
+  // U+2588 is a full block, and each code point after it is an eighth narrower.
+  for (int rest = eighths; rest > 0; rest -= 8) {
+    (out += "\xE2\x96") += static_cast<char>(0x90 - std::min(rest, 8));
+  }
+  out.append(std::max(static_cast<int>(width) - ((eighths + 7) / 8), 0), ' ');
+}
+
 }  // namespace
 
 void add_formats(ScalarTable& table) {
+  table.add_rows("bar", kFails,
+                 [](std::string& out, double value, double least, double most, double width) {
+                   append_bar(out, value, least, most, width);
+                 });
   table.add("format", kFails, format_rows<'{'>);
   table.add("printf", kFails, format_rows<'%'>);
   table.add_rows("format_bytes", kTotal, [](std::string& out, int64_t bytes, int64_t step) {

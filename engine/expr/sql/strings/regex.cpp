@@ -139,7 +139,10 @@ class RegexTask {
         return;
       }
     }
-    if (is_global || groups_.size() + 2 > kMostReferences) {
+    const bool may_look_around =
+        std::ranges::any_of(std::array{"^", "$", "\\b", "\\B", "\\A", "\\z"},
+                            [&](Text mark) { return pattern_.find(mark) != Text::npos; });
+    if (is_global || !may_look_around || groups_.size() + 2 > kMostReferences) {
       function_ =
           from_arrow(text::regex_replacement(modes_ + pattern_, replacement, is_global ? -1 : 1));
       return;

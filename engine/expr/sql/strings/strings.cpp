@@ -40,6 +40,8 @@ bool is_attached(int32_t code) {
          code == 0x200D;
 }
 
+bool is_flag_letter(int32_t code) { return code >= 0x1F1E6 && code <= 0x1F1FF; }
+
 void append_reversed(string& out, Text text) {
   out.resize(text.size());
   size_t start = text.size();
@@ -47,7 +49,9 @@ void append_reversed(string& out, Text text) {
   for (int32_t previous = 0; !text.empty();) {
     const Text character = take_character(text);
     const int32_t code = code_point(character);
-    if (!is_attached(code) && previous != 0x200D) held = 0;
+    const bool ends_flag =
+        is_flag_letter(code) && is_flag_letter(previous) && held == character.size();
+    if (!is_attached(code) && previous != 0x200D && !ends_flag) held = 0;
     held += character.size();
     start -= character.size();
     std::memcpy(&out[start], text.data() - held, held);

@@ -8,21 +8,30 @@ namespace kote::sql {
 namespace {
 
 /// `step(text, pattern)` takes one character off each and says whether they match. Only the latest
-/// `any` is ever retried, so time is at worst the product of the two lengths.
+/// `any` is ever retried, so time is at worst the product of the two lengths. A byte of the pattern
+/// that is not `special` stands for itself.
 template <class Step>
-bool matches_wildcards(Text text, Text pattern, char any, Step step) {
+bool matches_wildcards(Text text, Text pattern, char any, Text special, Step step) {
   std::optional<std::pair<Text, Text>> retry;
+  bool starts_literally = false;
+  const auto start_attempt = [&] {
+    auto& [rest, wanted] = *retry;
+    if (starts_literally) rest.remove_prefix(std::min(rest.find(wanted[0]), rest.size()));
+    std::tie(text, pattern) = *retry;
+  };
   while (true) {
     if (pattern.starts_with(any)) {
       pattern.remove_prefix(1);
       if (pattern.empty()) return true;
       retry = {text, pattern};
+      starts_literally = std::ranges::count(special, pattern[0]) == 0;
+      start_attempt();
     } else if (text.empty()) {
       return pattern.empty();
     } else if (pattern.empty() || !step(text, pattern)) {
       if (!retry) return false;
       take_character(retry->first);
-      std::tie(text, pattern) = *retry;
+      start_attempt();
     }
   }
 }
@@ -30,13 +39,18 @@ bool matches_wildcards(Text text, Text pattern, char any, Step step) {
 bool is_like(Text text, Text pattern, Text escape) {
   if (escape.size() > 1) fail<DataError>("LIKE's escape must be empty or one character");
   const char any = escape == "%" ? '\xFF' : '%';
-  return matches_wildcards(text, pattern, any, [&](Text& rest, Text& wanted) {
-    const Text next = take_character(wanted);
-    const Text given = take_character(rest);
-    if (next != escape) return next == "_" || next == given;
-    if (wanted.empty()) fail<DataError>("A LIKE pattern must not end with its escape character");
-    return take_character(wanted) == given;
-  });
+  const std::array special{'%', '_', escape.empty() ? '_' : escape[0]};
+  return matches_wildcards(
+      text, pattern, any, {special.data(), special.size()}, [&](Text& rest, Text& wanted) {
+        const Text next = take_character(wanted);
+        const Text given = take_character(rest);
+        if (escape.empty() || next[0] != escape[0]) {
+          return next[0] == '_' || (next[0] == given[0] && (next.size() == 1 || next == given));
+        }
+        if (wanted.empty())
+          fail<DataError>("A LIKE pattern must not end with its escape character");
+        return take_character(wanted) == given;
+      });
 }
 
 /// `pattern` is what follows a `[`.
@@ -56,7 +70,7 @@ bool is_in_brackets(Text given, Text& pattern) {
 }
 
 bool is_glob_match(Text text, Text pattern) {
-  return matches_wildcards(text, pattern, '*', [](Text& rest, Text& wanted) {
+  return matches_wildcards(text, pattern, '*', "*?[\\", [](Text& rest, Text& wanted) {
     const Text next = take_character(wanted);
     const Text given = take_character(rest);
     if (next == "[") return is_in_brackets(given, wanted);

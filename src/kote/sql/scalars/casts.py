@@ -9,7 +9,7 @@ from kote.errors import BinderException, TypeMismatchException
 from kote.sql.scalars.coercion import as_decimal, common_type, fields_of, includes
 from kote.sql.scalars.kernels import prepared
 from kote.sql.value import Value
-from kote.sql_types import SqlType
+from kote.sql_types import BIGINT, VARCHAR, SqlType
 
 
 def cast(value: Value, type: SqlType, *, tries: bool = False) -> Value:
@@ -30,7 +30,10 @@ def _caster(source: SqlType, target: SqlType, tries: bool) -> Callable[[Expr], E
     if _has_same_bytes(source, target):
         return lambda expr: expr
     if source.id == "NULL":
-        return lambda expr: _engine.literal(None, held_as)
+        return functools.partial(_null_after, _engine.literal(None, held_as))
+    if source.id == "ENUM" and target == VARCHAR:
+        names = _engine.array_of([name.encode() for name in source.names], held_as)
+        return lambda expr: _engine.lookup(names, _engine.cast(expr, BIGINT.engine))
     is_total = always_fits(source, target)
     if is_total and _is_plain(source, target):
         return lambda expr: _engine.cast(expr, held_as)
@@ -39,6 +42,13 @@ def _caster(source: SqlType, target: SqlType, tries: bool) -> Callable[[Expr], E
         return lambda expr: _engine.call("mul", _engine.cast(expr, held_as), factor)
     _check_shapes(source, target)
     return prepared("try_cast" if tries or is_total else "cast", target, (str(target),), source)
+
+
+def _null_after(null: Expr, expr: Expr) -> Expr:
+    """`error()` has the type NULL, and must still run."""
+    return (
+        _engine.call("only_if", null, _engine.call("is_missing", expr)) if expr.can_fail else null
+    )
 
 
 def always_fits(source: SqlType, target: SqlType) -> bool:

@@ -152,7 +152,8 @@ def combine(left: Source, right: Source, forces: bool = False) -> Source | None:
             return other
     for one, other in ((left, right), (right, left)):
         if one is WRITTEN_TEXT:
-            return other if other is one else type_of(other)
+            type = type_of(other)
+            return other if other is one else VARCHAR if type.id == "ENUM" else type
     for one, other in ((left, right), (right, left)):
         is_against_type = isinstance(one, Written) and isinstance(other, SqlType)
         if is_against_type and (cast_cost(one, type_of(other)) or 100) < 100:

@@ -81,7 +81,8 @@ def _remainder_of_decimals(left: Value, right: Value) -> Value:
     scale = max(a.scale, b.scale)
     width = max(a.width - a.scale, b.width - b.scale) + scale
     if width > MAX_DIGITS:
-        return kernel("float_mod", DOUBLE, cast(left, DOUBLE), cast(right, DOUBLE))
+        left, right = cast(left, DOUBLE), cast(right, DOUBLE)
+        return only_if(_remainder_of_floats(left, right), holds("ne", right, stored(0, DOUBLE)))
     type = decimal(width, scale)
     return kernel("exact_mod", type, _scaled(left, type), _scaled(right, type))
 

@@ -18,11 +18,13 @@ from kote.sql.scalars.kernels import (
     is_null_constant,
     kernel,
     known_integer,
+    known_text,
     only_if,
+    stored,
 )
 from kote.sql.scalars.registry import function
 from kote.sql.value import Value
-from kote.sql_types import BLOB, BOOLEAN, MAX_DIGITS, UBIGINT, SqlType, decimal
+from kote.sql_types import BLOB, BOOLEAN, MAX_DIGITS, UBIGINT, VARCHAR, SqlType, decimal
 
 _MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 _FEW_CANDIDATES = 3
@@ -53,7 +55,7 @@ def _compared_as(left: Source, right: Source, is_equality: bool) -> SqlType:
             " an explicit cast is required"
         )
     type, sides = type_of(common), (type_of(left), type_of(right))
-    if type.id == "VARCHAR":
+    if type.id in ("VARCHAR", "ENUM"):
         return next((side for side in sides if side.is_number or side.id == "BOOLEAN"), type)
     if type.id == "DECIMAL" and all(side.is_number for side in sides):
         scale = max(side.scale for side in sides)
@@ -70,6 +72,13 @@ def compare(relation: str, left: Value, right: Value) -> Value:
     if left.expr.is_literal and not right.expr.is_literal:
         relation, left, right = _MIRRORED[relation], right, left
     right = cast(right, type)
+    if (
+        left.type.id == "ENUM"
+        and type == VARCHAR
+        and relation in ("eq", "ne")
+        and (code := _code_of(right, left.type))
+    ):
+        return holds(relation, left, code)
     if left.type is not type:
         if right.expr.is_literal and (direct := _with_constant_converted(relation, left, right)):
             return direct
@@ -77,6 +86,17 @@ def compare(relation: str, left: Value, right: Value) -> Value:
     if type.is_float:
         return _compare_floats(relation, left, right)
     return Value(_engine.call(relation, sort_key(left), sort_key(right)), BOOLEAN)
+
+
+def _code_of(text: Value, enum: SqlType) -> Value | None:
+    """Of constant text. What is not among the enum's values gets a code that no row has."""
+    name = known_text(text)
+    return None if name is None else stored(_codes(enum).get(name, -1), enum)
+
+
+@functools.lru_cache(maxsize=64)
+def _codes(enum: SqlType) -> dict[str, int]:
+    return {name: code for code, name in enumerate(enum.names)}
 
 
 def _with_constant_converted(relation: str, column: Value, constant: Value) -> Value | None:
@@ -151,6 +171,10 @@ def _is_in(value: Value, *candidates: Value) -> Value:
     for source in dict.fromkeys(map(source_of, candidates)):
         common = _compared_as(common, source, True)
     type = type_of(common)
+    if value.type.id == "ENUM" and type == VARCHAR:
+        codes = [code for each in candidates if (code := _code_of(cast(each, type), value.type))]
+        if len(codes) == len(candidates):
+            return _is_in(value, *codes)
     constants, others = [], []
     if len(candidates) > _FEW_CANDIDATES:
         for candidate in candidates:
@@ -174,7 +198,11 @@ def _is_in(value: Value, *candidates: Value) -> Value:
 
 def _stored_as(candidate: Value, type: SqlType) -> bool | int | float | bytes | None:
     """None unless it is a constant other than NULL."""
-    if candidate.type.is_integer and type.is_integer and not type.is_wide:
+    if (
+        candidate.type.is_integer
+        and type.is_integer
+        and not (type.is_wide or candidate.type.is_wide)
+    ):
         return known_integer(candidate)
     key = sort_key(cast(candidate, type))
     return key.value if key.is_literal else None

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from kote import _engine
-from kote.errors import ConversionException, NotImplementedException
+from kote.errors import BinderException, ConversionException, NotImplementedException
 from kote.sql.scalars.casts import cast
 from kote.sql.scalars.functions.conditionals import where_present
 from kote.sql.scalars.functions.time_arithmetic import (
@@ -24,9 +24,11 @@ from kote.sql.scalars.kernels import (
     holds,
     if_else,
     kernel,
+    known_text,
     needed_text,
     null,
 )
+from kote.sql.scalars.literals import members_of
 from kote.sql.scalars.registry import Parameters, apply, call, function
 from kote.sql.value import Value
 from kote.sql_types import (
@@ -40,6 +42,7 @@ from kote.sql_types import (
     TIMESTAMP_NS,
     TIMESTAMP_TZ,
     VARCHAR,
+    list_of,
 )
 
 _MOMENTS = (DATE, TIMESTAMP, TIMESTAMP_TZ)
@@ -224,6 +227,15 @@ def _julian(moment: Value) -> Value:
 def _date_part(name: Value, value: Value) -> Value:
     part = part_named(name)
     return null(BIGINT) if part is None else call(part, [value])
+
+
+@function("date_part datepart", *([list_of(VARCHAR), type] for type in (*_MOMENTS, TIME, INTERVAL)))
+def _date_parts(names: Value, value: Value) -> Value:
+    given = members_of(names) if names.expr.is_literal else []
+    if not given:
+        raise BinderException("Binder Error: date_part needs a constant list of some parts")
+    fields = [_date_part(name, value) for name in given]
+    return where_present(call("struct_pack", fields, list(map(known_text, given))), value)
 
 
 @function("last_day", *_OF_MOMENTS)

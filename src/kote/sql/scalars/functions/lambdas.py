@@ -1,14 +1,16 @@
 """Functions that apply an expression to each element of a list."""
 
+from collections.abc import Callable
+
 from kote import _engine
 from kote.errors import BinderException
 from kote.sql.scalars.casts import cast
 from kote.sql.scalars.functions.conditionals import where_present
-from kote.sql.scalars.functions.lists import both, list_element
-from kote.sql.scalars.kernels import bigint, holds, kernel, null, only_if
-from kote.sql.scalars.registry import function
+from kote.sql.scalars.functions.lists import both, length, list_element, unless_any_null
+from kote.sql.scalars.kernels import bigint, holds, if_else, kernel, null, only_if
+from kote.sql.scalars.registry import apply, function
 from kote.sql.value import Value
-from kote.sql_types import BIGINT, BOOLEAN, NULL, SqlType, list_of, native_type
+from kote.sql_types import BIGINT, BOOLEAN, NULL, UBIGINT, SqlType, list_of, native_type
 
 _FILTERS = frozenset(["filter", *both("filter").split()])
 LAMBDA_FUNCTIONS = _FILTERS | {"apply", *both("transform", "apply").split()}
@@ -48,4 +50,28 @@ def _select(values: Value, positions: Value) -> Value:
     chosen = call_lambda(
         "apply", positions, parameters, list_element(values, only_if(position, is_forward))
     )
-    return where_present(chosen, values)
+    return unless_any_null(positions, where_present(chosen, values))
+
+
+def _for_positions(count: Value, element_at: Callable[[Value], Value]) -> Value:
+    positions = apply("generate_series", bigint(1), count)
+    parameters = lambda_parameters(positions)
+    return call_lambda("apply", positions, parameters, element_at(parameters[0]))
+
+
+@function(both("zip"), ["LIST", ...])
+def _zip(*lists: Value) -> Value:
+    longest = apply("greatest", bigint(0), *map(length, lists))
+    return _for_positions(
+        longest, lambda at: apply("row", *(list_element(each, at) for each in lists))
+    )
+
+
+@function(both("resize"), ["LIST", BIGINT], ["LIST", BIGINT, "ANY"])
+def _resize(values: Value, size: Value, filler: Value | None = None) -> Value:
+    added = cast(filler or null(NULL), _element_type(values))
+    size = apply("coalesce", cast(cast(size, UBIGINT), BIGINT), bigint(0))
+    resized = _for_positions(
+        size, lambda at: if_else(holds("le", at, length(values)), list_element(values, at), added)
+    )
+    return where_present(resized, values)

@@ -7,10 +7,10 @@ from kote.errors import BinderException, NotImplementedException
 from kote.sql.scalars.casts import cast
 from kote.sql.scalars.functions.lists import (
     both,
+    keys_of,
     length,
     list_element,
     sort,
-    sort_descending,
     without_nulls,
 )
 from kote.sql.scalars.kernels import bigint, holds, kernel, needed_text, only_if, stored, varchar
@@ -49,6 +49,25 @@ def _first(values: Value) -> Value:
     return list_element(values, bigint(1))
 
 
+def _extreme(which: str, values: Value) -> Value:
+    return kernel(
+        "list_extreme", values.type.children[0], values, keys_of(values), options=(which,)
+    )
+
+
+def _median(values: Value) -> Value:
+    element = values.type.children[0]
+    if not element.is_integer and element != DOUBLE:
+        raise NotImplementedException(f"Not implemented Error: the median of a list of {element}")
+    ordered, count = sort(cast(values, list_of(DOUBLE))), _count(values)
+    low, high = (
+        list_element(ordered, apply("//", apply("+", count, bigint(extra)), bigint(2)))
+        for extra in (1, 2)
+    )
+    half = stored(0.5, DOUBLE)
+    return apply("+", apply("*", low, half), apply("*", high, half))
+
+
 def _product(values: Value) -> Value:
     return kernel("list_product", DOUBLE, cast(values, list_of(DOUBLE)))
 
@@ -64,13 +83,14 @@ _REDUCTIONS: dict[str, Callable[[Value], Value]] = {
     "count": _count,
     "product": _product,
     "avg": lambda values: apply("/", _sum(values), _count(values)),
-    "min": lambda values: _first(sort(values)),
-    "max": lambda values: _first(sort_descending(values)),
+    "min": partial(_extreme, "min"),
+    "max": partial(_extreme, "max"),
+    "median": _median,
     "first": _first,
     "last": lambda values: list_element(values, bigint(-1)),
     "any_value": lambda values: _first(without_nulls(values)),
-    "bool_and": lambda values: _first(sort(cast(values, list_of(BOOLEAN)))),
-    "bool_or": lambda values: _first(sort_descending(cast(values, list_of(BOOLEAN)))),
+    "bool_and": lambda values: _extreme("min", cast(values, list_of(BOOLEAN))),
+    "bool_or": lambda values: _extreme("max", cast(values, list_of(BOOLEAN))),
     "string_agg": _join,
 }
 for _name, _reduction in _REDUCTIONS.items():

@@ -42,7 +42,7 @@ def both(*names: str) -> str:
     return " ".join(f"list_{name} array_{name}" for name in names)
 
 
-def _keys(values: Value) -> Value:
+def keys_of(values: Value) -> Value:
     return Value(sort_key(values), values.type)
 
 
@@ -102,11 +102,14 @@ function("repeat", ["LIST", BIGINT])(
 
 
 @function(both("concat", "cat"), ["LIST", ...])
+@function("+", ["LIST", "LIST"])
 def _concatenate(*lists: Value) -> Value:
     """A NULL counts as an empty list."""
-    parts = unify(lists, "a concatenation of lists")
-    empty = stored(b"", parts[0].type)
-    return joined(*(builtin("coalesce", empty.type, part, empty) for part in parts))
+    return joined(*map(or_empty, unify(lists, "a concatenation of lists")))
+
+
+def or_empty(values: Value) -> Value:
+    return builtin("coalesce", values.type, values, stored(b"", values.type))
 
 
 @function(both("append") + " array_push_back", ["LIST", "ANY"])
@@ -141,7 +144,7 @@ def without_nulls(values: Value) -> Value:
 def _position(values: Value, element: Value) -> Value:
     _, element = unify([null(values.type.children[0]), element], "a search of a list")
     wanted = _list(element)
-    return kernel("list_position", INTEGER, _keys(cast(values, wanted.type)), _keys(wanted))
+    return kernel("list_position", INTEGER, keys_of(cast(values, wanted.type)), keys_of(wanted))
 
 
 @function(both("contains", "has") + " contains", ["LIST", "ANY"])
@@ -149,10 +152,12 @@ def _contains(values: Value, element: Value) -> Value:
     return where_present(is_present(_position(values, element)), values, element)
 
 
-@function(both("intersect"), ["LIST", "LIST"])
 def _intersect(left: Value, right: Value) -> Value:
     left, right = unify([left, right], "a comparison of lists")
-    return kernel("list_shared", left.type, left, _keys(left), _keys(right))
+    return kernel("list_shared", left.type, left, keys_of(left), keys_of(right))
+
+
+function(both("intersect"), ["LIST", "LIST"])(lambda left, right: _intersect(left, or_empty(right)))
 
 
 @function(both("distinct"), ["LIST"])
@@ -189,21 +194,22 @@ def _choice(given: Value | None, choices: tuple[str, str]) -> str:
 @function(both("sort"), ["LIST"], ["LIST", VARCHAR], ["LIST", VARCHAR, VARCHAR])
 def sort(values: Value, order: Value | None = None, nulls: Value | None = None) -> Value:
     options = _choice(order, ("ASC", "DESC")), _choice(nulls, ("NULLS LAST", "NULLS FIRST"))
-    return kernel("list_sort", values.type, values, _keys(values), options=options)
+    return kernel("list_sort", values.type, values, keys_of(values), options=options)
 
 
 @function(both("reverse_sort"), ["LIST"], ["LIST", VARCHAR])
-def sort_descending(values: Value, nulls: Value | None = None) -> Value:
+def _sort_descending(values: Value, nulls: Value | None = None) -> Value:
     return sort(values, varchar("DESC"), nulls)
 
 
 @function(both("where"), ["LIST", list_of(BOOLEAN)])
 def _where(values: Value, flags: Value) -> Value:
-    has_null = holds("ne", without_nulls(flags), flags)
-    kept = kernel("list_where", values.type, values, flags)
-    return unless(
-        where_present(has_null, values), kept, "input", "list_where's flags have a NULL: {}", flags
-    )
+    return unless_any_null(flags, kernel("list_where", values.type, values, flags))
+
+
+def unless_any_null(selection: Value, result: Value) -> Value:
+    has_null = where_present(holds("ne", without_nulls(selection), selection), result)
+    return unless(has_null, result, "input", "A selection cannot have a NULL: {}", selection)
 
 
 def _series(has_end: bool, *bounds: Value) -> Value:

@@ -102,12 +102,13 @@ def _round_even(value: Value, digits: Value) -> Value:
 @function("even", [DOUBLE])
 def _even(value: Value) -> Value:
     size = apply("*", _round("ceil", apply("/", _absolute(value), double(2))), double(2))
-    return if_else(holds("lt", value, _ZERO), negate(size), size)
+    return if_else(apply("signbit", value), negate(size), size)
 
 
 for _name in ("exp", "cbrt", "atan", "sinh", "cosh", "tanh", "asinh", "acosh"):
     native(_name, DOUBLE, [DOUBLE])
 native("atan2", DOUBLE, [DOUBLE, DOUBLE])
+native("nextafter", DOUBLE, [DOUBLE, DOUBLE])
 native("factorial", HUGEINT, [INTEGER])
 function("pi", [])(partial(double, math.pi))
 function("pow power ** ^", [DOUBLE, DOUBLE])(partial(builtin, "pow", DOUBLE))

@@ -206,6 +206,11 @@ for _name in ("format", "printf"):
     function(_name, [VARCHAR], [VARCHAR, "ANY", ...])(partial(_format, _name))
 
 
+@function("bar", [DOUBLE] * 3, [DOUBLE] * 4)
+def _bar(value: Value, least: Value, most: Value, width: Value | None = None) -> Value:
+    return kernel("bar", VARCHAR, value, least, most, width or stored(80, DOUBLE))
+
+
 @function("format_bytes formatreadablesize", [BIGINT])
 def _format_bytes(size: Value, step: int = 1024) -> Value:
     return kernel("format_bytes", VARCHAR, size, bigint(step))

@@ -45,6 +45,17 @@ def _insert(arguments: Sequence[Value], names: Sequence[str | None]) -> Value:
     return _pack([*_fields(struct), *added], [*struct.type.names, *names[1:]])
 
 
+def _update(arguments: Sequence[Value], names: Sequence[str | None]) -> Value:
+    if len(arguments) < 2 or arguments[0].type.id != "STRUCT":
+        raise InvalidInputException("Invalid Input Error: struct_update takes a struct and fields")
+    struct, *given = arguments
+    spelled = (*struct.type.names, *_pack(given, names[1:]).type.names)
+    pairs = zip(spelled, [*_fields(struct), *given], strict=True)
+    latest = {name.lower(): (name, field) for name, field in pairs}.values()
+    return _pack([field for _, field in latest], [name for name, _ in latest])
+
+
+with_named_arguments("struct_update", _update)
 with_named_arguments("struct_pack", _pack)
 with_named_arguments("struct_insert", _insert)
 

@@ -179,7 +179,8 @@ def _make_time(hour: Value, minute: Value, seconds: Value) -> Value:
 
 @function("make_timestamp", [BIGINT, BIGINT, BIGINT, BIGINT, BIGINT, DOUBLE])
 def _make_timestamp(*parts: Value) -> Value:
-    return _at_time(_make_date(*parts[:3]), _make_time(*parts[3:]))
+    year, hour = (where_present(first, *parts) for first in parts[::3])
+    return _at_time(_make_date(year, *parts[1:3]), _make_time(hour, *parts[4:]))
 
 
 @function("make_timestamptz", [BIGINT], [*[BIGINT] * 5, DOUBLE], [*[BIGINT] * 5, DOUBLE, VARCHAR])
@@ -188,6 +189,7 @@ def _make_zoned(*parts: Value) -> Value:
     return apply("timezone", parts[6], local) if len(parts) > 6 else cast(local, TIMESTAMP_TZ)
 
 
+function("date", ["ANY"])(lambda value: cast(value, DATE))
 function("make_date", [INTEGER])(partial(converted, type=DATE))
 function("make_timestamp", [BIGINT])(partial(converted, type=TIMESTAMP))
 function("make_timestamp_ns", [BIGINT])(partial(converted, type=TIMESTAMP_NS))
