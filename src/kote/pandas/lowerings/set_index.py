@@ -42,6 +42,7 @@ def set_index(
     if not (given and frame.labels.is_text):
         raise Decline("there are no keys, or the labels are not text")
     names, columns = map(list, zip(*(_key(frame, key) for key in given), strict=True))
+    index: LazyIndex
     if append:
         if not frame.index.has_levels() and not frame.index.is_only_values():
             index = _appended(frame.index, columns)

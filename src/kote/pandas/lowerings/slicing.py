@@ -84,8 +84,8 @@ def _glimpse(plan: ObjectPlan, key: slice) -> ObjectPlan:
     if not (0 < count <= _MOST_IN_GLIMPSE and plan.columns):
         return sliced(plan, key)
     rows = plan.rows
-    latest: list[_Glimpse]
-    (latest,) = remembered(rows, ("glimpse", key.start is None), plan.columns[:1], lambda _: [[]])
+    topic = ("glimpse", key.start is None)
+    (latest,) = remembered(rows, topic, plan.columns[:1], lambda _: [list[_Glimpse]()])
     if latest and latest[0].source is rows.plan and latest[0].size == count:
         return plan.with_index(plan.index.after(latest[0].rows, key))
     result = sliced(plan, key)

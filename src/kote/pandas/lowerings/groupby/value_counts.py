@@ -142,7 +142,7 @@ def _of_groups(
         return _laid_out(counts, bool(normalize), bool(sort), bool(ascending))
     result = _finished(counts, bool(normalize), bool(sort), bool(ascending), within)
     if outer.sort:
-        return sort_index(result, level=list(range(width)), sort_remaining=False)
+        result = sort_index(result, level=list(range(width)), sort_remaining=False)
     return result
 
 

@@ -2,22 +2,30 @@
 
 from typing import Any
 
+import pandas
+
 from kote._engine import Expr, Function, cast
 from kote.pandas import internals
+from kote.pandas.elementwise import boxes
 from kote.pandas.lowerings.joining.conversion import converted
 from kote.pandas.lowerings.reductions.request import distinct_value
 from kote.pandas.plans import Column, Decline, LazyIndex, PositionIndex, Rows
-from kote.pandas.plans.dtypes import INT64, Storage, engine_array
+from kote.pandas.plans.dtypes import INT64, engine_array
 from kote.pandas.plans.multi_index import MultiKeyIndex
 
 
 def place_among(labels: Any, column: Column, rows: Rows) -> Expr:
     """Each value's int64 position in an Index of distinct labels of its dtype, or else -1."""
     distinct_value(column, rows)
-    if labels.hasnans or labels.dtype != column.dtype or column.storage is Storage.CARRIED:
-        raise Decline("a label is missing, or the engine does not hold the labels")
-    array, _ = engine_array(internals.values_of(labels))
-    return Function.position_among(array).apply([converted(column, labels.dtype, rows)])
+    if labels.hasnans or labels.dtype != column.dtype:
+        raise Decline("a label is missing, or of another dtype")
+    plain, values = boxes.unboxed(column), internals.values_of(labels)
+    if isinstance(labels, pandas.PeriodIndex):
+        values = labels.asi8.view(plain.dtype)
+    elif boxes.is_boxed(column):
+        values = pandas.array(labels, plain.dtype)
+    array, _ = engine_array(values)
+    return Function.position_among(array).apply([converted(plain, plain.dtype, rows)])
 
 
 def level_codes(index: LazyIndex) -> tuple[list[Any], list[Expr]]:

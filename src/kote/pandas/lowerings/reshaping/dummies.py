@@ -7,6 +7,7 @@ import pandas
 
 from kote._engine import Expr, call, cast, literal
 from kote.pandas import internals
+from kote.pandas.elementwise import boxes
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of
 from kote.pandas.lowerings.groupby.groups import level_of
@@ -38,6 +39,10 @@ def get_dummies(
     plan = plan_of(data)
     if data.attrs or (data.ndim == 2 and not (plan.labels.is_flat and data.columns.is_unique)):
         raise Decline("there are attrs, or the labels repeat or have levels")
+    if data.ndim == 2 and columns is None:
+        plan = plan.with_columns(
+            [boxes.unboxed(c) if boxes.has_text_objects(c) else c for c in plan.columns]
+        )
     encoded = [0] if data.ndim == 1 else _encoded(plan, columns)
     found = {n: _distinct(plan.columns[n], plan.rows) for n in encoded}
 

@@ -9,6 +9,7 @@ import pandas
 
 from kote._engine import call, cast, literal
 from kote.pandas import internals
+from kote.pandas.elementwise import boxes
 from kote.pandas.face import warned
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.registry import lowers
@@ -85,7 +86,12 @@ def _kind(column: Column) -> str:
     if storage is Storage.NUMPY and dtype.kind == "M":
         return "time"
     is_text = storage is Storage.STRING and dtype.na_value is not pandas.NA
-    if is_text or storage is Storage.CATEGORY or dtype == np.dtype(bool):
+    if (
+        is_text
+        or boxes.has_text_objects(column)
+        or storage is Storage.CATEGORY
+        or dtype == np.dtype(bool)
+    ):
         return "label"
     raise Decline(f"the engine does not describe dtype {dtype}")
 

@@ -54,7 +54,11 @@ def equals(plan: ObjectPlan, other: Any) -> bool:
     theirs = plan_of(other)
     if type(theirs) is not type(plan):
         return False
-    if isinstance(plan, FramePlan) and not plan.labels.index.equals(theirs.labels.index):
+    if (
+        isinstance(theirs, FramePlan)
+        and isinstance(plan, FramePlan)
+        and not plan.labels.index.equals(theirs.labels.index)
+    ):
         return False
     for ours, their in zip(plan.columns, theirs.columns, strict=True):
         if ours.dtype != their.dtype or ours.storage not in (Storage.NUMPY, Storage.STRING):

@@ -61,7 +61,7 @@ def _spread(
     return aggregate(state, request)
 
 
-def _by_name(aggregate: _Aggregate, state: object, /, func: object) -> ObjectPlan:
+def _by_name(aggregate: _Aggregate, state: object, /, func: Any) -> ObjectPlan:
     names = func if type(func) is list else [func]
     if not all(type(name) is str and name in (*_PLAIN, *_SPREADS) for name in names):
         raise Decline("func is not the name of an aggregate, or a list of them")
