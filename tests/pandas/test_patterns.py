@@ -134,3 +134,9 @@ def test_groups_in_contains_warn_the_caller(lazy, native):
     with native(), pytest.warns(UserWarning, match="match groups") as caught:
         lazy(pandas.Series(ASCII)).str.contains("(a|b)c")
     assert [warning.filename for warning in caught] == [__file__]
+
+
+@pytest.mark.parametrize("dtype", ["str", "string", pandas.ArrowDtype(pa.string())], ids=str)
+def test_patterns_with_text_that_every_match_has(check, texts, dtype):
+    patterns = ["long.*commas", "line|go-to", "lines?,", "(?i)LONG", r"with \d{2}", "go-(?:to)?x?"]
+    check(lambda s: [s.str.contains(it) for it in patterns], texts.astype(dtype))

@@ -5,6 +5,7 @@ from 3.1, by the text. The first kind go to RE2 here too, and the second are tra
 """
 
 import functools
+import itertools
 import re
 from typing import Any, Literal, NamedTuple
 
@@ -31,6 +32,7 @@ _READ_DIFFERENTLY = re.compile(r"\{,|[{,]0\d|\[:|\(\?[^:P]")
 _GROUP_REFERENCE = re.compile(r"\\(?:([1-9])(?!\d)|g<(\w+)>|\\)|\\", re.ASCII)
 _ONE_SET = re.compile(r"(?:\\[dDsSwW]|\[(?:\^|(?!\^))(?:[^][\\]|\\[^QEpP])+\])(\+?)", re.DOTALL)
 _MAX_REFERENCES = 9
+_SHORTEST_REQUIRED_TEXT = 3
 
 
 class Task(NamedTuple):
@@ -52,7 +54,7 @@ class _Translated(NamedTuple):
 def as_pandas_would(texts: Texts, task: Task) -> Expr:
     """For a call whose arguments let pandas use RE2. The only flag is IGNORECASE."""
     if texts.is_arrow:
-        return _as_written(task)(texts.expr)
+        return _applied(_as_written(task), texts, task)
     if texts.is_objects:
         return as_python_would(texts, task)
     found = _constructs(task.pattern)
@@ -68,7 +70,7 @@ def as_pandas_would(texts: Texts, task: Task) -> Expr:
         reasons.append(TextFunction.contains("\n")(texts.expr))
     if reasons and (_means_the_same(task) or texts.rows.any(functools.reduce(_either, reasons))):
         return as_python_would(texts, task)
-    return written(texts.expr)
+    return _applied(written, texts, task)
 
 
 def as_python_would(texts: Texts, task: Task) -> Expr:
@@ -81,7 +83,32 @@ def as_python_would(texts: Texts, task: Task) -> Expr:
         TextFunction.ends_with("\n")(texts.expr)
     ):
         raise Decline("RE2's $ does not match before a final newline")
-    return translated.function(texts.expr)
+    return _applied(translated.function, texts, task)
+
+
+def _applied(function: TextFunction, texts: Texts, task: Task) -> Expr:
+    """A search for a literal is many times faster than RE2, so it goes first where it can."""
+    search = _search_for_required_text(task)
+    if search is None:
+        return function(texts.expr)
+    may_match = search(texts.expr)
+    return call("and", may_match, function(call("only_if", texts.expr, may_match)))
+
+
+@functools.lru_cache(maxsize=256)
+def _search_for_required_text(task: Task) -> TextFunction | None:
+    """For the longest run of plain characters that every match has."""
+    if task.action != "search" or task.flags or _READ_DIFFERENTLY.search(task.pattern):
+        return None
+    try:
+        tree = parse(task.pattern) or ()
+    except Decline:
+        return None
+    runs = itertools.groupby(tree, lambda node: node[0].name == "LITERAL")
+    texts = ("".join(chr(code) for _, code in run) for is_plain, run in runs if is_plain)
+    longest = max(texts, key=len, default="")
+    is_useful = len(longest) >= _SHORTEST_REQUIRED_TEXT and longest.isascii()
+    return TextFunction.contains(longest) if is_useful else None
 
 
 def _is_not_ascii(texts: Texts) -> Expr:
