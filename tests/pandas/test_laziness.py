@@ -59,7 +59,7 @@ def test_a_fallback_computes_only_its_own_column(lazy, orders):
 def test_accessors_leave_the_other_columns_lazy(lazy, columns):
     df = lazy(columns).assign(double=lambda d: d.int64 * 2)
     with kote.profile() as profile:
-        df.category.cat.codes, df.category.str.upper(), df.nanoseconds.dt.year, df.zoned.dt.date
+        df.category.cat.codes, df.category.str.upper(), df.nanoseconds.dt.year, df.zoned.dt.tz
     assert profile.plans == 0
 
 

@@ -68,6 +68,10 @@ def test_datetimes_in_a_format(check_code, format):
         (["2024-02-29"], ["2024-07-29 10:00Z"], "errors='coerce', format='ISO8601'"),
         (["never", "no"], ["29.02.2024"], "errors='coerce', format='%d.%m.%Y'"),
         (["2024-02-29"], [], "format='%Y-%Q'"),
+        (["1/2/21 3:05"], ["12/31/70 23:59", "1/2/68 0:00", "13/2/99 1:00", "2024-02-29"], ""),
+        (["1/2/21"], ["12/11/10", "2/13/00", "2/30/21"], "dayfirst=True, errors='coerce'"),
+        (["01-Jan-21"], ["31-dec-12", "5-May-85"], "format='mixed'"),
+        (["1/2/21 12:05 AM"], ["1/2/21 12:05 pm", "1/2/2021"], ""),
     ],
 )
 def test_dtype_warning_or_error_that_the_text_decides(check_code, values, later, options):

@@ -42,6 +42,11 @@ FRAME = pandas.DataFrame(
         "x['new'] = np.select([x['a'] > 1, x['b'].isna()], ['😀', 'a\\0b'], 'other')",
         "x['new'] = np.array(['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h'])[::2]",
         "x['new'] = np.where(x['a'] > 0, x['b'], x['c'])",
+        "x = x[['a', 'b']]; x[x < 1] = 7",
+        "x = x[['b', 'c']]; x[x['b'] > 1] = np.nan",
+        "x['new'] = None; x.loc[x['a'] > 0, 'new'] = 'yes'; x.loc[x['a'] > 1, 'new'] = 2",
+        "x['new'] = x[['name', 'name']].apply('-'.join, axis=1)",
+        "x['new'] = x[['name', 'note']].fillna('').agg(', '.join, axis=1)",
     ],
 )
 def test_assignment(check_code, code):
@@ -79,6 +84,11 @@ def test_values(check_code, code):
     [
         "x.combine_first(x.shift().astype({'a': 'Int64'}).fillna({'a': 0}).astype({'a': int}))",
         "x.fillna(0)",
+        "x = x[['a', 'b']]; x[x < 1] = np.nan; x",
+        "x = x[['a', 'b']]; x[x > 9] = 0.5; x",
+        "x[['name', 'note']].agg('-'.join, axis=1)",
+        "x['note'].astype('category').replace({'x': 'y'})",
+        "x['note'].astype('category').replace({'x': 'z'})",
         "x['b'].add(x['c'][1:], fill_value=0)",
         "x['note'].replace('x', None)",
         "x['a'].replace(1, None)",
@@ -97,3 +107,16 @@ def test_replacing_a_set_of_characters(check_code, pattern, new):
     text = pandas.Series(["$1,2  a]b\v\t_", None, "", "٣ é\u2003,, x", ascii_, "  "])
     check_code(f"x.str.replace({pattern!r}, {new!r}, regex=True)", text)
     check_code(f"x.replace({pattern!r}, {new!r}, regex=True)", text)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "x, x.isna().sum(), x.dropna(), x['v'] == True, x['v'] != 0, x['v'].isin([True])",
+        "x['v'].fillna(False), x['v'].fillna('no').astype(bool), x['v'].astype(str)",
+        "x['v'].map({True: 1, False: 0}), x['v'].replace({True: 'y'}), x.replace(np.inf, np.nan)",
+        "x.duplicated(['v', 'b']), x[['name', 'v']].drop_duplicates(keep='last')",
+    ],
+)
+def test_booleans_with_gaps(check_code, code):
+    check_code(f"x.loc[x['a'] >= 0, 'v'] = x['a'] > 0; {code}", FRAME.drop(columns="nullable"))

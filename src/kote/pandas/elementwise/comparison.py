@@ -11,7 +11,7 @@ import numpy as np
 import pandas
 
 from kote._engine import Array, Expr, call, cast, literal, lookup, rescale_time
-from kote.pandas.elementwise import boxes, numbers, scalars
+from kote.pandas.elementwise import boxes, few_objects, numbers, scalars
 from kote.pandas.elementwise.numbers import Operand, describe
 from kote.pandas.elementwise.scalars import FALSE, NUMPY_BOOL, NUMPY_FLOAT64, TRUE
 from kote.pandas.elementwise.times.ticks import PER_SECOND
@@ -24,6 +24,10 @@ _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 
 
 def compare(name: str, left: Column, right: Operand) -> Column:
+    is_equality = name in ("eq", "ne") and type(right) in (bool, int, float, str)
+    if is_equality and (table := left.few_objects) is not None:
+        answers = few_objects.answered(left, table, lambda each: getattr(each, name)(right))
+        return Column(answers, NUMPY_BOOL)
     if boxes.is_boxed(left) or (isinstance(right, Column) and boxes.is_boxed(right)):
         left, right = _unboxed_pair(left, right)
     storage = left.storage

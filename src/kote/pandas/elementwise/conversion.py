@@ -22,14 +22,18 @@ def converted(column: Column, dtype: Dtype, rows: Rows) -> Column:
     source, target = column.storage, storage_of(dtype)
     if source is target and source in _SAME_IF_EQUAL and column.dtype == dtype:
         return column
-    if boxes.has_text_objects(column) and (target is Storage.STRING or dtype == OBJECT):
+    if (
+        column.few_objects is None
+        and boxes.has_text_objects(column)
+        and (target is Storage.STRING or dtype == OBJECT)
+    ):
         return Column(column.expr, dtype)
     if column.dtype == boxes.STR and dtype == OBJECT:
         return boxes.text_objects(column.expr)
     try:
         return _by_rule(column, dtype, rows)
     except Decline:
-        is_repetitive = source is Storage.CATEGORY or boxes.is_boxed(column)
+        is_repetitive = distinct.has_few_values(column)
         is_small = target is Storage.CATEGORY or (source is Storage.STRING and dtype == np.bool_)
         if not (is_repetitive or is_small):
             raise

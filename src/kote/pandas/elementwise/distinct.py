@@ -39,16 +39,25 @@ def ask(convert: Convert, values: Values) -> tuple[Values, warned.Warned]:
     return internals.values_of(answer), warnings
 
 
+def has_few_values(column: Column) -> bool:
+    """Whether this is a kind of column that has no rules of its own, and whose values repeat."""
+    is_coded = column.storage is Storage.CATEGORY or column.few_objects is not None
+    return is_coded or boxes.is_boxed(column)
+
+
 def by_distinct_value(column: Column, rows: Rows, convert: Convert) -> Column:
     """`convert` of the column. pandas sees each value once, in order of first appearance."""
-    if column.storage is Storage.CARRIED and not boxes.is_boxed(column):
+    picks_objects = column.few_objects is not None
+    if column.storage is Storage.CARRIED and not (picks_objects or boxes.is_boxed(column)):
         raise Decline(f"the engine does not compute on {column.dtype}")
     if column.storage is Storage.ARROW or column.expr.type.kind == "float16":
         raise Decline(f"no exact rule for the distinct values of {column.dtype}")
     plan = rows.plan.aggregate([column.expr], [], keep_order=True)
     distinct = column.with_expr(plan.columns[0])
-    # Booleans cannot be looked for, and codes have no array of their own.
-    is_whole = column.storage is Storage.CATEGORY or column.expr.type.kind == "bool"
+    # Booleans cannot be looked for, and codes and positions have no array of their own.
+    is_whole = (
+        picks_objects or column.storage is Storage.CATEGORY or column.expr.type.kind == "bool"
+    )
     key = Column(cast(distinct.expr, INT64), pandas.Int64Dtype()) if is_whole else distinct
     values, keys = _few(plan, [distinct, boxes.unboxed(key)], rows)
     if len(values) == 0:

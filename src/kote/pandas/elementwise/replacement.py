@@ -4,7 +4,7 @@ import numpy as np
 import pandas
 
 from kote._engine import Expr, call, cast, literal
-from kote.pandas.elementwise import boxes, numbers, scalars
+from kote.pandas.elementwise import boxes, few_objects, numbers, scalars
 from kote.pandas.elementwise.numbers import Operand, describe
 from kote.pandas.elementwise.scalars import FALSE, NUMPY_FLOAT64, TRUE
 from kote.pandas.internals import NO_DEFAULT
@@ -19,6 +19,8 @@ def can_be_missing(column: Column) -> bool:
 def is_missing(column: Column) -> Expr:
     if not can_be_missing(column):
         return FALSE
+    if (table := column.few_objects) is not None:
+        return few_objects.answered(column, table, pandas.isna)
     if column.storage is Storage.CARRIED and not boxes.is_boxed(column):
         raise Decline(f"the engine does not compute on {column.dtype}")
     if column.storage is Storage.CATEGORY:
@@ -34,6 +36,8 @@ def filled(column: Column, value: Operand) -> Column:
     """`value` where the column is missing."""
     if not can_be_missing(column):
         return column
+    if (table := column.few_objects) is not None and type(value) in (bool, int, str):
+        return few_objects.written(column, table, is_missing(column), value)
     replacement = held(column, value)
     if replacement is None:
         raise Decline(f"{column.dtype} may not hold {describe(value)}")

@@ -20,6 +20,11 @@ def holds_any_text(operand: Operand) -> bool:
     return holds_text(operand) or (isinstance(operand, Column) and boxes.has_text_objects(operand))
 
 
+def holds_engine_text(column: Column) -> bool:
+    """The same, without a pass over objects in memory to take them over."""
+    return holds_text(column) or (column.dtype == object and column.expr.type == STRING)
+
+
 def concatenated(left: Operand, right: Operand) -> Column:
     """At least one operand holds text of any kind."""
     model = next(filter(holds_text, (left, right)), None)

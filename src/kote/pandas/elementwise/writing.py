@@ -4,15 +4,19 @@ import numpy as np
 import pandas
 
 from kote._engine import Expr, call, cast, literal
-from kote.pandas.elementwise import replacement, scalars
+from kote.pandas.elementwise import few_objects, replacement, scalars
 from kote.pandas.elementwise.numbers import Operand, describe
 from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
 from kote.pandas.plans import Column, Decline, Rows
-from kote.pandas.plans.dtypes import FLOAT64, STRING, Storage
+from kote.pandas.plans.dtypes import FLOAT64, INT64, STRING, Storage
+from kote.pandas.plans.objects import OBJECT
+from kote.pandas.plans.stored import Stored
 
 
 def written(column: Column, chosen: Expr, value: Operand, rows: Rows) -> Column:
     """The column with `value` where `chosen` is true."""
+    if (table := column.few_objects) is not None and type(value) in (bool, int, float, str):
+        return few_objects.written(column, table, chosen, value)
     new = stored_in(column, value)
     if new is None and _is_numpy(column, "iu"):
         if type(value) is float and scalars.is_nan(value) and rows.any(chosen):
@@ -38,6 +42,9 @@ def stored_in(column: Column, value: Operand) -> Expr | None:
 
 def new_column(chosen: Expr, value: Column) -> Column:
     """`value` where `chosen` is true, and missing elsewhere."""
+    if _is_numpy(value, "b"):
+        places = call("if_else", chosen, cast(value.expr, INT64), literal(None, INT64))
+        return Column(places, OBJECT, (Stored.own(np.array([False, True], object)), 0))
     if _is_numpy(value, "iu"):
         value = Column(cast(value.expr, FLOAT64), NUMPY_FLOAT64)
     is_usual = value.storage in (Storage.NUMPY, Storage.MASKED) or value.expr.type == STRING

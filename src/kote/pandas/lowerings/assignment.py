@@ -7,12 +7,15 @@ import numpy as np
 import pandas
 
 from kote.pandas import internals
+from kote.pandas.elementwise import writing
 from kote.pandas.elementwise.keeping import named
 from kote.pandas.elementwise.scalars import constant_column
 from kote.pandas.face.dispatch import NO_ROW_WORK
+from kote.pandas.face.in_place import require_private_memory
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import become, is_lazy, plan_of
-from kote.pandas.lowerings.operands import copied_column
+from kote.pandas.lowerings.masked_assignment import set_cells
+from kote.pandas.lowerings.operands import cell_operands, copied_column, is_mask
 from kote.pandas.lowerings.rows.aligning import matched_by_labels, related_by_masks
 from kote.pandas.plans import Column, Decline, FramePlan
 from kote.pandas.plans.alignment import aligned_column
@@ -75,6 +78,10 @@ def _check_label(frame: FramePlan, label: object) -> None:
 def set_column(obj: Any, key: Any, value: Any) -> Decline | None:
     if type(key) is list:
         return _set_columns(obj, key, value)
+    if isinstance(key, pandas.DataFrame):
+        return _set_where(obj, key, value)
+    if is_mask(key) and pandas.api.types.is_scalar(value):
+        return set_cells(obj, key, value)
     if not pandas.api.types.is_scalar(key):
         return Decline("the key is not one label")
     if _only_attaches(obj, value):
@@ -89,6 +96,20 @@ def set_column(obj: Any, key: Any, value: Any) -> Decline | None:
         become(obj, frame, frame.insert(len(frame.columns), key, column))
     else:
         become(obj, frame, frame.replace(position, column))
+    return None
+
+
+def _set_where(obj: Any, conditions: Any, value: Any) -> Decline | None:
+    """As in `df[df < 0] = 0`."""
+    require_private_memory(obj)
+    frame = plan_of(obj)
+    pairs = list(zip(frame.columns, cell_operands(frame, conditions), strict=True))
+    if not pandas.api.types.is_scalar(value) or any(chosen.dtype != bool for _, chosen in pairs):
+        return Decline("the value is not a scalar, or the conditions are not NumPy's booleans")
+    columns = [writing.written(column, chosen.expr, value, frame.rows) for column, chosen in pairs]
+    if any(old.dtype != new.dtype for old, new in zip(frame.columns, columns, strict=True)):
+        return Decline("which columns change their dtype depends on pandas' blocks")
+    become(obj, frame, frame.with_columns(columns))
     return None
 
 

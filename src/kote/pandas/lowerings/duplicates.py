@@ -9,6 +9,7 @@ import pandas
 from numpy.typing import NDArray
 
 from kote._engine import Plan, call, literal
+from kote.pandas.elementwise import few_objects
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of
 from kote.pandas.lowerings.rare_duplicates import rare_duplicates
@@ -26,7 +27,7 @@ _BOOL = np.dtype(bool)
 def drop_from_frame(
     frame: FramePlan, subset: object = None, *, keep: object = "first", ignore_index: object = False
 ) -> ObjectPlan:
-    return _dropped(frame, subset_columns(frame, subset), keep, ignore_index, by_take)
+    return _dropped(frame, _keys(frame, subset), keep, ignore_index, by_take)
 
 
 @lowers("Series.drop_duplicates")
@@ -41,7 +42,7 @@ def duplicated_in_frame(obj: Any, subset: object = None, keep: object = "first")
     frame = plan_of(obj)
     if obj.attrs and frame.rows.is_empty():
         raise Decline("pandas drops the attrs for lack of rows")
-    return SeriesPlan(frame.index, _duplicated(frame.rows, subset_columns(frame, subset), keep))
+    return SeriesPlan(frame.index, _duplicated(frame.rows, _keys(frame, subset), keep))
 
 
 @lowers("Series.duplicated")
@@ -70,6 +71,12 @@ def subset_columns(frame: FramePlan, subset: Any) -> Sequence[Column]:
     if not labels or len(columns) < len(labels):
         raise Decline("subset does not name columns")
     return columns
+
+
+def _keys(frame: FramePlan, subset: object) -> Sequence[Column]:
+    """pandas factorizes several columns, but tells None from NaN in a single one."""
+    columns = subset_columns(frame, subset)
+    return columns if len(columns) == 1 else [few_objects.as_key(column) for column in columns]
 
 
 def _first_of(columns: Sequence[Column]) -> list[Aggregate]:

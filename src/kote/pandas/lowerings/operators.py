@@ -11,7 +11,6 @@ from kote._engine import call, literal
 from kote.pandas import internals
 from kote.pandas.elementwise import (
     arithmetic,
-    boxes,
     comparison,
     distinct,
     logic,
@@ -243,7 +242,7 @@ def between(
 @lowers("Series.isin")
 def series_isin(series: SeriesPlan, values: object) -> SeriesPlan:
     column = series.column
-    if boxes.is_boxed(column) and type(values) in (list, tuple, set):
+    if column.storage is Storage.CARRIED and type(values) in (list, tuple, set):
         return series.with_column(
             distinct.by_distinct_value(column, series.rows, lambda own: own.isin(values))
         )

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas
 
-from kote.pandas.elementwise import adjustment, boxes, conversion, distinct
+from kote.pandas.elementwise import adjustment, conversion, distinct
 from kote.pandas.face.registry import lowers
 from kote.pandas.internals import NO_DEFAULT
 from kote.pandas.lowerings.operands import row_operand, scalar_operand
@@ -121,7 +121,7 @@ def _replaced(column: Column, pairs: list[tuple[Any, Any]], rows: Rows) -> Colum
     except Decline:
         is_discrete = column.storage is Storage.STRING or column.dtype.kind in "biu"
         is_plain = all(new is not None and new is not pandas.NA for _, new in pairs)
-        if not (pairs and is_plain and (is_discrete or boxes.has_text_objects(column))):
+        if not (pairs and is_plain and (is_discrete or distinct.has_few_values(column))):
             raise
     olds, news = map(list, zip(*pairs, strict=True))
     return distinct.by_distinct_value(column, rows, lambda values: values.replace(olds, news))

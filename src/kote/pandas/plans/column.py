@@ -15,6 +15,9 @@ from kote.pandas.plans.stored import Stored
 
 Slot = tuple[Stored, int]
 
+_FEW_OBJECTS = 64
+_PLAIN_OBJECTS = {bool, int, float, str, type(None)}
+
 
 class Column:
     """An expression and a dtype. It holds on its own rows and on any that are taken from them.
@@ -109,6 +112,15 @@ class Column:
     @property
     def depth(self) -> int:
         return 0 if self._expr is None else self._expr.depth
+
+    @property
+    def few_objects(self) -> Values | None:
+        """The short table of objects that the rows pick from, as booleans with gaps do."""
+        if self.dtype != np.dtype(object) or self.expr.type != INT64 or self._carried is None:
+            return None
+        table = _carried_values(self)
+        is_table = self._home is None and 0 < len(table) <= _FEW_OBJECTS
+        return table if is_table and set(map(type, table)) <= _PLAIN_OBJECTS else None
 
     def with_expr(self, expr: Expr) -> "Column":
         """Other values of the same dtype: for a carried column, other positions."""

@@ -3,8 +3,11 @@
 pandas also gets the first few strings, which settle the dtype and any warnings.
 """
 
+import contextlib
 import datetime
+import itertools
 import re
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -16,7 +19,7 @@ from kote.pandas import internals
 from kote.pandas.elementwise import distinct
 from kote.pandas.elementwise.keeping import reused
 from kote.pandas.elementwise.times.formatting import require_directives
-from kote.pandas.elementwise.times.ticks import PER_SECOND, column_of
+from kote.pandas.elementwise.times.ticks import PER_SECOND, column_of, is_outside
 from kote.pandas.face import warned
 from kote.pandas.internals import Values
 from kote.pandas.plans import Column, Decline, Rows
@@ -25,6 +28,7 @@ from kote.pandas.plans.dtypes import Dtype, engine_type
 _SAMPLE_ROWS = 16
 _DIRECTIVES = "YymbBdjaAHIpMSfz%"
 _SAYS_NO_FORMAT = re.compile(r"|NaT|nat|NAT|nan|NaN|NAN|now|today")
+_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 _SECONDS_FROM_1900 = 2_208_988_800
 
 
@@ -39,26 +43,44 @@ def parsed(
     """`to_datetime` of a column of `str` or `string`."""
     sample = _sample(text, text.expr, rows)
     warnings: warned.Warned = ()
+    first = next((one for one in sample if not _SAYS_NO_FORMAT.fullmatch(one)), "")
     if format is None:
-        first = next((one for one in sample if not _SAYS_NO_FORMAT.fullmatch(one)), "")
         format, warnings = warned.rehearse(lambda: guess_datetime_format(first, dayfirst))
-        if format is None:
-            raise Decline("no format can be inferred")
-    is_iso = format == "ISO8601" or (format == "mixed" and not dayfirst)
-    if format == "mixed" and dayfirst:
-        raise Decline("mixed formats are read with the day first")
-    if not is_iso:
-        require_directives(format, _DIRECTIVES)
+    is_free = format in (None, "mixed")
+    layout = _free_layout(first, dayfirst) if is_free else None if format == "ISO8601" else format
+    if layout is not None:
+        require_directives(layout, _DIRECTIVES)
+    elif is_free and (format is None or dayfirst):
+        raise Decline("no format can be inferred")
 
     def convert(values: Any) -> Any:
         return pandas.to_datetime(values, errors, dayfirst, utc=utc, format=format, cache=False)
 
     def read(dtype: Dtype) -> Expr:
-        return _datetimes(text, None if is_iso else format, dtype, applies_any_offset=utc)
+        times = _datetimes(text, layout, dtype, applies_any_offset=utc)
+        return _near_today(times) if is_free and layout and "%y" in layout else times
 
     column = _settled(text, rows, sample, read, convert)
-    warned.repeat(warnings)
+    if format is not None:
+        warned.repeat(warnings)
     return column
+
+
+def _free_layout(text: str, dayfirst: bool) -> str | None:
+    """The format of `text`, if dateutil reads all text in that format as `strptime` does."""
+    numeric = "%d/%m/" if dayfirst else "%m/%d/"
+    for start, year, clock in itertools.product((numeric, "%d-%b-"), ("%y", "%Y"), _CLOCKS):
+        with contextlib.suppress(ValueError):
+            time.strptime(text, start + year + clock)
+            return start + year + clock
+    return None
+
+
+def _near_today(times: Expr) -> Expr:
+    """dateutil puts a year of two digits within 50 of this one. Any other is left to it."""
+    year = time.localtime().tm_year
+    is_far = is_outside(call("year", times), year - 49, year + 48)
+    return call("if_else", is_far, literal(None, times.type), times)
 
 
 def as_datetimes(text: Column, dtype: Dtype, rows: Rows) -> Column:

@@ -11,6 +11,7 @@ from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import PLAN, from_plan, own_classes, plan_of
 from kote.pandas.internals import MANAGER
 from kote.pandas.lowerings.callbacks.values import Function, with_arguments
+from kote.pandas.lowerings.text.joined_rows import joined_rows
 from kote.pandas.plans import Decline, FramePlan, SeriesPlan
 from kote.pandas.plans.boxing import column_of_answers, has_mixed_rows, object_rows
 from kote.pandas.plans.stored import secure_shared
@@ -37,6 +38,8 @@ def apply(
         raise Decline("the function takes arrays, or its results are broadcast")
     if not internals.has_plain_flags(obj) or obj.empty:
         raise Decline("the frame is empty, or forbids duplicate labels")
+    if axis in (1, "columns") and (joined := joined_rows(plan_of(obj), function)) is not None:
+        return joined
     return (_to_rows if _AXES[axis] else _to_columns)(obj, function, result_type)
 
 

@@ -7,7 +7,7 @@ import pandas
 
 from kote._engine import Expr, Function, call, cast, literal, lookup
 from kote.pandas import internals
-from kote.pandas.elementwise import boxes, distinct
+from kote.pandas.elementwise import distinct
 from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of, to_pandas
@@ -37,7 +37,7 @@ def series_map(obj: Any, func: Any, na_action: object = None) -> SeriesPlan:
         return series.with_column(_mapped_categories(series, func, na_action))
     is_plain = column.storage is Storage.NUMPY or column.dtype == "str"
     if type(func) is dict and (
-        boxes.is_boxed(column) or (column.dtype.kind in "iuO" and not is_plain)
+        distinct.has_few_values(column) or (column.dtype.kind in "iuO" and not is_plain)
     ):
         mapped = distinct.by_distinct_value(column, series.rows, lambda v: v.map(func, na_action))
         return series.with_column(mapped)

@@ -14,10 +14,12 @@ from kote.pandas import internals
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of
+from kote.pandas.lowerings.reductions.across import is_across
 from kote.pandas.lowerings.reductions.functions import FUNCTIONS, compute_totals
 from kote.pandas.lowerings.reductions.methods import reduce_frame, reduce_series
 from kote.pandas.lowerings.reductions.request import Request, named_pair
 from kote.pandas.lowerings.reductions.total import Total, row_of
+from kote.pandas.lowerings.text.joined_rows import joined_rows
 from kote.pandas.plans import Decline, FramePlan, ObjectPlan, SeriesPlan
 
 _Wanted = list[tuple[int, object]]
@@ -32,6 +34,8 @@ _Wanted = list[tuple[int, object]]
     takes_object=True,
 )
 def agg(obj: Any, /, func: object = None, axis: object = 0, **kwargs: Any) -> Any:
+    if is_across(axis) and not named and (joined := joined_rows(frame, func)) is not None:
+        return joined
     if type(axis) is not int or axis != 0:
         raise Decline("only columns are aggregated")
     plan = plan_of(obj)

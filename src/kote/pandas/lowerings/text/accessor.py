@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import pandas
 
 from kote.pandas.elementwise import boxes
-from kote.pandas.elementwise.text import holds_any_text, holds_text
+from kote.pandas.elementwise.text import holds_engine_text, holds_text
 from kote.pandas.face import companions
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import from_plan, plan_of
@@ -26,7 +26,7 @@ def accessor(obj: Any) -> Any:
     series = plan_of(obj)
     column = series.column
     is_text = isinstance(column, pieces.Pieces) or holds_text(column) or categories.are_text(column)
-    if not is_text and boxes.has_text_objects(column):
+    if not is_text and holds_engine_text(column):
         boxes.require_some_present(column.expr, series.rows)
     elif not (is_text or distinct.holds_python_text(column, series.rows)):
         raise Decline(f"the engine has no text functions for {column.dtype}")
@@ -55,7 +55,7 @@ def _lowering(name: str, method: Callable[..., Any], by_category: bool) -> Calla
         column = series.column
         if isinstance(column, pieces.Pieces):
             outcome = column.answer(name, series.rows, *args, *kwargs.values())
-        elif holds_any_text(column):
+        elif holds_engine_text(column):
             outcome = _by_rule_or_value(method, series, name, args, kwargs)
         elif column.storage is Storage.CARRIED:
             outcome = distinct.by_distinct_value(series, name, args, kwargs)

@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from kote._engine import Array, Expr, Function, call, literal
 from kote.pandas import internals
-from kote.pandas.elementwise.text import holds_any_text
+from kote.pandas.elementwise.text import holds_engine_text
 from kote.pandas.face import warned
 from kote.pandas.internals import Values
 from kote.pandas.lowerings.text.categories import at_positions, is_plain
@@ -91,7 +91,7 @@ def _encoded(column: Column, rows: Rows) -> tuple[Values, Values, Expr]:
 
 
 def _repeating_text(column: Column, rows: Rows) -> Expr:
-    if holds_any_text(column):
+    if holds_engine_text(column):
         glance = rows.plan.limit(_GLANCE_ROWS).aggregate([column.expr], ())
         _require_repeats(run_plan(glance, ()).rows)
         return column.expr
