@@ -52,6 +52,47 @@ bool is_utf8(Text bytes) {
   return true;
 }
 
+/// The options are a quote, and then for each byte to replace, that byte and its replacement.
+ScalarTable::PreparedKernel prepare_escape(const Signature& signature) {
+  std::array<std::string, 256> replacements;
+  for (const std::string& option : std::span(signature.options).subspan(1))
+    replacements[static_cast<uint8_t>(option.at(0))] = option.substr(1);
+  return [replacements](Arguments in, const Signature& call) {
+    return map_values(kBytesType, in, [&](std::string& out, std::string_view text) {
+      out += call.options.front();
+      for (const char byte : text) {
+        const std::string& replacement = replacements[static_cast<uint8_t>(byte)];
+        replacement.empty() ? out += byte : out += replacement;
+      }
+      out += call.options.front();
+    });
+  };
+}
+
+/// Respells the text of a float: no ".0", and an exponent only below 1e-6 and from 1e21.
+void append_javascript_number(std::string& out, std::string_view text) {
+  const size_t mark = text.find('e');
+  if (mark == std::string_view::npos) {
+    out += text.substr(0, text.size() - (text.ends_with(".0") ? 2 : 0));
+    return;
+  }
+  const long exponent = std::strtol(std::string(text.substr(mark + 1)).c_str(), nullptr, 10);
+  std::string digits(text.substr(0, mark));
+  if (exponent < -6 || exponent > 20) {
+    out += digits + 'e' + std::to_string(exponent);
+    return;
+  }
+  if (text.starts_with('-')) out += '-';
+  std::erase_if(digits, [](char byte) { return !is_digit(byte); });
+  if (exponent < 0) {
+    out += "0." + std::string(-exponent - 1, '0') + digits;
+    return;
+  }
+  const size_t whole = exponent + 1;
+  out +=
+      digits.size() > whole ? digits.insert(whole, ".") : digits.append(whole - digits.size(), '0');
+}
+
 }  // namespace
 
 void add_encodings(ScalarTable& table) {
@@ -91,6 +132,9 @@ void add_encodings(ScalarTable& table) {
     if (!is_utf8(bytes)) fail<ConversionError>("Could not decode a BLOB that is not UTF-8");
     return bytes;
   });
+  table.add_prepared("escape", kTotal, prepare_escape);
+  table.add_rows("javascript_number", kTotal,
+                 [](string& out, Text number) { append_javascript_number(out, number); });
   table.add_rows("url_encode", kTotal, [](string& out, Text text) {
     for (const char byte : text) {
       if (is_letter(byte) || is_digit(byte) || Text("-_.~").find(byte) != Text::npos) {
