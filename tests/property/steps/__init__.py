@@ -2,6 +2,7 @@
 
 from . import (
     callbacks,
+    conversions,
     dates,
     distinct,
     elementwise,
@@ -27,6 +28,7 @@ __all__ = [
     "KINDS",
     "Step",
     "callbacks",
+    "conversions",
     "dates",
     "distinct",
     "elementwise",

@@ -34,7 +34,8 @@ _Wanted = list[tuple[int, object]]
     takes_object=True,
 )
 def agg(obj: Any, /, func: object = None, axis: object = 0, **kwargs: Any) -> Any:
-    if is_across(axis) and not named and (joined := joined_rows(frame, func)) is not None:
+    is_by_row = obj.ndim == 2 and is_across(axis) and not kwargs
+    if is_by_row and (joined := joined_rows(plan_of(obj), func)) is not None:
         return joined
     if type(axis) is not int or axis != 0:
         raise Decline("only columns are aggregated")
