@@ -15,6 +15,7 @@ from kote.pandas.plans import (
     Column,
     Decline,
     FramePlan,
+    LazyIndex,
     ObjectPlan,
     PositionIndex,
     Rows,
@@ -29,7 +30,7 @@ _Plan = TypeVar("_Plan", bound=ObjectPlan)
 # pandas picks so few rows out of memory in less time than a pass over all of them takes.
 _FEW_ROWS = 4096
 _MOST_PASSES_FOR_FEW = 8
-_passes: weakref.WeakKeyDictionary[Rows, int] = weakref.WeakKeyDictionary()
+_passes: weakref.WeakKeyDictionary[LazyIndex, int] = weakref.WeakKeyDictionary()
 
 
 def plan_to_pick_from(obj: Any, count: int) -> Any:
@@ -38,8 +39,8 @@ def plan_to_pick_from(obj: Any, count: int) -> Any:
         return plan_of(obj)
     if is_lazy(obj):
         plan = plan_of(obj)
-        _passes[plan.rows] = _passes.get(plan.rows, 0) + 1
-        if _passes[plan.rows] <= _MOST_PASSES_FOR_FEW:
+        _passes[plan.index] = _passes.get(plan.index, 0) + 1
+        if _passes[plan.index] <= _MOST_PASSES_FOR_FEW:
             return plan
     raise Decline("pandas goes straight to a few rows in memory", row_work=False)
 
