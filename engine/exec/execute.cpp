@@ -75,6 +75,9 @@ class Executor {
   }
 
   Columns operator()(const Cache& cache) const {
+    // One run may reach a cache by several ways.
+    if (const std::optional<Columns> held = cache.slot->find(cache.kept))
+      return pick(plan_.columns(), cache.kept, *held);
     const Columns rows = compute(plan_.input(), cache.kept, run_);
     cache.slot->keep(cache.kept, rows);
     return pick(plan_.columns(), cache.kept, rows);

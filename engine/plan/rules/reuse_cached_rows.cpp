@@ -2,7 +2,7 @@
 //
 // A cache stops filters and limits from moving below it, and rows from streaming. That is a loss
 // over a sort or a join, so there it is left out: always for a short limit, otherwise the first
-// time, unless a window goes through all the rows anyway.
+// time, unless a sort's rows are all numbered or walked through anyway.
 #include <algorithm>
 
 #include "plan/build.h"
@@ -12,7 +12,7 @@
 namespace kote {
 namespace {
 
-/// What becomes of a node's rows. `kWalked` is by a window that needs them all, in their order.
+/// What becomes of a node's rows. `kWalked` is by a node that needs them all, in their order.
 enum class Fate : uint8_t { kReturned, kReduced, kLimited, kWalked };
 
 bool walks_in_order(const WindowCall& call) {
@@ -21,7 +21,7 @@ bool walks_in_order(const WindowCall& call) {
          family == WindowFamily::kMoving;
 }
 
-Fate fate_below(const Plan& plan, Fate fate) {
+Fate fate_below(const Plan& plan, const ColumnSet& needed, Fate fate) {
   if (const auto* limit = plan.as<Limit>()) {
     const bool is_short = plan.row_count().value_or(limit->rows_spanned()) <= kMaxTopKRows;
     const bool is_near_an_end =
@@ -30,12 +30,23 @@ Fate fate_below(const Plan& plan, Fate fate) {
     return is_short && is_near_an_end ? Fate::kLimited : Fate::kReduced;
   }
   if (const auto* window = plan.as<Window>()) {
-    const bool walks = fate == Fate::kWalked || std::ranges::any_of(window->calls, walks_in_order);
+    const auto is_walk = [&](const WindowCall& call) {
+      return needed.contains(call.column->column) && walks_in_order(call);
+    };
+    const bool walks = fate == Fate::kWalked || std::ranges::any_of(window->calls, is_walk);
     return walks ? Fate::kWalked : Fate::kReduced;
   }
-  if (plan.as<Project>() != nullptr || plan.as<NumberRows>() != nullptr) return fate;
+  if (const auto* number = plan.as<NumberRows>()) {
+    const bool is_numbered = needed.contains(number->column->column);
+    return fate == Fate::kReduced && is_numbered ? Fate::kWalked : fate;
+  }
+  if (plan.as<Project>() != nullptr) return fate;
   const bool passes_limits = plan.as<Filter>() != nullptr || plan.as<Sort>() != nullptr;
   return passes_limits && fate == Fate::kLimited ? fate : Fate::kReduced;
+}
+
+bool is_sorted_last(const Plan& plan) {
+  return plan.as<Project>() != nullptr ? is_sorted_last(plan.input()) : plan.as<Sort>() != nullptr;
 }
 
 bool gains_from_pushdown(const Plan& plan) {
@@ -52,11 +63,10 @@ Plan resolve(const Plan& plan, const ColumnSet& needed, Fate fate) {
   const auto* cache = plan.as<Cache>();
   if (cache == nullptr) {
     const ColumnSet below = plan.needs_from_inputs(needed);
-    const Plan narrowed = plan.keeping(needed);
-    const Fate their_fate = fate_below(plan.as<Window>() != nullptr ? narrowed : plan, fate);
+    const Fate their_fate = fate_below(plan, needed, fate);
     std::vector<Plan> inputs;
     for (const Plan& input : plan.inputs()) inputs.push_back(resolve(input, below, their_fate));
-    return narrowed.with_inputs(std::move(inputs));
+    return plan.keeping(needed).with_inputs(std::move(inputs));
   }
 
   const std::vector<ExprPtr> wanted = plan.keeping(needed).columns();
@@ -69,8 +79,10 @@ Plan resolve(const Plan& plan, const ColumnSet& needed, Fate fate) {
   const bool is_bare = plan.input().as<Sort>() != nullptr || plan.input().as<Join>() != nullptr;
   const bool is_taken_whole =
       fate == Fate::kReturned && wanted.size() == cache->kept.size() && (is_first_use || !is_bare);
+  const bool may_stream =
+      fate == Fate::kReduced || (fate == Fate::kWalked && !is_sorted_last(plan.input()));
   const bool is_worth_skipping =
-      wanted.empty() || fate == Fate::kLimited || (fate == Fate::kReduced && is_first_use);
+      wanted.empty() || fate == Fate::kLimited || (may_stream && is_first_use);
   if (is_taken_whole || (is_worth_skipping && gains_from_pushdown(plan.input()))) {
     return resolve(plan.input(), needed, fate);
   }
