@@ -8,6 +8,7 @@ import pandas as _pandas
 from pandas import *  # noqa: F403
 
 from kote.pandas import lowerings as _lowerings
+from kote.pandas import sql_tables as _sql_tables  # noqa: F401
 from kote.pandas.face import namespace as _namespace
 
 if not _TYPE_CHECKING:

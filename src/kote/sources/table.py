@@ -1,12 +1,16 @@
 """What any source gives to SQL."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple
 
 from kote._engine import Expr, Plan
 from kote.sql_types import SqlType
 
 TypedExpr = tuple[Expr, SqlType]
+ColumnReader = Callable[[Expr], TypedExpr]
+"""Gives a column's values at some int64 positions."""
+Mentions = Container[str] | None
+"""The only names of columns that a query can need, in lower case, if those are known."""
 
 
 class SourceTable(NamedTuple):

@@ -1,39 +1,255 @@
-"""A connection, with the interface of DuckDB's."""
+"""A connection, with the interface of DuckDB's and of PEP 249."""
 
-import sys
+import copy
+import os
+import threading
+import weakref
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
-from kote import _engine
-from kote.settings import engine_settings
-from kote.sql.binder.rows import Rows
+from kote.errors import CatalogException, InvalidInputException
 from kote.sql.catalog import Database
+from kote.sql.column_types import description_of
+from kote.sql.configuration import Configuration
+from kote.sql.environment import Captures, capture, embedded
+from kote.sql.fetching import Fetching
+from kote.sql.relations import fragments
+from kote.sql.relations.relation import Relation, relation_of
+from kote.sql.results.result_set import ResultSet
 from kote.sql.running import sql_errors
 from kote.sql.session import Session
+from kote.sql.syntax import nodes, statements
 from kote.sql.syntax.dialect import parse
-from kote.sql_types import native_type
+from kote.sql.syntax.statements import Statement
+from kote.sql.syntax.trees import refuse
+
+FilePath = str | os.PathLike[str]
+
+_IN_MEMORY = ":memory:"
+_CSV_SPELLINGS = {
+    "dtype": "types",
+    "na_values": "nullstr",
+    "quotechar": "quote",
+    "escapechar": "escape",
+    "skiprows": "skip",
+    "decimal": "decimal_separator",
+}
+_named_databases: weakref.WeakValueDictionary[str, Database] = weakref.WeakValueDictionary()
+_naming = threading.Lock()
 
 
-class Connection:
-    def __init__(self) -> None:
-        self._session = Session(Database())
-        self._rows: Rows | None = None
+def connect(
+    database: FilePath | None = _IN_MEMORY,
+    read_only: bool = False,
+    config: Mapping[str, object] | None = None,
+) -> "Connection":
+    """Connections to `:memory:name` share one database, for as long as any of them is open."""
+    name = os.fspath(database or _IN_MEMORY)
+    if not name.startswith(_IN_MEMORY):
+        refuse(f"a database that is stored in a file ({name})")
+    if read_only and name == _IN_MEMORY:
+        raise CatalogException("Catalog Error: a new database in memory cannot be read-only")
+    configuration = Configuration(dict(config or {}))
+    with _naming:
+        found = Database() if name == _IN_MEMORY else _named_databases.setdefault(name, Database())
+    return Connection(Session(found, configuration, read_only))
+
+
+class Connection(Fetching):
+    """Threads may share one. Each then has the same transaction, unless it takes a `cursor`."""
+
+    rowcount = -1
+    """As in DuckDB, a statement gives its count as a row."""
+    arraysize = 1
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._latest: ResultSet | None = None
+        self._cursors: weakref.WeakSet[Session] = weakref.WeakSet()
+        self._original: Connection | None = None
+
+    def cursor(self) -> "Connection":
+        """Another connection to the same database. It is closed with this one."""
+        session = self._session
+        session.check_open()
+        cursor = Connection(Session(session.database, session.configuration, session.read_only))
+        with _naming:
+            self._cursors.add(cursor._session)
+        return cursor
+
+    duplicate = cursor
+
+    def close(self) -> None:
+        """An open transaction is rolled back."""
+        self._latest = None
+        with _naming:
+            for session in [self._session, *self._cursors]:
+                session.close()
+
+    @property
+    def is_closed(self) -> bool:
+        return self._session.is_closed
+
+    def __enter__(self) -> Self:
+        self._session.check_open()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
 
     def execute(self, query: str, parameters: object = None) -> Self:
-        self._rows = None
-        for statement in parse(query):
-            self._rows = self._session.execute(statement, parameters)
-        return self
+        """Of several statements, the last takes the parameters and gives the result."""
+        self._latest = None
+        session, script = self._session, self._parsed(query)
+        if not script:
+            return self
+        for statement in script[:-1]:
+            session.run_whole(statement, session.captures_for(statement, None))
+        result = ResultSet(session.execute(script[-1], parameters))
+        if isinstance(script[-1], nodes.Query):
+            result.start()
+        return self._holding(result)
+
+    def executemany(self, query: str, parameters: Iterable[object] | None = None) -> Self:
+        """Takes effect for all the sets of parameters, or for none."""
+        self._latest = None
+        script, sets = self._parsed(query), list(() if parameters is None else parameters)
+        if len(script) != 1 or not sets:
+            raise InvalidInputException(
+                "Invalid Input Error: executemany takes one statement, and at least one set of "
+                "parameters"
+            )
+        return self._holding(ResultSet(self._session.execute_many(script[0], sets)))
+
+    def _parsed(self, query: str) -> Sequence[Statement]:
+        self._session.check_open()
+        if not isinstance(query, str):
+            raise InvalidInputException(
+                f"Invalid Input Error: a query is text, not {type(query).__name__}"
+            )
+        return parse(query)
+
+    def _holding(self, result: ResultSet) -> Self:
+        original = self._original or self
+        self._latest = original._latest = result
+        if threading.current_thread() is threading.main_thread():
+            return self
+        # `execute(...).fetchall()` must give this thread's rows, whatever others run meanwhile.
+        twin = copy.copy(self)
+        twin._latest, twin._original = result, original
+        return twin
+
+    def _result(self, *, takes_rest: bool) -> ResultSet:
+        result = self._latest
+        self._session.check_open()
+        if result is None:
+            raise InvalidInputException("Invalid Input Error: No open result set")
+        return result
 
     @property
     def description(self) -> list[tuple[Any, ...]] | None:
-        if self._rows is None:
-            return None
-        return [(it.name, it.value.type, *[None] * 5) for it in self._rows.columns]
+        result = self._latest
+        return result and description_of(result.names, result.types)
 
-    def fetchall(self) -> list[tuple[Any, ...]]:
-        if self._rows is None:
-            return []
-        types = [native_type(value.type) for value in self._rows.values]
+    def setinputsizes(self, sizes: object) -> None:
+        """PEP 249 lets this do nothing."""
+
+    def setoutputsize(self, size: object, column: object = None) -> None:
+        """PEP 249 lets this do nothing."""
+
+    def begin(self) -> Self:
+        self._session.transact("begin")
+        return self
+
+    def commit(self) -> Self:
+        """Outside a transaction, each statement has been committed already."""
+        self._session.check_open()
+        if self._session.in_transaction:
+            self._session.transact("commit")
+        return self
+
+    def rollback(self) -> Self:
+        self._session.transact("rollback")
+        return self
+
+    def register(self, view_name: str, python_object: object) -> Self:
+        """Makes an object a table of this connection. A frame is taken as it is now."""
         with sql_errors:
-            stream = _engine.Stream(self._rows.plan, self._rows.exprs, engine_settings())
-            return _engine.next_tuples(stream, sys.maxsize, types)
+            self._session.register(view_name, python_object)
+        return self
+
+    def unregister(self, view_name: str) -> Self:
+        self._session.unregister(view_name)
+        return self
+
+    def append(self, table_name: str, df: object, *, by_name: bool = False) -> Self:
+        rows = nodes.all_of(embedded("df", capture(df, "df")))
+        self._session.execute(
+            statements.Insert(fragments.table_name(table_name), (), rows, by_name)
+        )
+        return self
+
+    def sql(self, query: str, *, alias: str = "", params: object = None) -> Any:
+        """A query becomes a `Relation`. Any other statement runs now, and most give None."""
+        return relation_of(self._session, self._parsed(query), params, alias)
+
+    query = from_query = sql
+
+    def table(self, table_name: str) -> Relation:
+        name = fragments.table_name(table_name)
+        return Relation.of_source(self._session, name, name.parts[-1])
+
+    view = table
+
+    def values(self, *rows: Sequence[object]) -> Relation:
+        """Each argument is a row."""
+        flat = [value for row in rows for value in row]
+        if not flat:
+            raise InvalidInputException("Invalid Input Error: at least one value is needed")
+        keys = map(str, range(1, len(flat) + 1))
+        marks = tuple(tuple(nodes.Parameter(next(keys)) for _ in row) for row in rows)
+        query = nodes.Query(nodes.Values(marks))
+        return Relation(self._session, query, self._session.captures_for(query, flat), "values")
+
+    def from_df(self, df: object) -> Relation:
+        with sql_errors:
+            variable = capture(df, "the argument")
+        alias = Relation.new_alias()
+        return Relation.of_source(self._session, embedded(alias, variable), alias)
+
+    def from_arrow(self, arrow_object: object) -> Relation:
+        return self.from_df(arrow_object)
+
+    def table_function(self, name: str, parameters: Sequence[object] = ()) -> Relation:
+        marks = tuple(nodes.Parameter(str(number)) for number, _ in enumerate(parameters, 1))
+        query = nodes.all_of(nodes.TableFunction(nodes.Call(name.lower(), marks)))
+        return Relation(self._session, query, self._session.captures_for(query, parameters), name)
+
+    def read_csv(self, path_or_buffer: FilePath | Sequence[FilePath], **options: Any) -> Relation:
+        """Takes the options of SQL's `read_csv`, and pandas' names for some of them."""
+        if type(options.get("header")) is int:
+            if options["header"] != 0:
+                raise InvalidInputException("Invalid Input Error: header is True, False or 0")
+            options["header"] = True
+        spelled = {_CSV_SPELLINGS.get(name, name): value for name, value in options.items()}
+        return self._read("read_csv", path_or_buffer, spelled)
+
+    from_csv_auto = read_csv
+
+    def read_parquet(self, file_glob: FilePath | Sequence[FilePath], **options: Any) -> Relation:
+        return self._read("read_parquet", file_glob, options)
+
+    from_parquet = read_parquet
+
+    def _read(self, function: str, files: Any, options: Mapping[str, object]) -> Relation:
+        listed = files if isinstance(files, list | tuple) else [files]
+        if not all(isinstance(file, str | os.PathLike) for file in listed):
+            refuse(f"{function} of anything but paths")
+        paths = [os.fspath(file) for file in listed]
+        given = copy.deepcopy({name: it for name, it in options.items() if it is not None})
+        # Its own captures let every relation that is built on this one share one reading.
+        captures, alias = Captures({}), Relation.new_alias()
+        source = embedded(
+            alias, lambda found, _: found.within(captures).read(function, [paths], given)
+        )
+        return Relation.of_source(self._session, source, alias)

@@ -1,12 +1,17 @@
-"""What one statement sees: a catalog and parameters."""
+"""What one statement sees: a catalog, Python's variables, files and parameters."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from types import FrameType
+from typing import Any, NamedTuple, TypeAlias
 
-from kote.errors import CatalogException, InvalidInputException
+from kote.errors import CatalogException, Error, InvalidInputException
 from kote.sources.csv_table import is_csv_name
+from kote.sources.listing import find_files
 from kote.sources.parquet_table import is_parquet_name
-from kote.sources.table import SourceTable
+from kote.sources.table import Mentions, SourceTable
+from kote.sources.variables import is_deferred, opener_of
 from kote.sql.binder.context import View
 from kote.sql.binder.naming import spelled
 from kote.sql.binder.rows import suggestion
@@ -18,47 +23,147 @@ from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import Query, TableName
 from kote.sql.value import Value
 
+Variable: TypeAlias = Callable[["StatementEnvironment", Mentions], SourceTable | View]
+"""A Python object as it was when it was captured."""
+
+_READERS = dict.fromkeys(CSV_READERS, read_csv) | dict.fromkeys(PARQUET_READERS, read_parquet)
+
+
+class Embedded(TableName):
+    """A table that a tree carries with it. Having two parts, its name is no WITH's."""
+
+    open: Variable
+
+
+def embedded(alias: str, variable: Variable) -> nodes.Aliased:
+    return nodes.Aliased(Embedded(("", alias), variable), alias)
+
+
+class Registered(NamedTuple):
+    name: str
+    open: Variable
+
+
+class _Files(NamedTuple):
+    """A table of files, and how those were when it was read."""
+
+    paths: str | Sequence[str]
+    versions: object
+    table: SourceTable
+
+
+@dataclass(slots=True)
+class Captures:
+    """What a statement has taken from outside. A relation keeps these, and is bound again."""
+
+    parameters: Mapping[str, Value]
+    variables: dict[str, Variable] = field(default_factory=dict)
+    files: dict[str, _Files] = field(default_factory=dict)
+    objects: dict[str, object] = field(default_factory=dict)
+    """What each of `variables` was made from."""
+
+
+@dataclass(slots=True)
+class Reads:
+    """What the plan that is being bound depends on, besides the catalog."""
+
+    is_external: bool = False
+    is_foreign: bool = False
+    """Whether it reads another connection's tables, or a recipe that may give other rows."""
+    borrows_memory: bool = False
+    """Whether it reads memory that someone could write to."""
+    files: list[_Files] = field(default_factory=list)
+
+    def are_files_unchanged(self) -> bool:
+        return all(_versions_of(it.paths) == it.versions for it in self.files)
+
 
 @dataclass(slots=True)
 class StatementEnvironment:
     catalog: Catalog
-    parameters: Mapping[str, Value]
-    used_only_catalog: bool = True
-    """Whether a plan bound here holds for as long as the catalog does."""
+    registered: Mapping[str, Registered]
+    captures: Captures
+    reads: Reads = field(default_factory=Reads)
+    caller: FrameType | None = None
+    """Whose variables are tables."""
+    owner: object = None
+    """The session."""
+    database: object = None
+    """Whose `catalog` this is."""
 
-    def find_table(self, name: TableName) -> SourceTable | View:
-        entry = self.catalog.get(key_of(name) or "")
+    def within(self, captures: Captures) -> "StatementEnvironment":
+        """For a query that has captured all that it needs."""
+        return replace(self, captures=captures, caller=None)
+
+    def find_table(self, name: TableName, mentions: Mentions = None) -> SourceTable | View:
+        if isinstance(name, Embedded):
+            self.reads.is_external = True
+            return name.open(self, mentions)
+        key, path = key_of(name) or "", ".".join(name.parts)
+        if path in self.captures.variables:
+            self.reads.is_external = True
+            return self.captures.variables[path](self, mentions)
+        if key in self.registered:
+            self.reads.is_external = True
+            return self.registered[key].open(self, mentions)
+        entry = self.catalog.get(key)
         if isinstance(entry, StoredTable):
             return _source_of(entry)
         if isinstance(entry, StoredView):
             return View(entry.query, entry.columns)
-        if is_csv_name(path := ".".join(name.parts)):
+        if len(name.parts) == 1 and (variable := self.variable(path)) is not None:
+            return variable(self, mentions)
+        if is_csv_name(path):
             return self.read("read_csv", [path], {})
         if is_parquet_name(path):
             return self.read("read_parquet", [path], {})
         raise CatalogException(
-            f'Catalog Error: there is no table "{".".join(name.parts)}".'
-            + suggestion(name.parts[-1], (it.name for it in self.catalog.values()))
+            f'Catalog Error: there is no table "{path}".'
+            + suggestion(name.parts[-1], [*self.table_names(), *self._frames_in_scope()])
         )
+
+    def table_names(self) -> list[str]:
+        return sorted(it.name for it in {**self.catalog, **self.registered}.values())
+
+    def variable(self, name: str) -> Variable | None:
+        self.reads.is_external = True
+        for scope in (self.caller.f_locals, self.caller.f_globals) if self.caller else ():
+            if name in scope:
+                found = self.captures.variables[name] = capture(scope[name], name)
+                self.captures.objects[name] = scope[name]
+                return found
+        return None
+
+    def _frames_in_scope(self) -> list[str]:
+        scope = {**self.caller.f_globals, **self.caller.f_locals} if self.caller else {}
+        return [name for name, it in scope.items() if hasattr(type(it), "__arrow_c_stream__")]
 
     def read(
         self, function: str, arguments: Sequence[object], options: Mapping[str, object]
     ) -> SourceTable | View:
-        self.used_only_catalog = False
-        if function in CSV_READERS:
-            return read_csv(arguments, options)
-        if function in PARQUET_READERS:
-            return read_parquet(arguments, options)
-        raise CatalogException(
-            f'Catalog Error: there is no table function "{function}".'
-            + suggestion(function, (*ROW_MAKERS, *CSV_READERS, *PARQUET_READERS))
-        )
+        self.reads.is_external = True
+        if function not in _READERS:
+            raise CatalogException(
+                f'Catalog Error: there is no table function "{function}".'
+                + suggestion(function, (*ROW_MAKERS, *_READERS))
+            )
+        key = repr((function, arguments, options))
+        paths: Any = arguments[0] if arguments else ()
+        versions = _versions_of(paths)
+        files = self.captures.files.get(key)
+        # Two uses in one plan need columns of their own.
+        is_spare = files and not any(files is used for used in self.reads.files)
+        if not (files and is_spare and files.versions == versions):
+            table = _READERS[function](arguments, options)
+            files = self.captures.files[key] = _Files(paths, versions, table)
+        self.reads.files.append(files)
+        return files.table
 
     def parameter(self, key: str) -> Value:
-        self.used_only_catalog = False
-        if key not in self.parameters:
+        self.reads.is_external = True
+        if key not in self.captures.parameters:
             raise InvalidInputException(f"Invalid Input Error: no value is given for ${key}")
-        return self.parameters[key]
+        return self.captures.parameters[key]
 
     def column_rules(self, query: Query) -> Mapping[str, tuple[str, str | None, str | None]]:
         match query.body:
@@ -67,6 +172,46 @@ class StatementEnvironment:
                 if isinstance(table, StoredTable):
                     return _rules_of(table)
         return {}
+
+
+def capture(value: Any, name: str) -> Variable:
+    if hasattr(type(value), "_as_variable"):
+        relation: Variable = value._as_variable()
+        return relation
+    opener = opener_of(value, name)
+    if opener is None:
+        raise InvalidInputException(
+            f'Invalid Input Error: "{name}" is of type {type(value).__name__}, which is not a '
+            "table. A table is a frame of pandas or Polars, Arrow data, NumPy arrays or a relation."
+        )
+    is_arrow = type(value).__module__.startswith(("pyarrow", "polars"))
+
+    def open_table(environment: StatementEnvironment, mentions: Mentions) -> SourceTable:
+        environment.reads.borrows_memory |= not is_arrow
+        return opener(mentions)
+
+    return open_table
+
+
+def registration(value: object, name: str) -> Registered:
+    """A recipe for rows runs anew for each query. Any other object is taken as it is now."""
+    variable = capture(value, name)
+    if not is_deferred(value):
+        return Registered(name, variable)
+
+    def open_anew(environment: StatementEnvironment, mentions: Mentions) -> SourceTable | View:
+        environment.reads.is_foreign = True
+        return capture(value, name)(environment, mentions)
+
+    return Registered(name, open_anew)
+
+
+def _versions_of(paths: Any) -> object:
+    try:
+        states = [(path, os.stat(path)) for path in find_files(paths)]
+    except (Error, OSError, TypeError, ValueError):
+        return object()  # The reader says what is wrong.
+    return [(path, it.st_ino, it.st_size, it.st_mtime_ns, it.st_ctime_ns) for path, it in states]
 
 
 def _source_of(table: StoredTable) -> SourceTable:

@@ -37,6 +37,13 @@ class _SqlErrors:
 sql_errors = _SqlErrors()
 
 
+def run(plan: Plan, values: Sequence[Expr]) -> _engine.Result:
+    start = time.perf_counter()
+    result = _engine.run(plan, values, engine_settings())
+    profiling.record_plan(time.perf_counter() - start, result.bytes_read)
+    return result
+
+
 def first_row(plan: Plan, values: Sequence[Expr]) -> list[Expr]:
     """As literals, or nothing if there is no row."""
     start = time.perf_counter()

@@ -1,19 +1,28 @@
 """Runs statements against a database, for one connection."""
 
-from collections.abc import Callable
+import contextlib
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from types import FrameType
 from typing import Any, NamedTuple
 
 from kote import _engine
-from kote.errors import TransactionException
+from kote.errors import ConnectionException, Error, InvalidInputException, TransactionException
 from kote.settings import engine_settings
+from kote.sinks.streaming import streamed
+from kote.sources.variables.streams import is_single_use
+from kote.sql import scalars
 from kote.sql.binder.context import Context
+from kote.sql.binder.ordering import constant_of
 from kote.sql.binder.queries import bind_query, new_context, text_rows
 from kote.sql.binder.rows import Rows
-from kote.sql.catalog import Catalog, Database
-from kote.sql.environment import StatementEnvironment
+from kote.sql.catalog import Catalog, Database, key_of
+from kote.sql.configuration import Configuration
+from kote.sql.environment import Captures, Reads, Registered, StatementEnvironment, registration
 from kote.sql.parameters import bind_parameters
 from kote.sql.running import sql_errors
-from kote.sql.statements import changes, definitions, insertion
+from kote.sql.statements import changes, copying, definitions, insertion
+from kote.sql.statements.many_rows import as_one_insert
 from kote.sql.statements.outcome import Outcome, succeeded
 from kote.sql.syntax import statements
 from kote.sql.syntax.nesting import deep_stack
@@ -22,6 +31,7 @@ from kote.sql.syntax.statements import Statement
 from kote.sql.syntax.trees import refuse
 
 _MOST_PLANS = 256
+_DISCARDED_ROWS = 1 << 20
 _WRITERS: dict[type, Callable[[Any, Catalog, Context], Outcome]] = {
     statements.CreateTable: definitions.create_table,
     statements.CreateFromQuery: definitions.create_from_query,
@@ -29,6 +39,7 @@ _WRITERS: dict[type, Callable[[Any, Catalog, Context], Outcome]] = {
     statements.Drop: definitions.drop,
     statements.Insert: insertion.insert,
     statements.Change: changes.change,
+    statements.Copy: copying.copy_from,
 }
 
 
@@ -37,75 +48,227 @@ class _Transaction(NamedTuple):
     current: Catalog
 
 
+class Bound(NamedTuple):
+    """A query's plan, and what it was made from."""
+
+    rows: Rows
+    catalog: Catalog
+    registered: Mapping[str, Registered]
+    reads: Reads
+    is_repeatable: bool
+
+
 class Session:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, configuration: Configuration, read_only: bool) -> None:
         self.database = database
+        self.configuration = configuration
+        self.read_only = read_only
+        self.is_closed = False
+        self.registered: Mapping[str, Registered] = {}
+        """Replaced at every change, as a catalog is."""
         self._transaction: _Transaction | None = None
-        self._plans: tuple[Catalog, dict[Query, Rows]] = ({}, {})
-        """Queries that are already bound, and the catalog for which they hold."""
+        self._plans: dict[Statement, Bound] = {}
+        """Queries of nothing but the catalog, which are bound already."""
+        self._plans_catalog: Catalog = {}
+        self._unspent: Captures | None = None
+        """The streams that the last statement read, if it then failed."""
 
     @property
     def catalog(self) -> Catalog:
-        return self._transaction.current if self._transaction else self.database.catalog
+        self.check_open()
+        transaction = self._transaction
+        return transaction.current if transaction else self.database.catalog
+
+    @property
+    def in_transaction(self) -> bool:
+        return self._transaction is not None
+
+    def check_open(self) -> None:
+        if self.is_closed:
+            raise ConnectionException("Connection Error: the connection is closed")
+
+    def close(self) -> None:
+        self.is_closed = True
+        self.database, self.registered, self._plans_catalog = Database(), {}, {}
+        self._transaction, self._plans, self._unspent = None, {}, None
+
+    def register(self, name: str, value: object) -> None:
+        self.check_open()
+        self.registered = {**self.registered, name.lower(): registration(value, name)}
+
+    def unregister(self, name: str) -> None:
+        self.check_open()
+        self.registered = {key: it for key, it in self.registered.items() if key != name.lower()}
 
     def execute(self, statement: Statement, parameters: object = None) -> Rows:
         """A query is only bound. Any other statement has taken effect, or raised and had none."""
-        catalog, plans = self._plans
-        if not parameters and catalog is self.catalog and statement in plans:
-            return plans[statement]
-        with sql_errors, deep_stack:
-            values = bind_parameters(statement, parameters)
-            writer = _WRITERS.get(type(statement))
-            if writer is None:
-                return self._read(statement, StatementEnvironment(self.catalog, values))
+        if parameters is None and (known := self.known(statement)):
+            return known.rows
+        return self._execute(statement, self.captures_for(statement, parameters))
+
+    def run_whole(self, statement: Statement, captures: Captures) -> Rows:
+        """The same, but a query runs too, for its errors."""
+        rows = self._execute(statement, captures)
+        if isinstance(statement, Query):
+            with sql_errors, streamed(rows.plan, rows.exprs) as stream:
+                while stream.next(_DISCARDED_ROWS):
+                    pass
+        return rows
+
+    def _execute(self, statement: Statement, captures: Captures) -> Rows:
+        if isinstance(statement, Query):
+            return self.bind(statement, captures, sees_caller=True).rows
+        writer = _WRITERS.get(type(statement))
+        if isinstance(statement, statements.Copy) and statement.direction == "to":
+            writer = None
+        with sql_errors, deep_stack, _KeepingStreams(self, captures):
+            if writer is None or self._drops_registered(statement):
+                return self._perform(statement, self._environment(captures, sees_caller=True))
+            if self.read_only:
+                raise InvalidInputException("Invalid Input Error: the connection is read-only")
             with self.database.writing:
-                context = new_context(StatementEnvironment(self.catalog, values))
-                catalog, rows = writer(statement, self.catalog, context)
+                environment = self._environment(captures, sees_caller=True)
+                catalog, rows = writer(statement, environment.catalog, new_context(environment))
                 self._publish(catalog)
                 return rows
 
+    def execute_many(self, statement: Statement, sets: Sequence[object]) -> Rows:
+        """Takes effect for all the sets of parameters, or for none."""
+        with sql_errors:
+            merged = as_one_insert(statement, sets, self.catalog)
+        if merged is not None:
+            return self.execute(merged)
+        with self._atomically():
+            for parameters in sets:
+                rows = self.execute(statement, parameters)
+            return rows
+
+    def captures_for(self, statement: Statement, parameters: object) -> Captures:
+        with sql_errors:
+            return Captures(bind_parameters(statement, parameters))
+
+    def bind(self, query: Query, captures: Captures, *, sees_caller: bool = False) -> Bound:
+        """Variables that the query finds are added to `captures`."""
+        environment = self._environment(captures, sees_caller)
+        context = new_context(environment)
+        with sql_errors, deep_stack, _KeepingStreams(self, captures):
+            rows = bind_query(query, context)
+        reads = environment.reads
+        is_repeatable = context.findings.is_repeatable and not reads.is_foreign
+        bound = Bound(rows, environment.catalog, environment.registered, reads, is_repeatable)
+        if is_repeatable and not reads.is_external and not captures.variables:
+            # A plan of an older catalog would keep its tables in memory.
+            if len(self._plans) >= _MOST_PLANS or self._plans_catalog is not bound.catalog:
+                self._plans, self._plans_catalog = {}, bound.catalog
+            self._plans[query] = bound
+        return bound
+
+    def known(self, query: Statement) -> Bound | None:
+        bound = self._plans.get(query)
+        return bound if bound and self.holds(bound) else None
+
+    def holds(self, bound: Bound) -> bool:
+        """Whether binding its query again would give the same."""
+        is_current = bound.catalog is self.catalog and bound.registered is self.registered
+        return is_current and bound.is_repeatable and bound.reads.are_files_unchanged()
+
+    def _environment(self, captures: Captures, sees_caller: bool) -> StatementEnvironment:
+        caller = _caller() if sees_caller and self.configuration.finds_variables else None
+        unspent, self._unspent = self._unspent, None
+        if unspent and caller:
+            scope = {**caller.f_globals, **caller.f_locals}
+            for name, stream in unspent.objects.items():
+                if scope.get(name) is stream and is_single_use(stream):
+                    captures.variables[name], captures.objects[name] = (
+                        unspent.variables[name],
+                        stream,
+                    )
+        return StatementEnvironment(
+            self.catalog, self.registered, captures, Reads(), caller, self, self.database
+        )
+
     def _publish(self, catalog: Catalog) -> None:
-        self._plans = (catalog, {})
+        self._plans, self._plans_catalog = {}, {}
         if self._transaction:
             self._transaction = self._transaction._replace(current=catalog)
         else:
             self.database.catalog = catalog
 
-    def _read(self, statement: Statement, environment: StatementEnvironment) -> Rows:
+    def _drops_registered(self, statement: Statement) -> bool:
+        if not isinstance(statement, statements.Drop):
+            return False
+        return statement.kind == "view" and key_of(statement.name) in self.registered
+
+    def _perform(self, statement: Statement, environment: StatementEnvironment) -> Rows:
+        """What leaves the catalog as it is."""
         context = new_context(environment)
         match statement:
-            case Query():
-                rows = bind_query(statement, context)
-                if context.findings.is_repeatable and environment.used_only_catalog:
-                    self._remember(statement, rows, environment.catalog)
-                return rows
             case statements.Explain():
                 rows = bind_query(statement.query, context)
                 key = "analyzed_plan" if statement.analyzes else "physical_plan"
                 text = explain_rows(rows, statement.analyzes)
                 return text_rows(["explain_key", "explain_value"], [[key, text]])
             case statements.ShowTables():
-                names = sorted(entry.name for entry in environment.catalog.values())
-                return text_rows(["name"], [[name] for name in names])
+                return text_rows(["name"], [[name] for name in environment.table_names()])
+            case statements.Copy():
+                return copying.copy_to(statement, context)
             case statements.Transaction():
                 self.transact(statement.action)
-                return succeeded()
-        refuse(type(statement).__name__.upper())
-
-    def _remember(self, query: Query, rows: Rows, catalog: Catalog) -> None:
-        if self._plans[0] is not catalog or len(self._plans[1]) >= _MOST_PLANS:
-            self._plans = (catalog, {})
-        self._plans[1][query] = rows
+            case statements.Drop():
+                self.unregister(statement.name.parts[-1])
+            case statements.SetOption():
+                given = statement.value and constant_of(statement.value, context, "A setting")
+                self.configuration.set(statement.name, given and scalars.python_value(given))
+            case _:
+                refuse(type(statement).__name__.upper())
+        return succeeded()
 
     def transact(self, action: str) -> None:
-        transaction = self._transaction
-        if (action == "begin") == (transaction is not None):
-            state = "has already begun" if transaction else "has not begun"
-            raise TransactionException(f"Transaction Error: a transaction {state}")
-        self._transaction = _Transaction(self.catalog, self.catalog) if action == "begin" else None
-        if transaction and action == "commit":
-            self.database.commit(*transaction)
+        with self.database.writing:
+            catalog, transaction = self.catalog, self._transaction
+            if (action == "begin") == (transaction is not None):
+                state = "has already begun" if transaction else "has not begun"
+                raise TransactionException(f"Transaction Error: a transaction {state}")
+            self._transaction = _Transaction(catalog, catalog) if action == "begin" else None
+            if transaction and action == "commit":
+                self.database.commit(*transaction)
+
+    @contextlib.contextmanager
+    def _atomically(self) -> Iterator[None]:
+        with self.database.writing:
+            outer = self._transaction
+            self._transaction = outer or _Transaction(self.catalog, self.catalog)
+            try:
+                yield
+            except BaseException:
+                self._transaction = outer
+                raise
+            if outer is None and self._transaction:
+                self.transact("commit")
+
+
+class _KeepingStreams(NamedTuple):
+    """A statement that fails must not cost the rows of a stream: the next one may have them."""
+
+    session: Session
+    captures: Captures
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, Error) and any(map(is_single_use, self.captures.objects.values())):
+            self.session._unspent = self.captures
+
+
+def _caller() -> FrameType | None:
+    """The innermost frame that is not kote's own."""
+    frame: FrameType | None = sys._getframe(3)
+    while frame and str(frame.f_globals.get("__name__")).partition(".")[0] == "kote":
+        frame = frame.f_back
+    return frame
 
 
 def explain_rows(rows: Rows, analyze: bool) -> str:
-    return _engine.explain(rows.plan, rows.exprs, rows.names, engine_settings(), analyze)
+    with sql_errors:
+        return _engine.explain(rows.plan, rows.exprs, rows.names, engine_settings(), analyze)

@@ -118,7 +118,7 @@ class Column:
         """The short table of objects that the rows pick from, as booleans with gaps do."""
         if self.dtype != np.dtype(object) or self.expr.type != INT64 or self._carried is None:
             return None
-        table = _carried_values(self)
+        table = self.carried_values()
         is_table = self._home is None and 0 < len(table) <= _FEW_OBJECTS
         return table if is_table and set(map(type, table)) <= _PLAIN_OBJECTS else None
 
@@ -149,6 +149,10 @@ class Column:
             # Positions that have been through a join may have gaps, which are NaN and not NaT.
             if values.type == STRING or self._home is not None:
                 self._expr = values
+
+    def carried_values(self) -> Values:
+        """The array that a carried column's positions are in."""
+        return None if self._carried is None else self._carried[0].values(self._carried[1])
 
     def settled(self) -> "Column":
         """This column, no longer deferred."""
@@ -212,7 +216,7 @@ def compute(rows: Rows, columns: Sequence[Column]) -> list[Values]:
     pairs = [(column, column._open_on(rows)) for column in columns]
     result = rows.run([column.expr if open_ is None else open_.value for column, open_ in pairs])
     return [
-        take_result(result, n, column.dtype, _carried_values(column))
+        take_result(result, n, column.dtype, column.carried_values())
         if open_ is None
         else open_.take(result, n)
         for n, (column, open_) in enumerate(pairs)
@@ -240,7 +244,3 @@ def compute_slots(
             rows.remembered[column] = stored, reservation
     found = [slot for column in columns if (slot := slots[column]) is not None]
     return found, arrays[len(missing) :]
-
-
-def _carried_values(column: Column) -> Values:
-    return None if column._carried is None else column._carried[0].values(column._carried[1])

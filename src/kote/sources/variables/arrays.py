@@ -1,0 +1,114 @@
+"""A column of NumPy or of pandas. NaN and NaT are NULL."""
+
+import sys
+from typing import Any
+
+import pyarrow as pa
+
+from kote import _engine, sql_types
+from kote._engine import Array, Expr, Type
+from kote.errors import NotImplementedException
+from kote.sources.arrow_table import arrow_column
+from kote.sources.table import ColumnReader, TypedExpr
+from kote.sources.variables.objects import object_column
+from kote.sql_types import SqlType
+
+_INT64 = Type("int64")
+_BY_KIND_AND_UNIT = {
+    (type.engine.kind, type.engine.unit): type
+    for type in (
+        *(sql_types.BOOLEAN, sql_types.FLOAT, sql_types.DOUBLE, sql_types.VARCHAR, sql_types.DATE),
+        *(sql_types.TINYINT, sql_types.SMALLINT, sql_types.INTEGER, sql_types.BIGINT),
+        *(sql_types.UTINYINT, sql_types.USMALLINT, sql_types.UINTEGER, sql_types.UBIGINT),
+        *(sql_types.TIMESTAMP_S, sql_types.TIMESTAMP_MS, sql_types.TIMESTAMP),
+        sql_types.TIMESTAMP_NS,
+    )
+} | {("float16", None): sql_types.FLOAT}
+
+
+def array_column(values: Any, name: str) -> ColumnReader:
+    """`values` is a NumPy array, or the `array` of a Series."""
+    numpy = sys.modules["numpy"]
+    dtype = values.dtype
+    if isinstance(values, numpy.ndarray):
+        return _numpy_column(values, name)
+    pandas = sys.modules["pandas"]
+    if isinstance(dtype, pandas.CategoricalDtype):
+        codes = _numpy_column(values.codes, name)
+        decode = category_reader(dtype, name)
+        return lambda rows: decode(codes(rows)[0])
+    if isinstance(dtype, pandas.DatetimeTZDtype):
+        instants = numpy.asarray(values.view(f"M8[{dtype.unit}]"))
+        return _numpy_column(instants, name, zone="UTC")
+    if isinstance(dtype, pandas.PeriodDtype | pandas.IntervalDtype):
+        raise _no_type(dtype, name)
+    if hasattr(values, "__arrow_array__"):
+        return arrow_column(pa.array(values), name)
+    return _numpy_column(numpy.asarray(values), name)
+
+
+def category_reader(dtype: Any, name: str) -> ColumnReader:
+    """Takes a categorical's codes for rows. Text categories make an ENUM, in their order."""
+    categories = dtype.categories
+    if categories.inferred_type != "string" or categories.empty:
+        decode = array_column(categories.array, name)
+        return lambda codes: decode(_engine.cast(codes, _INT64))
+    type = sql_types.enum_of(tuple(categories.tolist()))
+
+    def read(codes: Expr) -> TypedExpr:
+        is_present = _engine.call("ge", codes, _engine.literal(0, codes.type))
+        return _engine.call("only_if", _engine.cast(codes, type.engine), is_present), type
+
+    return read
+
+
+def as_sql(value: Expr) -> TypedExpr:
+    """Of any engine type but a duration, under either rule for missing values."""
+    held = value.type
+    type: SqlType = _BY_KIND_AND_UNIT[held.kind, held.unit]
+    if held.zone:
+        value, type = in_microseconds(value), sql_types.TIMESTAMP_TZ
+    return value if value.type == type.engine else _engine.cast(value, type.engine), type
+
+
+def in_microseconds(time: Expr) -> Expr:
+    held = time.type
+    if held.unit == "us":
+        return time
+    with_sentinel = _engine.cast(time, Type(held.kind, sentinel=True, unit=held.unit))
+    return _engine.rescale_time(with_sentinel, "us")
+
+
+def _numpy_column(values: Any, name: str, zone: str = "") -> ColumnReader:
+    numpy = sys.modules["numpy"]
+    mask = None
+    if type(values) is not numpy.ndarray and hasattr(values, "mask"):
+        values, mask = values.data, numpy.ma.getmaskarray(values)
+    if not values.dtype.isnative:
+        values = values.astype(values.dtype.newbyteorder("="))
+    kind = values.dtype.kind
+    if kind in "OSTU":
+        return object_column(values.astype(object, copy=False), name, mask)
+    if kind not in "biufmM" or values.dtype.itemsize > 8:
+        raise _no_type(values.dtype, name)
+    if kind in "mM" and numpy.datetime_data(values.dtype) not in _TICKS:
+        values = values.astype(f"{kind}8[us]")
+    if kind == "m" or mask is not None:
+        missing = values != values if mask is None else mask | (values != values)
+        return arrow_column(pa.array(values, mask=missing), name)
+    if kind == "M":
+        unit = numpy.datetime_data(values.dtype)[0]
+        held, values = Type("timestamp", sentinel=True, unit=unit, zone=zone), values.view("i8")
+    else:
+        held = Type(values.dtype.name, sentinel=kind == "f")
+    array = Array.from_numpy(values, held, name=name)
+    return lambda rows: as_sql(_engine.lookup(array, rows))
+
+
+_TICKS = {(unit, 1) for unit in ("s", "ms", "us", "ns")}
+
+
+def _no_type(dtype: object, name: str) -> NotImplementedException:
+    return NotImplementedException(
+        f'Not implemented Error: SQL has no type for the column "{name}", which is {dtype}'
+    )
