@@ -1,6 +1,7 @@
 """CSV files in SQL."""
 
 import datetime
+import decimal
 import gzip
 
 import pytest
@@ -103,6 +104,13 @@ def test_a_file_as_people_save_it_gives_the_clean_rows(write, text):
 )
 def test_close_calls(write, text, rows):
     assert read(write(text))[1] == rows
+
+
+def test_types_that_are_asked_for_follow_the_decimal_mark(write):
+    path = write("a;b;c;d;e\n1.234,55;1.500;2,5;7;99999999999999999999\n")
+    _, rows = read(path, ", types=['decimal(9, 2)', 'int', 'int', 'double']")
+    assert rows == [(decimal.Decimal("1234.55"), 1500, 3, 7.0, 1e20)]
+    assert read(write("a;b\n7;99999999999999999999\n"), ", types=['double']")[1] == [(7.0, 1e20)]
 
 
 def test_evidence_may_come_in_the_last_row(write):

@@ -73,7 +73,7 @@ ByteRange ChunkCutter::cut(size_t slice, ChunkBuffer& buffer, const std::functio
     lock.lock();
   }
   ByteRange records{next_record_, next_record_};
-  with_best_bytes([&]<class Bytes>() {
+  with_best_bytes([&]<class Bytes> {
     StructureScanner scanner = scanner_;
     size_t end = 0;
     for (size_t at = first; at < size; at += kWordBytes) {

@@ -219,10 +219,11 @@ void ColumnBuilder::find_witnesses(Fields fields) {
     next_witness_ = row + (request_.witness_rows / 4);
   }
   // The last rows of all may be a short run of their own.
-  for (row = end;
-       row-- > size_ && !findings_.witnesses.empty() && row > findings_.witnesses.back();) {
-    if (!is_witness(row)) continue;
-    last_witness_ = row;
+  if (findings_.witnesses.empty()) return;
+  const size_t first = std::max(size_, findings_.witnesses.back() + 1);
+  for (row = end; row > first; --row) {
+    if (!is_witness(row - 1)) continue;
+    last_witness_ = row - 1;
     break;
   }
 }

@@ -5,7 +5,7 @@ namespace {
 
 constexpr size_t kMinRowsPerEntry = 4;
 /// Beyond this, a look-up misses every cache and costs more than it saves.
-constexpr size_t kMaxEntries = size_t{1} << 21;
+constexpr size_t kMaxEntries = size_t{1} << 20;
 
 Buffer unpacked_codes(const Segment& codes) {
   Buffer unpacked = Buffer::of<int64_t>(codes.size);

@@ -30,7 +30,7 @@ class DigitPairs {
 
 std::optional<IsoTime> parse_iso_time(std::string_view text) {
   if (text.size() < 10) return std::nullopt;
-  const DigitPairs head(text.data(), "0000-00-");
+  const DigitPairs head(&text.front(), "0000-00-");
   const DigitPairs tail(text.data() + 2, "00-00-00");
   const auto year = static_cast<int>((100 * head.at(0)) + head.at(2));
   const std::chrono::year_month_day date{std::chrono::year(year), std::chrono::month(tail.at(3)),

@@ -82,7 +82,9 @@ inline uint64_t combine(uint64_t word) {
     }
     return scaled;
   }();
-  if (mantissa <= uint64_t{1} << 53) {  // Both operands are exact, so there is one rounding.
+  // Floats that are written in full lie on both sides of 2^53, and all take the second way.
+  const uint64_t largest_divided = decimals < 14 ? uint64_t{1} << 53 : 0;
+  if (mantissa <= largest_divided) {  // Both operands are exact, so there is one rounding.
     value = static_cast<double>(static_cast<int64_t>(mantissa)) / kDivisors[decimals];
     return true;
   }

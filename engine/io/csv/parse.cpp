@@ -164,7 +164,7 @@ class Parser {
         tokenizer.take_column(request_.columns[column].field, worker.fields.data());
         while (const std::string_view* misfit = worker.builders[column].append(worker.fields)) {
           rule_out(column, std::exchange(chunk.pieces[column].reading, kNoReading),
-                   {tokenizer.offset_of(misfit->data()), std::string(*misfit)});
+                   {tokenizer.offset_of(*misfit), std::string(*misfit)});
           if (num_rows != 0 || !start(chunk, worker, column)) return true;
         }
         return false;

@@ -1,6 +1,7 @@
 #include "io/csv/segment.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "column/cpu.h"
@@ -9,7 +10,7 @@
 namespace kote::csv {
 namespace {
 
-constexpr double kMaxDivisor = 1e8;
+constexpr std::array kDivisors{1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8};
 /// Adding this to a double leaves the nearest integer in the low bits of the sum.
 constexpr double kRounder = 0x1.8p52;
 constexpr size_t kFloatSample = 64;
@@ -53,10 +54,10 @@ bool are_decimals(std::span<const int64_t> bits, double divisor) {
 std::optional<double> find_divisor(std::span<const int64_t> bits) {
   const auto sample = bits.first(std::min(bits.size(), kFloatSample));
   int tries = 0;
-  for (double divisor = 1; divisor <= kMaxDivisor && tries < 2; divisor *= 10) {
+  for (const double divisor : kDivisors) {
     if (!are_decimals(sample, divisor)) continue;
     if (are_decimals(bits, divisor)) return divisor;
-    ++tries;
+    if (++tries == 2) break;
   }
   return std::nullopt;
 }

@@ -13,7 +13,7 @@ namespace {
 /// Writes the position of each bit, and up to 11 more that mean nothing. Few branches depend on
 /// how many bits there are.
 [[gnu::always_inline]] inline void write_positions(uint64_t bits, uint32_t base, uint32_t* out) {
-  const auto write_some = [&]<int kCount>() {
+  const auto write_some = [&]<int kCount> {
 #pragma GCC unroll 12
     for (int i = 0; i < kCount; ++i) {
       // With a bit that is always set, the count needs no branch for zero.
@@ -58,7 +58,7 @@ bool Tokenizer::next_block(size_t num_fields) {
 void Tokenizer::scan(size_t num_fields) {
   const size_t room = 1 + std::min(num_fields, size_) + (2 * kWordBytes);
   if (room > ends_.size()) ends_.extend(room - ends_.size());
-  with_best_bytes([&]<class Bytes>() {
+  with_best_bytes([&]<class Bytes> {
     StructureScanner scanner = scanner_;
     uint32_t* const found = ends_.data() + 1;
     const char* const text = text_;
@@ -111,9 +111,8 @@ void Tokenizer::check_encoding() {
   oddities_.has_nul |= block.find('\0') != std::string_view::npos;
   if (is_utf8(block)) return;
   for (size_t i = 0; i < num_ends_; ++i) {
-    const char* field = text_ + uint32_t{ends_[i] + 1};
-    if (!is_utf8({field, text_ + ends_[i + 1]}))
-      throw Malformed(offset_of(field), "the text is not valid UTF-8");
+    const std::string_view field(text_ + uint32_t{ends_[i] + 1}, text_ + ends_[i + 1]);
+    if (!is_utf8(field)) throw Malformed(offset_of(field), "the text is not valid UTF-8");
   }
 }
 

@@ -35,7 +35,7 @@ class Tokenizer {
   /// The value of one field in each row. Ask only once.
   void take_column(size_t field, std::string_view* values) const;
 
-  size_t offset_of(const char* byte) const { return offset_ + (byte - text_); }
+  size_t offset_of(std::string_view field) const { return offset_ + (field.data() - text_); }
   const Oddities& oddities() const { return oddities_; }
 
  private:

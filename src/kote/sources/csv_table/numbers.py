@@ -38,11 +38,10 @@ def ways_for(asked: SqlType | None, options: Options, point: str | None = None) 
     times = [] if has_formats else [Way("time")]
     if asked is None:
         return [TEXT] if options.all_text else [*numbers, Way("boolean"), *times, TEXT]
-    if asked.is_integer or asked.id == "DOUBLE":
-        kind = "integer" if asked.is_integer else "float"
+    if asked.is_number:
         # A plus and leading zeros are no sign of a code in a column that is said to be numbers.
-        lenient = Way(kind, None if asked.is_integer else point or ".", is_strict=False)
-        return [lenient, *(way for way in numbers if way.kind == kind and way.point), TEXT]
+        lenient = [Way("integer", is_strict=False), Way("float", point or ".", is_strict=False)]
+        return [*lenient, *numbers[1:], TEXT]
     if asked == BOOLEAN:
         return [Way("boolean"), TEXT]
     return [*times, TEXT] if asked in (DATE, TIMESTAMP, TIMESTAMP_TZ) else [TEXT]

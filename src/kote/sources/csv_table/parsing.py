@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from kote._engine import CsvColumn, CsvRequest, Expr, ParsedCsv, Plan, Table, Type, literal
 from kote.sources.csv import look_up_columns
 from kote.sources.csv_table.layout import Layout
-from kote.sources.csv_table.numbers import Way, ways_for
+from kote.sources.csv_table.numbers import TEXT, Way, ways_for
 from kote.sources.csv_table.options import Options
 from kote.sql_types import BIGINT, DOUBLE, TIMESTAMP, VARCHAR, SqlType
 
@@ -18,7 +18,7 @@ _TYPES = {
     "time": TIMESTAMP.engine,
     "text": VARCHAR.engine,
 }
-_EITHER_WAY = re.compile(r"\s*-?(\d+|[1-9]\d{0,2}[.,]\d{3})\s*")
+_EITHER_WAY = re.compile(r"\s*[-+]?(\d+(e[-+]?\d+)?|[1-9]\d{0,2}[.,]\d{3}|nan|inf)\s*", re.I)
 
 
 @dataclass(eq=False)
@@ -32,6 +32,8 @@ class FileColumn:
     found: list[CsvColumn] = field(default_factory=list)
     misfit: tuple[Layout, int, str] | None = None
     """The value that ruled out the last of the ways before it."""
+    written: Way | None = None
+    """How its numbers are written, if they are left as text for an exact cast."""
     is_ambiguous: bool = False
     """Its numbers have other values with the other decimal mark, and nothing says which holds."""
 
@@ -53,10 +55,19 @@ class FileColumn:
 class ParsedFiles:
     def __init__(self, files: Sequence[Layout], columns: Sequence[FileColumn], options: Options):
         self._files, self._columns, self._options = files, columns, options
+        self._has_semicolons = any(layout.delimiter == ";" for layout in files)
         for column in columns:
             column.ways = ways_for(column.asked, options)
+            if column.asked and column.asked.id == "DECIMAL" and self._is_written_plainly(column):
+                column.ways = [TEXT]
         self._parsed = self._parse_alike(columns)
-        if options.point is None and options.thousands is None and self._settle_decimal_mark():
+        taken = [column.ways[0] for column in columns]
+        if options.point is None and options.thousands is None:
+            self._settle_decimal_mark()
+        for column in columns:
+            if column.ways[0].kind == "float" and column.asked not in (None, DOUBLE):
+                column.written, column.ways, column.misfit = column.ways[0], [TEXT], None
+        if taken != [column.ways[0] for column in columns]:
             self._parsed = {}
             self._parsed = self._parse_alike(columns)
 
@@ -116,33 +127,36 @@ class ParsedFiles:
                 column.misfit = layout, *max(misfits)
         return parsed
 
-    def _settle_decimal_mark(self) -> bool:
-        """1.234 and 1,234 follow the columns that leave no doubt. True if a column must change."""
-        marked = [column for column in self._columns if column.ways[0].point]
-        has_semicolons = any(layout.delimiter == ";" for layout in self._files)
-        has_commas = any(column.ways[0].point == "," for column in marked)
-        # Where nothing hints at decimal commas, 1.234 is what it is in SQL.
+    def _is_written_plainly(self, column: FileColumn) -> bool:
+        cells, options = "".join(column.cells()), self._options
+        is_unstated = options.point in (None, ".") and not options.thousands
+        return is_unstated and not self._has_semicolons and not set(cells) & set(",'")
+
+    def _settle_decimal_mark(self) -> None:
+        """1.234 and 1,234 follow the columns that leave no doubt."""
+        marked = [it for it in self._columns if it.ways[0].point and not it.is_empty]
+        hints_at_commas = self._has_semicolons or any(it.ways[0].point == "," for it in marked)
         rivals = {
-            column: FileColumn(
-                column.name, column.asked, column.fields, ways_for(column.asked, self._options, ",")
-            )
-            for column in marked
-            if column.ways[0].point == "."
-            and not column.is_empty
-            and (has_semicolons or has_commas or column.ways[0].thousands)
-            and (has_semicolons or has_commas or not _shows_thousands(column.cells()))
-            and all(c in self._options.nulls or _EITHER_WAY.fullmatch(c) for c in column.cells())
+            it: FileColumn(it.name, it.asked, it.fields, ways_for(it.asked, self._options, ","))
+            for it in marked
+            if it.ways[0].point == "." and self._may_be_in_doubt(it, hints_at_commas)
         }
         if rivals:
             self._parse_alike(list(rivals.values()))
-        doubtful = [column for column, rival in rivals.items() if rival.ways[0].point == ","]
-        marks = {it.ways[0].point for it in marked if it not in doubtful and not it.is_empty}
-        for column in doubtful:
-            is_plain = not column.ways[0].thousands and not has_semicolons
-            column.is_ambiguous = len(marks) != 1 and not is_plain
+        either_way = {it: rival.ways for it, rival in rivals.items() if rival.ways[0].point == ","}
+        marks = {it.ways[0].point for it in marked if it not in either_way}
+        for column, ways in either_way.items():
             if marks == {","}:
-                column.ways = rivals[column].ways
-        return bool(doubtful) and marks == {","}
+                column.ways = ways
+            elif column.ways[0].thousands or (ways[0].thousands and self._has_semicolons):
+                column.is_ambiguous = len(marks) != 1
+
+    def _may_be_in_doubt(self, column: FileColumn, hints_at_commas: bool) -> bool:
+        """Without a hint, 1.234 is what it is in SQL."""
+        cells = [cell for cell in column.cells() if cell not in self._options.nulls]
+        if not hints_at_commas and (not column.ways[0].thousands or _shows_thousands(cells)):
+            return False
+        return all(map(_EITHER_WAY.fullmatch, cells))
 
 
 def _shows_thousands(cells: list[str]) -> bool:

@@ -17,6 +17,7 @@ from kote.sql_types import BIGINT, BOOLEAN, DATE, DOUBLE, TIMESTAMP, TIMESTAMP_T
 
 _LAYOUTS_WITH_Z = 0xFF00
 _ONLY_DAYS = 1
+_SPACES = " \u00a0\u202f"
 _ADVICE = {
     "UTF-8": "Name the file's encoding, as in encoding='latin-1' or encoding='utf-16'.",
     "fields": "Pad short rows with null_padding=true, or give skip= or delim=.",
@@ -152,9 +153,11 @@ class _Typer:
                     f'{text!r} in column "{column.name}" is not a {column.asked}'
                 )
         value, replace = self._values[column], _engine.TextFunction.replace
-        if self._options.thousands:
-            value = replace(self._options.thousands, "", None)(value)
-        return replace(",", ".", None)(value) if self._options.point == "," else value
+        if (way := column.written) is None:
+            return value
+        for mark in _SPACES if way.thousands == " " else way.thousands or "":
+            value = replace(mark, "", None)(value)
+        return replace(",", ".", None)(value) if way.point == "," else value
 
     def _may_hold_times(self, column: FileColumn) -> bool:
         if column.ways[0].kind != "text":

@@ -14,10 +14,14 @@ from kote.pandas.face.warned import rehearse
 from kote.pandas.internals import NO_DEFAULT
 from kote.pandas.lowerings.read_csv.arguments import Arguments, is_count
 from kote.pandas.plans import Decline
+from kote.settings import options
 from kote.sources.csv import CsvText
 
 _COLLECTIONS = (list, tuple, set, frozenset, range, np.ndarray, pandas.Index)
 _ABOUT_THE_SOURCE = ("encoding", "compression", "memory_map", "sep", "delimiter")
+
+# Below this share of `min_rows`, what each column costs outweighs what its rows save.
+_FEW_ROWS = 0.05
 
 Record = tuple[int, int, list[bytes]]
 
@@ -45,6 +49,8 @@ class Layout:
         *above, (begin, end, first) = self._first_records(1 if header is None else header + 2)
         if not first or (above and not above[-1][2]):
             raise Decline("the header or the first row is blank")
+        if (text.file.size - begin) / (end - begin) < options.min_rows * _FEW_ROWS:
+            raise Decline("the file has few rows", row_work=False)
         self.first_row = self._rehearse(end)
 
         self.has_repeated_names = False

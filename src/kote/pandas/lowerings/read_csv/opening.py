@@ -14,7 +14,7 @@ from kote.settings import options
 from kote.sources.csv import CsvText
 
 # With fewer bytes than this for each of `min_rows`, pandas is done before the engine has started.
-_SMALL_BYTES_PER_ROW = 5
+_SMALL_BYTES_PER_ROW = 10
 _SMALL = "the file is small"
 
 
@@ -42,7 +42,7 @@ def decline_if_small(source: Any) -> None:
                 source.seek(start)
         else:
             raise Decline("the buffer could not be handed to pandas after all")
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, AttributeError) as error:
         raise Decline(str(error)) from None
     if size < max(least, 1) and (path is not None or least > 0):
         raise Decline(_SMALL, row_work=False)
