@@ -1,6 +1,7 @@
 """ASOF JOIN: each left row with the nearest right row that its one inequality allows."""
 
 from kote import _engine
+from kote._engine import Expr
 from kote.errors import BinderException
 from kote.sql import scalars
 from kote.sql.binder.context import Context
@@ -33,7 +34,7 @@ def join_as_of(
             refuse("a condition of ASOF JOIN that does not compare one side with the other")
         return sides.pop()
 
-    comparisons = []
+    comparisons: list[tuple[str, Expr, Expr]] = []
     for term in terms:
         if not isinstance(term, Call) or term.name not in _MIRRORED:
             refuse("a condition of ASOF JOIN that is not a comparison")
@@ -42,8 +43,8 @@ def join_as_of(
         if sides[0] == sides[1]:
             refuse("a condition of ASOF JOIN that does not compare one side with the other")
         name = ">=" if node.using and term is terms[-1] else term.name
-        keys = [scalars.sort_key(value) for value in pair]
-        comparisons.append((_MIRRORED[name], *keys[::-1]) if sides[0] else (name, *keys))
+        first, second = map(scalars.sort_key, pair)
+        comparisons.append((_MIRRORED[name], second, first) if sides[0] else (name, first, second))
     comparisons.sort(key=lambda comparison: comparison[0] != "=")
     if sum(comparison[0] != "=" for comparison in comparisons) != 1:
         raise BinderException("Binder Error: ASOF JOIN needs exactly one inequality")

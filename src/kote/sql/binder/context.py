@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
+from kote.errors import BinderException
 from kote.sources.table import SourceTable
 from kote.sql.binder.correlation import Correlation
 from kote.sql.binder.rows import Rows
@@ -61,13 +62,16 @@ class Context:
     findings: Findings = field(default_factory=Findings)
     common_tables: Mapping[str, Callable[["Context"], Rows]] = field(default_factory=dict)
     correlation: Correlation | None = None
-    depth: int = 0
+    views: tuple[Query, ...] = ()
+    """Those being bound, from the outermost."""
 
     def within(self, correlation: Correlation | None) -> "Context":
         return replace(self, correlation=correlation)
 
     def for_view(self, view: View) -> "Context":
-        if self.depth >= MAX_NESTING:
+        if len(self.views) >= MAX_NESTING:
             raise too_deep()
+        if view.environment is None and view.query in self.views:
+            raise BinderException("Binder Error: a view refers to itself")
         environment = view.environment or self.environment
-        return Context(environment, self.bind_query, self.findings, depth=self.depth + 1)
+        return Context(environment, self.bind_query, self.findings, views=(*self.views, view.query))

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 
 from kote import _engine
 from kote._engine import Expr, Plan
-from kote.sql.binder.rows import Rows, join, shared
+from kote.sql.binder.rows import Rows, join
 from kote.sql.syntax.nodes import Node
 from kote.sql.value import Value
 
@@ -60,8 +60,8 @@ class Correlation:
         """A new start, for a subquery known to use `names`."""
         used = {parts: value for parts in names if (value := self.find_outer(parts))}
         keys = [value.expr for value in used.values()]
-        outer.plan = shared(outer.plan)
-        domain = shared(outer.plan.aggregate(keys, []))
+        outer.plan = outer.plan.shared()
+        domain = outer.plan.aggregate(keys, []).shared()
         return Correlation(self.find_outer, used=used, outer_keys=keys, domain=domain)
 
     def conditions(self, keys: list[Expr]) -> list[Expr]:

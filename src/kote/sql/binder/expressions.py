@@ -121,7 +121,10 @@ class Expressions:
             case nodes.Parameter():
                 return self.context.environment.parameter(node.key)
             case nodes.Subquery():
-                return bind_subquery(node, self)
+                was_lifting, self.is_lifting = self.is_lifting, False
+                value = bind_subquery(node, self)
+                self.is_lifting = was_lifting
+                return value
             case nodes.Position():
                 visible = [column for column in self.scope.columns if not column.is_hidden]
                 if not 1 <= node.number <= len(visible):

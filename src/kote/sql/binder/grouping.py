@@ -1,7 +1,6 @@
 """GROUP BY, aggregates, and the expressions that come after them."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import fields
 
 from kote import _engine
 from kote._engine import Expr, Plan
@@ -10,7 +9,7 @@ from kote.sql import analytics, scalars
 from kote.sql.binder.correlation import Parts
 from kote.sql.binder.expressions import Expressions, extract
 from kote.sql.binder.ordering import listed_position
-from kote.sql.binder.rows import TRUE, Column, Rows, join, shared
+from kote.sql.binder.rows import TRUE, Column, Rows, join
 from kote.sql.binder.scope import Found
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import Call, Expression, Grouping, Item, Node
@@ -29,13 +28,17 @@ def aggregates_in(node: Node) -> list[Call]:
     ]
 
 
+class _Compound:
+    """The shape of anything but a column."""
+
+
 class Shapes:
     """Gives expressions that mean the same an equal shape, however their columns are spelled."""
 
     def __init__(self, binder: Expressions) -> None:
         self._scope = binder.scope
         self._aliases = dict(binder.aliases)
-        self._numbers: dict[Hashable, int] = {}
+        self._compounds: dict[Hashable, _Compound] = {}
         self._known: dict[Node, Hashable] = {}
 
     def of(self, member: object) -> Hashable:
@@ -56,8 +59,8 @@ class Shapes:
         if isinstance(node, nodes.Subquery):
             parts: Hashable = node.kind, node.text, node.operator, self.of(node.operand)
         else:
-            parts = tuple([self.of(getattr(node, it.name)) for it in fields(node)])  # type: ignore[arg-type]
-        return type(node), self._numbers.setdefault(parts, len(self._numbers))
+            parts = self.of(tuple(node.contents().values()))
+        return self._compounds.setdefault((type(node).__name__, parts), _Compound())
 
     def _of_name(self, name: nodes.Name) -> Hashable:
         found = (name.column, ()) if isinstance(name, Found) else self._scope.find(name.parts)
@@ -81,9 +84,7 @@ class GroupedExpressions(Expressions):
         super().__init__(rows, before.context, scope=before.scope)
         self._shapes = shapes
         self._keys = keys
-        self._has_compound_keys = any(
-            isinstance(shape, tuple) and isinstance(shape[0], type) for shape in keys
-        )
+        self._has_compound_keys = any(isinstance(shape, _Compound) for shape in keys)
         self.flags: dict[Hashable, Expr] = {}
         """For each key that some grouping set leaves out, 1 in the rows of those sets."""
 
@@ -126,7 +127,7 @@ def group(
     sets = [{shapes.of(written[place]) for place in each} for each in chosen]
 
     rows = binder.rows
-    source = rows.plan if len(sets) == 1 else shared(rows.plan)
+    source = rows.plan if len(sets) == 1 else rows.plan.shared()
     parts = [_grouping_set(binder, source, keys, each, list(bound.values())) for each in sets]
     partial = [shape for shape in keys if any(shape not in each for each in sets)]
     grouped = parts[0]
@@ -217,7 +218,7 @@ def _grouping_set(
 def group_by_values(
     rows: Rows, values: Sequence[Value], calls: Sequence[analytics.BoundCall] = ()
 ) -> Rows:
-    """Unnamed columns: `values`, once for each distinct combination, then the results of `calls`."""
+    """Unnamed columns: each distinct combination of `values`, then the results of `calls`."""
     keys = [scalars.sort_key(value) for value in values]
     # Where a key is not the value itself, one of the group's values stands for it.
     stand_ins = [

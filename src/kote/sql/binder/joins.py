@@ -11,7 +11,7 @@ from kote.sql.binder.as_of import join_as_of
 from kote.sql.binder.context import Context
 from kote.sql.binder.expressions import Expressions
 from kote.sql.binder.filters import apply_filter, extends_plan, terms_of
-from kote.sql.binder.rows import Column, Rows, join, shared
+from kote.sql.binder.rows import Column, Rows, join
 from kote.sql.binder.scope import Found, Scope
 from kote.sql.binder.subqueries import correlate
 from kote.sql.binder.table_functions import ROW_MAKERS, spread_list
@@ -40,7 +40,7 @@ def bind_join(node: Join, context: Context, bind: Callable[[Source, Context], Ro
     _check_names(left, right)
     pairs = _shared_columns(node, left, right)
     equalities = [nodes.operator("=", *(Found((it.name,), it) for it in pair)) for pair in pairs]
-    terms = terms_of(node.on) if node.on else equalities
+    terms: list[Expression] = terms_of(node.on) if node.on else [*equalities]
     if links and (node.kind in ("right", "full") or node.method in ("asof", "positional")):
         refuse(f"{(node.method or node.kind).upper()} JOIN with a side that depends on other rows")
 
@@ -106,7 +106,7 @@ def _shared_columns(node: Join, left: Rows, right: Rows) -> list[tuple[Column, C
             raise scope.unknown((name,))
         return found[0]
 
-    scopes = (Scope(left.columns), Scope(right.columns)) if names else ()
+    scopes = [Scope(side.columns) for side in (left, right) if names]
     return [(find(scopes[0], name), find(scopes[1], name)) for name in names]
 
 
@@ -138,7 +138,7 @@ def _through_pairs(
         if context.correlation:
             context.correlation.attach(left)
         plan, number = left.plan.number_rows()
-        left.plan = shared(plan)
+        left.plan = plan.shared()
     pairs = _joined("inner", left, right, links)
     moved = dict(zip(left.columns + right.columns, pairs.columns, strict=True))
     for term in terms:

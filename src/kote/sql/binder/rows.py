@@ -68,15 +68,11 @@ class Rows:
     def shared(self) -> "Rows":
         """To be used more than once in a plan. All uses see the same rows."""
         rows = self.projected()
-        rows.plan = shared(rows.plan)
+        rows.plan = rows.plan.shared()
         return rows
 
     def with_values(self, values: Iterable[Value]) -> "Rows":
         return Rows(self.plan, list(map(Column, self.names, values)), self.keys)
-
-
-def shared(plan: Plan) -> Plan:
-    return plan.shared()
 
 
 def one_row() -> Rows:

@@ -20,7 +20,7 @@ def apply_sample(rows: Rows, sample: nodes.Sample, context: Context) -> Rows:
     )
     amount = size.expr.value
     if not isinstance(amount, float) or amount < 0 or (sample.is_percentage and amount > 100):
-        raise BinderException(f"Binder Error: a sample cannot have the size {amount}")
+        raise BinderException(f"Binder Error: a sample cannot have the size {amount!r}")
     context.findings.is_repeatable &= sample.seed is not None
     plan, number = rows.plan.number_rows()
     draw = scalars.random_value(

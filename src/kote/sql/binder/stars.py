@@ -1,7 +1,6 @@
 """The columns that `*` and `COLUMNS` stand for."""
 
 import re
-from dataclasses import fields, replace
 from typing import Any
 
 from kote.errors import BinderException
@@ -111,7 +110,6 @@ def _substituted(member: Any, replacements: dict[Node, Expression]) -> Any:
         return member
     if member in replacements:
         return replacements[member]
-    changed = {
-        it.name: _substituted(getattr(member, it.name), replacements) for it in fields(member)
-    }  # type: ignore[arg-type]
-    return replace(member, **changed)  # type: ignore[type-var]
+    return type(member)(
+        **{name: _substituted(each, replacements) for name, each in member.contents().items()}
+    )

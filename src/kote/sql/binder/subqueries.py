@@ -9,7 +9,7 @@ from kote.errors import BinderException
 from kote.sql import analytics, scalars
 from kote.sql.binder.context import Context
 from kote.sql.binder.correlation import Correlation, Parts
-from kote.sql.binder.rows import TRUE, Rows, all_true, join, shared
+from kote.sql.binder.rows import TRUE, Rows, all_true, join
 from kote.sql.syntax.nodes import Call, Expression, Node, Query, Subquery
 from kote.sql.value import Value
 from kote.sql_types import BIGINT, BOOLEAN
@@ -163,7 +163,7 @@ def _any(
     """True if the comparison is for some row, else NULL if it is that for some row, else false."""
     tests = _comparisons(operator, operands, rows)
     conditions = correlation.conditions(rows.keys)
-    rows.plan = shared(rows.plan)
+    rows.plan = rows.plan.shared()
     if correlation.residual or len(operands) > 1:
         holds = _matches(outer, rows, conditions + tests)
         is_unknown = _matches(

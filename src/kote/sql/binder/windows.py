@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from kote.errors import BinderException
+from kote.errors import BinderException, ParserException
 from kote.sql import analytics, scalars
 from kote.sql.binder.expressions import Expressions
 from kote.sql.syntax import nodes
@@ -24,8 +24,8 @@ def bind_windows(
         if it.over
     ]
     rows = binder.rows
-    for _, window in bound:
-        window.partition[:0] = rows.keys
+    for _, each in bound:
+        each.partition[:0] = rows.keys
     rows.plan, values = analytics.windows(rows.plan, bound)
     binder.known.update(zip(calls, values, strict=True))
 
@@ -35,7 +35,7 @@ def _resolved(window: Window, named: Mapping[str, Window]) -> Window:
         return window
     base = named.get(window.base)
     if base is None:
-        raise BinderException(f'Binder Error: there is no window "{window.base}"')
+        raise ParserException(f'Parser Error: there is no window "{window.base}"')
     if (
         (window.partition and base.partition)
         or (window.order and base.order)

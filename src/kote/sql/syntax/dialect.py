@@ -1,15 +1,17 @@
 """DuckDB's dialect, and the way from text to statements."""
 
 import functools
+import re
 
 from sqlglot import Dialect, ParseError, TokenError
 from sqlglot.dialects.duckdb import DuckDB
 from sqlglot.parsers.duckdb import DuckDBParser
-from sqlglot.tokens import TokenType
+from sqlglot.tokenizer_core import TokenType
 
 from kote.errors import ParserException
 from kote.sql.syntax.changes import read_statement
 from kote.sql.syntax.grammar.clauses import Clauses
+from kote.sql.syntax.grammar.words import syntax_error
 from kote.sql.syntax.nesting import deep_stack, too_deep
 from kote.sql.syntax.statements import Statement
 
@@ -48,11 +50,19 @@ def _parse(sql: str, dialect: type[Dialect]) -> tuple[Statement, ...]:
     except RecursionError:
         raise too_deep() from None
     except TokenError as error:
-        raise ParserException(f"Parser Error: {error.__cause__ or error}") from None
+        raise _unreadable(sql, error) from None
     except ParseError as error:
         if isinstance(error.__cause__, RecursionError):
             raise too_deep() from None
         raise error.__cause__ or ParserException(f"Parser Error: {error}") from None
+
+
+def _unreadable(sql: str, error: TokenError) -> ParserException:
+    """The tokenizer gives the start of an unclosed string only in its message."""
+    unclosed = re.fullmatch(r"Missing (.+) from \d+:(\d+)", str(error.__cause__))
+    if unclosed:
+        return syntax_error(sql, int(unclosed[2]), f"the closing {unclosed[1]} is missing")
+    return syntax_error(sql, error.start or 0, "the text from here on cannot be read")
 
 
 _remembered = functools.lru_cache(maxsize=512)(_parse)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Literal, TypeAlias, dataclass_transform
+from typing import Any, Literal, TypeAlias, dataclass_transform
 
 
 @dataclass_transform(frozen_default=True, eq_default=False)
@@ -12,8 +12,11 @@ class Node:
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True, eq=False)(cls)
 
+    def contents(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}  # type: ignore[arg-type]
+
     def children(self) -> Iterator["Node"]:
-        pending = [getattr(self, field.name) for field in reversed(fields(self))]  # type: ignore[arg-type]
+        pending = list(reversed(self.contents().values()))
         while pending:
             member = pending.pop()
             if isinstance(member, Node):

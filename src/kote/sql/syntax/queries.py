@@ -89,9 +89,7 @@ def read_order(tree: exp.Expr | None) -> tuple[SortKey, ...]:
     if not tree:
         return ()
     keys = []
-    for ordered in clauses(tree, "expressions")[0] or [None]:
-        if ordered is None:
-            raise incomplete("an expression after ORDER BY")
+    for ordered in clauses(tree, "expressions")[0]:
         value, descending, nulls_first = clauses(ordered, "this", "desc", "nulls_first")
         keys.append(SortKey(expression_of(value), bool(descending), bool(nulls_first)))
     return tuple(keys)
@@ -163,8 +161,6 @@ def _select(tree: exp.Select) -> nodes.Select:
         *("expressions", "from_", "joins", "where", "group", "having", "windows", "qualify"),
         *("distinct", "sample", *_MODIFIERS),
     )
-    if not items:
-        raise incomplete("an expression after SELECT")
     if joins and not from_:
         raise incomplete("FROM before JOIN")
     source = read_source(from_.this, joins) if from_ else None
@@ -187,9 +183,7 @@ def _select(tree: exp.Select) -> nodes.Select:
 def _grouping(tree: exp.Group) -> nodes.Grouping:
     elements, by_all, rollups, cubes = clauses(tree, "expressions", "all", "rollup", "cube")
     if not elements:
-        if not by_all:
-            raise incomplete("an expression after GROUP BY")
-        return nodes.Grouping(by_all=True)
+        return nodes.Grouping(by_all=by_all)
     for suffix in [*(rollups or ()), *(cubes or ())]:
         elements = [type(suffix)(expressions=elements)]
     keys: list[Expression] = []

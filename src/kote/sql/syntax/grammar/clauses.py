@@ -1,5 +1,6 @@
 """Where sqlglot's clauses and statements are too lenient, or stay opaque."""
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -15,6 +16,8 @@ from kote.sql.syntax.trees import Parsed, refuse
 
 _QUERY_STARTS = ("select", "with", "values", "from", "table", "describe", "(")
 _LEFT_TO_SQLGLOT = ("create", "drop", "insert", "update", "delete", "truncate")
+_QUALITIES = ("or", "replace", "temp", "temporary", "persistent")
+_OTHER_OBJECTS = ("function", "macro", "schema", "secret", "sequence", "type")
 _UNSUPPORTED = (
     *("alter", "analyze", "attach", "call", "checkpoint", "comment", "deallocate", "detach"),
     *("execute", "export", "force", "import", "install", "load", "merge", "pivot", "prepare"),
@@ -30,6 +33,10 @@ class Clauses(Operands):
             return None
         if word in _QUERY_STARTS:
             return self._query_tree()
+        if word in ("create", "drop"):
+            kind = next(it for it in map(self._word, itertools.count(1)) if it not in _QUALITIES)
+            if kind in _OTHER_OBJECTS:
+                refuse(f"{word} {kind}".upper())
         if word in _LEFT_TO_SQLGLOT:
             return super()._parse_statement()
         if word in _UNSUPPORTED:
@@ -50,13 +57,37 @@ class Clauses(Operands):
         self._fail()
 
     def _parse_select_query(self, *arguments: Any, **options: Any) -> exp.Expr | None:
-        self._descend()
+        outer = self._depth
+        if self._word() == "(":
+            self._descend()
         try:
-            if self._accept("describe"):
+            if self._word() == "describe":
+                self._descend()
+                self._advance()
                 return Parsed(this=self._describe())
             return super()._parse_select_query(*arguments, **options)
         finally:
-            self._depth -= 1
+            self._depth = outer
+
+    def _parse_cte(self) -> exp.Expr | None:  # type: ignore[override]
+        outer = self._depth
+        self._descend()
+        try:
+            return super()._parse_cte()
+        finally:
+            self._depth = outer
+
+    def _parse_projections(self) -> tuple[list[exp.Expr], list[exp.Expr] | None]:
+        items = self._parse_expressions()
+        if not items:
+            self._fail("an expression")
+        return items, None
+
+    def _parse_group(self, *arguments: Any, **options: Any) -> exp.Group | None:
+        group = super()._parse_group(*arguments, **options)
+        if group and not (group.expressions or group.args.get("all")):
+            self._fail("an expression")
+        return group
 
     def _parse_ddl_select(self) -> exp.Expr | None:
         return self._query_tree() if self._word() in _QUERY_STARTS else None

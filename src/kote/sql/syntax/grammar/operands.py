@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from sqlglot import exp
-from sqlglot.tokens import TokenType
+from sqlglot.tokenizer_core import TokenType
 
 from kote.sql.syntax import nodes
 from kote.sql.syntax.grammar.operators import Level, Operators

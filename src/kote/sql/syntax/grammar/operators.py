@@ -4,7 +4,7 @@ from enum import IntEnum, auto
 from typing import Any
 
 from sqlglot import exp
-from sqlglot.tokens import TokenType
+from sqlglot.tokenizer_core import TokenType
 
 from kote.sql.syntax.grammar.type_names import TypeNames
 from kote.sql.syntax.nesting import MAX_NESTING, too_deep
@@ -90,7 +90,7 @@ class Operators(TypeNames):
     def _parse_disjunction(self) -> exp.Expr | None:
         return self._carried(Level.OR)
 
-    _parse_assignment = _parse_equality = _parse_disjunction
+    _parse_assignment = _parse_disjunction
 
     def _parse_bitwise(self) -> exp.Expr | None:
         return self._carried(Level.OTHER)
@@ -227,7 +227,7 @@ class Operators(TypeNames):
         return operator("not", found) if is_all else found
 
     def _starts_subquery(self) -> bool:
-        """Whether the parenthesis here holds a query, and not an expression that starts with one."""
+        """Whether the parenthesis here holds a query, not an expression that starts with one."""
         opened = 0
         while self._word(opened) == "(":
             opened += 1

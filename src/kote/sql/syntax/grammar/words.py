@@ -5,7 +5,7 @@ from typing import NoReturn, TypeVar
 
 from sqlglot import ParseError
 from sqlglot.parser import Parser
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from kote.errors import ParserException
 

@@ -1,0 +1,38 @@
+"""Random queries give DuckDB's rows and types.
+
+For a soak run, set KOTE_TEST_EXAMPLES and KOTE_TEST_SEED.
+"""
+
+import os
+import random
+from collections import Counter
+
+import duckdb
+import pytest
+
+import kote
+
+from .random_queries import Queries, table_statements
+
+EXAMPLES = int(os.environ.get("KOTE_TEST_EXAMPLES", "800")) // 2
+SEED = int(os.environ.get("KOTE_TEST_SEED", "0"))
+ROUNDS = 8
+
+
+def answer(connection, query):
+    rows = connection.execute(query).fetchall()
+    return [str(column[1]) for column in connection.description], Counter(rows)
+
+
+@pytest.mark.parametrize("round_number", range(ROUNDS))
+def test_random_queries_agree_with_duckdb(round_number):
+    seed = f"{SEED}/{round_number}"
+    ours = kote.connect()
+    theirs = duckdb.connect(config={"autoinstall_known_extensions": False, "threads": 1})
+    for statement in table_statements(random.Random(seed)):
+        ours.execute(statement)
+        theirs.execute(statement)
+    queries = Queries(seed)
+    for _ in range(EXAMPLES // ROUNDS):
+        query = queries.statement()
+        assert answer(ours, query) == answer(theirs, query), query
