@@ -106,7 +106,8 @@ def test_bad_input_raises_what_pandas_raises(write, same_read, content, keywords
 @pytest.mark.parametrize("big", [2**63, 2**64, -(2**63) - 1])
 @pytest.mark.parametrize("other", ["1", "-1", "NA", "1.5", "x"])
 def test_integers_beyond_int64_are_left_to_pandas(write, same_read, big, other):
-    same_read(write(f"a,b\n{big},1\n{other},2\n"), native=False)
+    exact = {} if SINCE_3_1 else {"float_precision": "round_trip"}
+    same_read(write(f"a,b\n{big},1\n{other},2\n"), native=False, **exact)
 
 
 @pytest.mark.parametrize(
