@@ -141,6 +141,7 @@ def test_a_change_shows_in_the_next_look(lazy, flats):
     for _ in range(2):
         for df in ours, theirs:
             df["rent"] = df.rent.fillna(0) + df.id.cumsum()
+            df.iloc[1, 1] += 5
         for look in (*LOOKS.values(), lambda df: repr(df.describe())):
             assert look(ours) == look(theirs)
 

@@ -73,12 +73,12 @@ Plan resolve(const Plan& plan, const ColumnSet& needed, Fate fate) {
   if (std::optional<Columns> rows = cache->slot->find(wanted))
     return scan(wanted, std::move(*rows));
 
-  // A caller that takes every column keeps them itself. Not so the bare columns of a sort or a
-  // join, which may be row numbers by which it takes only some of its values.
+  // A caller that takes every column keeps them itself. The bare columns of a sort or a join may be
+  // row numbers, which do not show how much it takes, so only a second caller has them kept.
   const bool is_first_use = !cache->slot->was_used();
   const bool is_bare = plan.input().as<Sort>() != nullptr || plan.input().as<Join>() != nullptr;
   const bool is_taken_whole =
-      fate == Fate::kReturned && wanted.size() == cache->kept.size() && (is_first_use || !is_bare);
+      fate == Fate::kReturned && (is_bare ? is_first_use : wanted.size() == cache->kept.size());
   const bool may_stream =
       fate == Fate::kReduced || (fate == Fate::kWalked && !is_sorted_last(plan.input()));
   const bool is_worth_skipping =

@@ -6,6 +6,7 @@ few that may be duplicates, and only those are compared.
 
 import weakref
 from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,8 @@ from kote.pandas.plans.dtypes import INT64, engine_array
 from kote.pandas.plans.remembered import remembered
 from kote.pandas.plans.rows import run_plan
 
+_Flags: TypeAlias = NDArray[np.bool_] | None
+
 _MANY_COLUMNS = 3
 _GLANCE_ROWS = 16_384
 _SPREADING_FACTOR = 0x2545F4914F6CDD1D
@@ -23,21 +26,23 @@ _SPREADING_FACTOR = 0x2545F4914F6CDD1D
 
 def rare_duplicates(
     rows: Rows, columns: Sequence[Column], keep: object, kept: Callable[[Plan], Plan]
-) -> NDArray[np.bool_] | None:
+) -> _Flags:
     """Whether each row is a duplicate; or None if the columns are few, or many leading rows are.
 
     `kept` gives the positions of the rows that are no duplicates, among some of `rows`.
     """
     if len(columns) < _MANY_COLUMNS:
         return None
-    topic = ("duplicates", keep, *map(weakref.ref, columns))
-    (flags,) = remembered(rows, topic, columns[:1], lambda _: [_flags(rows, columns, kept)])
+    question = (keep, *map(weakref.ref, columns))
+    (latest,) = remembered(rows, "duplicates", columns[:1], lambda _: [dict[object, _Flags]()])
+    if (flags := latest.get(question)) is None and question not in latest:
+        flags = _flags(rows, columns, kept)
+        latest.clear()
+        latest[question] = flags
     return None if flags is None else flags.copy()
 
 
-def _flags(
-    rows: Rows, columns: Sequence[Column], kept: Callable[[Plan], Plan]
-) -> NDArray[np.bool_] | None:
+def _flags(rows: Rows, columns: Sequence[Column], kept: Callable[[Plan], Plan]) -> _Flags:
     fingerprint = _fingerprint([column.expr for column in columns])
     wanted = [("count_rows", (), 0.0), ("count_distinct", (fingerprint,), 0.0)]
     glance = rows.plan.limit(_GLANCE_ROWS).aggregate((), wanted)
