@@ -123,7 +123,9 @@ class Queries:
         return text, scope
 
     def literal(self, kind):
-        value = self.rng.choice(LITERALS[kind]) if self.chance(0.9) else "null"
+        # DuckDB forgets the type of a constant NULL under || and decimal arithmetic.
+        is_null = kind in ("int", "real") and self.chance(0.1)
+        value = "null" if is_null else self.rng.choice(LITERALS[kind])
         return f"({value})::{TYPES[kind]}"
 
     def column(self, kind, scope):
