@@ -20,8 +20,7 @@ void append_digest(std::string& out, Text message, std::array<uint32_t, kWords> 
     for (size_t i = 0; i < kWords; ++i) state[i] += mixed[i];
   };
   const uint64_t bits = kIsBigEndian ? __builtin_bswap64(8 * message.size()) : 8 * message.size();
-  for (; message.size() >= sizeof(Block); message.remove_prefix(sizeof(Block)))
-    absorb(message.data());
+  for (; message.size() >= sizeof(Block); message.remove_prefix(sizeof(Block))) absorb(&message[0]);
   std::array<char, 2 * sizeof(Block)> tail{};
   *std::ranges::copy(message, tail.begin()).out = '\x80';
   const size_t size = message.size() + sizeof(bits) < sizeof(Block) ? sizeof(Block) : tail.size();

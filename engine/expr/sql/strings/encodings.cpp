@@ -29,7 +29,8 @@ void append_bytes(std::string& out, Text text, int width, size_t count, Digit va
     const size_t value = value_of(digit);
     if (value >> width != 0) fail<DataError>("'", text, "' is not in base ", 1 << width);
     held = (held << width) | value;
-    if ((count += width) >= 8) out += static_cast<char>(held >> (count -= 8));
+    count += width;
+    if (count >= 8) out += static_cast<char>(held >> (count -= 8));
   }
 }
 

@@ -43,12 +43,14 @@ void scan_sizes(Scanner& format, Field& field) {
 std::string float_digits(double value, const Field& field) {
   std::string digits;
   if (field.letter == '\0' && !field.precision) return append_float(digits, value), digits;
-  const std::string format = join_text(field.is_alternate || field.letter == '\0' ? "%#.*" : "%.*",
-                                       field.letter == '\0' ? 'g' : field.letter);
+  const bool keeps_zeros =
+      field.is_alternate || (field.letter == '\0' && (value >= 1 || value < 1e-4));
+  const std::string format =
+      join_text(keeps_zeros ? "%#.*" : "%.*", field.letter == '\0' ? 'g' : field.letter);
   const auto precision = static_cast<int>(field.precision.value_or(6));
   digits.resize(320 + precision);  // The greatest double has 309 digits.
   digits.resize(std::snprintf(digits.data(), digits.size(), format.c_str(), precision, value));
-  return digits;
+  return field.letter == '\0' && digits.ends_with('.') ? digits + '0' : digits;
 }
 
 std::string integer_digits(Wide value, const Field& field, std::string& prefix) {
@@ -117,7 +119,8 @@ Field scan_braces(Scanner& format, size_t& argument) {
   if (format.skip(':') && !format.is_done()) {
     Scanner after_fill = format;
     const Text fill = take_character(after_fill.rest);
-    if (fill != "}" && (field.align = take_one_of(after_fill, "<>^=")) != '\0') {
+    if (fill != "}") field.align = take_one_of(after_fill, "<>^=");
+    if (field.align != '\0') {
       field.fill = fill;
       format = after_fill;
     } else {
