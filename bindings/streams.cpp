@@ -4,6 +4,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "exec/sort/sort.h"
+#include "exec/stream/text_codes.h"
 
 namespace kote::python {
 
@@ -49,14 +50,20 @@ Columns sorted_by(Columns piece, const std::vector<size_t>& columns, Run& run) {
 }
 
 std::optional<Result> next_piece(StreamHandle& stream, size_t num_rows,
-                                 const std::vector<size_t>& sort_by) {
+                                 const std::vector<size_t>& sort_by, bool codes_text) {
   if (num_rows == 0) fail("a piece has at least one row");
   std::optional<Result> result;
   stream.use([&](RowStream& rows, Run& run) {
     Columns piece = rows.take_joined(num_rows);
     if (piece.num_rows == 0) return;
+    const std::vector<Vector> coded =
+        codes_text ? turn_text_into_codes(piece, run) : std::vector<Vector>();
     if (!sort_by.empty()) piece = sorted_by(std::move(piece), sort_by, run);
     ExportedRows exported = export_rows(std::move(piece), run);
+    for (const Vector& values : coded) {
+      ExportedColumn& column = exported.columns.emplace_back(ExportedColumn{{Kind::kString}});
+      if (values.size() != 0) column.chunks.push_back(pack_text({&values, 1}));
+    }
     result = Result{exported.num_rows, 0, std::move(exported.columns)};
   });
   return result;
@@ -69,7 +76,8 @@ void bind_streams(nb::module_& module) {
   nb::class_<StreamHandle>(module, "Stream")
       .def(nb::init<const Plan&, const std::vector<ExprHandle>&, const Settings&>(), "plan"_a,
            "values"_a, "settings"_a)
-      .def("next", &next_piece, "rows"_a, nb::kw_only(), "sort_by"_a = nb::tuple())
+      .def("next", &next_piece, "rows"_a, nb::kw_only(), "sort_by"_a = nb::tuple(),
+           "codes_text"_a = false)
       .def("close", &StreamHandle::close)
       .def_prop_ro("bytes_read", &StreamHandle::bytes_read)
       .def_prop_ro("seconds", &StreamHandle::seconds);

@@ -656,10 +656,14 @@ class Stream:
     """
 
     def __init__(self, plan: Plan, values: Sequence[Expr], settings: Settings) -> None: ...
-    def next(self, rows: int, *, sort_by: Sequence[int] = ()) -> Result | None:
+    def next(
+        self, rows: int, *, sort_by: Sequence[int] = (), codes_text: bool = False
+    ) -> Result | None:
         """The next `rows` rows, or all that are left, or None if there are none.
 
-        `sort_by` numbers the columns by which to sort this piece, stably.
+        `sort_by` numbers the columns by which to sort this piece, stably. With `codes_text`, text
+        of very few values comes as int32 codes, and sorts by those. The result then has a second
+        set of columns, with the values that any such codes stand for.
         """
 
     def close(self) -> None:
@@ -740,7 +744,8 @@ class ParquetEncoder:
     """Arrow's Parquet writer. Each call returns the next parts of the file, to be written.
 
     `schema` and `table` are pyarrow's. `threads` columns are encoded at once, and `plain_columns`
-    get no dictionary. What Arrow refuses raises `ValueError`. For one thread at a time.
+    get no dictionary. A table may hold a dictionary where the schema has text. What Arrow refuses
+    raises `ValueError`. For one thread at a time.
     """
 
     def __init__(

@@ -85,8 +85,12 @@ ParquetEncoder::~ParquetEncoder() = default;
 void ParquetEncoder::add_row_group(ArrowArrayStream& rows) {
   const auto table = required(required(arrow::ImportRecordBatchReader(&rows))->ToTable());
   parquet::arrow::FileWriter& writer = *state_->writer;
-  if (!state_->threads || table->num_rows() == 0)
-    return require(writer.WriteTable(*table, std::max<int64_t>(table->num_rows(), 1)));
+  if (!state_->threads || table->num_rows() == 0) {
+    // Column by column, because a whole table must have the very types of the schema.
+    require(writer.NewRowGroup());
+    for (const auto& column : table->columns()) require(writer.WriteColumnChunk(column));
+    return;
+  }
   // Only a row group that is put together in memory can take its columns in parallel.
   require(writer.NewBufferedRowGroup());
   arrow::TableBatchReader batches(*table);
