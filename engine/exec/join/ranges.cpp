@@ -81,9 +81,11 @@ std::optional<JoinRange> JoinRange::of(const Join& join, const Plan& right) {
   if (!join.residual || join.as_of || !may_reorder) return std::nullopt;
   const ColumnSet right_columns = columns_of(right.columns());
   JoinRange range;
+  bool is_shielded = !join.left_keys.empty();
   for (const ExprPtr& term : terms_of(join.residual)) {
     const std::optional<Inequality> found = Inequality::across(term, right_columns);
-    if (!found) continue;
+    is_shielded |= !found;
+    if (!found || (is_shielded && term->can_fail)) continue;
     std::optional<Inequality>& bound =
         reads_any(found->lesser, right_columns) ? range.upper : range.lower;
     if (!bound) bound = found;

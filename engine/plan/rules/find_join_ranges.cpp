@@ -15,7 +15,7 @@ std::optional<Plan> find_join_ranges(const Plan& plan) {
   Terms ranges;
   Terms rest;
   for (const ExprPtr& term : terms_of(plan.as<Filter>()->terms)) {
-    const bool is_shielded = term->can_fail && !rest.empty();
+    const bool is_shielded = term->can_fail && !(rest.empty() && original->left_keys.empty());
     (!is_shielded && Inequality::across(term, right_columns) ? ranges : rest).push_back(term);
   }
   if (ranges.empty()) return std::nullopt;
