@@ -103,6 +103,8 @@ def _among_numbers(column: Column, values: NDArray[Any]) -> Expr:
         raise Decline("booleans are looked for among numbers, or the reverse")
     if column.storage is Storage.ARROW and not (dtype == np.int64 and kind == "i"):
         raise Decline(f"no exact rule for {column.dtype} among {values.dtype}")
+    if values.dtype == dtype and kind in "iu":
+        return is_in(column.expr, Array.from_numpy(values, column.expr.type, owner=values))
     present = values[values == values]
     has_nan = len(present) < len(values)
     if column.storage is Storage.MASKED and has_nan:
