@@ -1,6 +1,7 @@
 """What one statement sees: a catalog, Python's variables, files and parameters."""
 
 import os
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from types import FrameType
@@ -172,6 +173,14 @@ class StatementEnvironment:
                 if isinstance(table, StoredTable):
                     return _rules_of(table)
         return {}
+
+
+def calling_frame() -> FrameType | None:
+    """The innermost frame that is not kote's own."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame and str(frame.f_globals.get("__name__")).partition(".")[0] == "kote":
+        frame = frame.f_back
+    return frame
 
 
 def capture(value: Any, name: str) -> Variable:

@@ -1,9 +1,7 @@
 """Runs statements against a database, for one connection."""
 
 import contextlib
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from types import FrameType
 from typing import Any, NamedTuple
 
 from kote import _engine
@@ -18,7 +16,14 @@ from kote.sql.binder.queries import bind_query, new_context, text_rows
 from kote.sql.binder.rows import Rows
 from kote.sql.catalog import Catalog, Database, key_of
 from kote.sql.configuration import Configuration
-from kote.sql.environment import Captures, Reads, Registered, StatementEnvironment, registration
+from kote.sql.environment import (
+    Captures,
+    Reads,
+    Registered,
+    StatementEnvironment,
+    calling_frame,
+    registration,
+)
 from kote.sql.parameters import bind_parameters
 from kote.sql.running import sql_errors
 from kote.sql.statements import changes, copying, definitions, insertion
@@ -173,7 +178,7 @@ class Session:
         return is_current and bound.is_repeatable and bound.reads.are_files_unchanged()
 
     def _environment(self, captures: Captures, sees_caller: bool) -> StatementEnvironment:
-        caller = _caller() if sees_caller and self.configuration.finds_variables else None
+        caller = calling_frame() if sees_caller and self.configuration.finds_variables else None
         unspent, self._unspent = self._unspent, None
         if unspent and caller:
             scope = {**caller.f_globals, **caller.f_locals}
@@ -261,12 +266,10 @@ class _KeepingStreams(NamedTuple):
             self.session._unspent = self.captures
 
 
-def _caller() -> FrameType | None:
-    """The innermost frame that is not kote's own."""
-    frame: FrameType | None = sys._getframe(3)
-    while frame and str(frame.f_globals.get("__name__")).partition(".")[0] == "kote":
-        frame = frame.f_back
-    return frame
+def gives_rows(statement: Statement) -> bool:
+    """Whether its result is more than a count or a note of success."""
+    is_report = isinstance(statement, Query | statements.Explain | statements.ShowTables)
+    return is_report or bool(getattr(statement, "returning", ()))
 
 
 def explain_rows(rows: Rows, analyze: bool) -> str:

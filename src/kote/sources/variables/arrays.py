@@ -14,6 +14,7 @@ from kote.sources.variables.objects import object_column
 from kote.sql_types import SqlType
 
 _INT64 = Type("int64")
+_TICKS = {(unit, 1) for unit in ("s", "ms", "us", "ns")}
 _BY_KIND_AND_UNIT = {
     (type.engine.kind, type.engine.unit): type
     for type in (
@@ -26,25 +27,25 @@ _BY_KIND_AND_UNIT = {
 } | {("float16", None): sql_types.FLOAT}
 
 
-def array_column(values: Any, name: str) -> ColumnReader:
-    """`values` is a NumPy array, or the `array` of a Series."""
+def array_column(values: Any, name: str, owner: object = None) -> ColumnReader:
+    """`values` is a NumPy array, or the `array` of a Series. `owner` lives while it is read."""
     numpy = sys.modules["numpy"]
     dtype = values.dtype
     if isinstance(values, numpy.ndarray):
-        return _numpy_column(values, name)
+        return _numpy_column(values, name, owner)
     pandas = sys.modules["pandas"]
     if isinstance(dtype, pandas.CategoricalDtype):
-        codes = _numpy_column(values.codes, name)
+        codes = _numpy_column(values.codes, name, owner)
         decode = category_reader(dtype, name)
         return lambda rows: decode(codes(rows)[0])
     if isinstance(dtype, pandas.DatetimeTZDtype):
         instants = numpy.asarray(values.view(f"M8[{dtype.unit}]"))
-        return _numpy_column(instants, name, zone="UTC")
+        return _numpy_column(instants, name, owner, zone="UTC")
     if isinstance(dtype, pandas.PeriodDtype | pandas.IntervalDtype):
         raise _no_type(dtype, name)
     if hasattr(values, "__arrow_array__"):
-        return arrow_column(pa.array(values), name)
-    return _numpy_column(numpy.asarray(values), name)
+        return arrow_column(_owning(pa.array(values), owner), name)
+    return _numpy_column(numpy.asarray(values), name, owner)
 
 
 def category_reader(dtype: Any, name: str) -> ColumnReader:
@@ -79,7 +80,7 @@ def in_microseconds(time: Expr) -> Expr:
     return _engine.rescale_time(with_sentinel, "us")
 
 
-def _numpy_column(values: Any, name: str, zone: str = "") -> ColumnReader:
+def _numpy_column(values: Any, name: str, owner: object, zone: str = "") -> ColumnReader:
     numpy = sys.modules["numpy"]
     mask = None
     if type(values) is not numpy.ndarray and hasattr(values, "mask"):
@@ -95,17 +96,23 @@ def _numpy_column(values: Any, name: str, zone: str = "") -> ColumnReader:
         values = values.astype(f"{kind}8[us]")
     if kind == "m" or mask is not None:
         missing = values != values if mask is None else mask | (values != values)
-        return arrow_column(pa.array(values, mask=missing), name)
+        return arrow_column(_owning(pa.array(values, mask=missing), owner), name)
     if kind == "M":
         unit = numpy.datetime_data(values.dtype)[0]
         held, values = Type("timestamp", sentinel=True, unit=unit, zone=zone), values.view("i8")
     else:
         held = Type(values.dtype.name, sentinel=kind == "f")
-    array = Array.from_numpy(values, held, name=name)
+    array = Array.from_numpy(values, held, name=name, owner=owner)
     return lambda rows: as_sql(_engine.lookup(array, rows))
 
 
-_TICKS = {(unit, 1) for unit in ("s", "ms", "us", "ns")}
+def _owning(array: pa.Array | pa.ChunkedArray, owner: object) -> pa.Array | pa.ChunkedArray:
+    """Arrow borrows NumPy's numbers, but does not hold the reference that pandas counts."""
+    if not (isinstance(array, pa.Array) and pa.types.is_primitive(array.type) and len(array)):
+        return array
+    validity, data = array.buffers()
+    held = pa.foreign_buffer(data.address, data.size, base=(data, owner))
+    return pa.Array.from_buffers(array.type, len(array), [validity, held], offset=array.offset)
 
 
 def _no_type(dtype: object, name: str) -> NotImplementedException:

@@ -51,25 +51,20 @@ def object_column(values: Any, name: str, mask: Any = None) -> ColumnReader:
             return arrow_column(pa.array(values, pa.date32()), name)
         if all_are(datetime.date, np.datetime64):
             has_zone = _have_zones(present, name)
-            return arrow_column(_moments(pandas.to_datetime(values, utc=has_zone)), name)
+            moments = pandas.to_datetime(values, utc=has_zone).as_unit("us")
+            return arrow_column(pa.array(moments), name)
         if all_are(datetime.time) and not _have_zones(present, name):
             return arrow_column(pa.array(values, pa.time64("us")), name)
         if all_are(uuid.UUID):
             return arrow_column(pa.array(values, pa.uuid()), name)
         if (all_are(list, tuple, np.ndarray) or all_are(dict)) and (nested := _nested(values)):
             return arrow_column(nested, name)
-        return arrow_column(
-            pa.array(map(str, values), pa.large_string()).take(_kept(missing)), name
-        )
+        texts = np.fromiter(map(str, values), object, len(values))
+        return arrow_column(pa.array(texts, pa.large_string(), mask=missing), name)
     except (pa.ArrowInvalid, pa.ArrowTypeError, ValueError, OverflowError) as error:
         raise InvalidInputException(
             f'Invalid Input Error: cannot read the column "{name}": {error}'
         ) from error
-
-
-def _kept(missing: Any) -> pa.Array:
-    """Each row's own position, or null."""
-    return pa.array((missing | True).cumsum() - 1, mask=missing)
 
 
 def _integers(values: Any, present: Any, name: str) -> ColumnReader:
@@ -99,10 +94,6 @@ def _have_zones(present: Any, name: str) -> bool:
             f'Invalid Input Error: the column "{name}" has times both with and without a zone'
         )
     return found.pop()
-
-
-def _moments(index: Any) -> pa.Array:
-    return pa.array(index.as_unit("us"))
 
 
 def _nested(values: Any) -> pa.Array | None:

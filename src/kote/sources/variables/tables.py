@@ -6,7 +6,6 @@ from typing import Any, TypeAlias
 
 import pyarrow as pa
 
-from kote import _engine
 from kote._engine import Plan, Table
 from kote.errors import InvalidInputException
 from kote.sources.arrow_table import arrow_column
@@ -68,11 +67,7 @@ def _is_instance(value: object, module: str, class_name: str) -> bool:
 
 
 def _in_memory(
-    name: str,
-    length: int,
-    names: Sequence[str],
-    load: Callable[[int], ColumnReader],
-    owner: object = None,
+    name: str, length: int, names: Sequence[str], load: Callable[[int], ColumnReader]
 ) -> Opener:
     if not names:
         raise InvalidInputException(f'Invalid Input Error: "{name}" has no columns')
@@ -83,14 +78,13 @@ def _in_memory(
 
     def open_table(mentions: Mentions) -> SourceTable:
         plan = Plan.scan(Table.of_length(length))
-        rows = plan.columns[0] if owner is None else _engine.owning(plan.columns[0], owner)
-        return SourceTable(plan, names, lambda place: reader(place)(rows))
+        return SourceTable(plan, names, lambda place: reader(place)(plan.columns[0]))
 
     return open_table
 
 
 def _of_pandas(frame: Any, name: str) -> Opener:
-    # While this shallow copy lives, pandas writes to copies of the columns.
+    # While this shallow copy or a Series of it lives, pandas writes to copies of the columns.
     frame = sys.modules["pandas"].DataFrame(frame)
     labels = frame.columns.tolist()
     names = [str(label) for label in labels]
@@ -98,9 +92,9 @@ def _of_pandas(frame: Any, name: str) -> Opener:
 
     def load(place: int) -> ColumnReader:
         series = frame[names[place]] if by_name else frame.iloc[:, place]
-        return array_column(series.array, names[place])
+        return array_column(series.array, names[place], owner=series)
 
-    return _in_memory(name, len(frame), names, load, owner=frame)
+    return _in_memory(name, len(frame), names, load)
 
 
 def _of_arrays(arrays: Mapping[object, Any], name: str) -> Opener:

@@ -11,7 +11,7 @@ from kote.sql.binder.rows import Rows, suggestion, unique_names
 from kote.sql.environment import Captures, embedded
 from kote.sql.relations import fragments
 from kote.sql.relations.shorthands import Shorthands
-from kote.sql.session import Session
+from kote.sql.session import Session, gives_rows
 from kote.sql.syntax import nodes, statements
 from kote.sql.syntax.dialect import parse
 from kote.sql.syntax.nodes import Call, Cast, Constant, Expression, Item, Query, Select, Source
@@ -230,14 +230,9 @@ def relation_of(
         if is_last and isinstance(statement, Query):
             return Relation(session, statement, captures, alias)
         rows = session.run_whole(statement, captures)
-        if is_last and _gives_rows(statement):
+        if is_last and gives_rows(statement):
             return _relation_over(session, rows, alias)
     return None
-
-
-def _gives_rows(statement: Statement) -> bool:
-    is_report = isinstance(statement, statements.Explain | statements.ShowTables)
-    return is_report or bool(getattr(statement, "returning", ()))
 
 
 def _relation_over(session: Session, rows: Rows, alias: str) -> Relation:

@@ -1,0 +1,7 @@
+"""`python -m kote`, which is the `kote` command."""
+
+import sys
+
+from kote.sql.command import main
+
+sys.exit(main())

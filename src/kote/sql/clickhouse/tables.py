@@ -1,0 +1,115 @@
+"""The table functions `file`, `Python` and `numbers`."""
+
+from typing import Any
+
+import pyarrow as pa
+
+from kote.errors import BinderException, CatalogException
+from kote.sources.csv_table import is_csv_name
+from kote.sources.listing import find_files
+from kote.sources.parquet_table import is_parquet_name
+from kote.sources.table import SourceTable
+from kote.sql.binder.queries import bind_query, new_context
+from kote.sql.binder.rows import unique_names
+from kote.sql.environment import StatementEnvironment, Variable, embedded
+from kote.sql.syntax import nodes
+from kote.sql.syntax.nodes import Call, Constant, Expression, Source, operator
+from kote.sql.syntax.trees import refuse
+
+Columns = list[tuple[str, bool]]
+"""Their names, and whether each is Nullable."""
+
+_CSV_FORMATS: dict[str, dict[str, object]] = {
+    "csv": {},
+    "csvwithnames": {"header": True},
+    **{name: {"delim": "\t", "quote": ""} for name in ("tsv", "tabseparated")},
+    **{
+        f"{name}withnames": {"delim": "\t", "quote": "", "header": True}
+        for name in ("tsv", "tabseparated")
+    },
+}
+
+
+def open_function(call: Call, environment: StatementEnvironment) -> tuple[Source, Columns]:
+    match call.name.lower(), call.arguments:
+        case "numbers", [count]:
+            return _numbers(Constant("number", "0"), count)
+        case "numbers", [start, count]:
+            return _numbers(start, count)
+        case "python", [variable]:
+            return _variable(_word(variable), environment)
+        case "file", [path, *format] if len(format) <= 1:
+            return open_file(_word(path), _word(format[0]) if format else "", environment)
+        case _:
+            refuse(f"the table function {call.name} with {len(call.arguments)} arguments")
+
+
+def open_file(path: str, format: str, environment: StatementEnvironment) -> tuple[Source, Columns]:
+    format = format.lower() or ("parquet" if is_parquet_name(path) else "csv" * is_csv_name(path))
+    if format != "parquet" and format not in _CSV_FORMATS:
+        refuse(f"reading {path} in the format {format or 'that its name suggests'}")
+    options = {} if format == "parquet" else {"nullstr": ["", "\\N"], **_CSV_FORMATS[format]}
+    table = environment.read("read_parquet" if format == "parquet" else "read_csv", [path], options)
+    assert isinstance(table, SourceTable)
+    if format == "parquet":
+        import pyarrow.parquet as pq
+
+        required = _required(pq.read_schema(find_files(path)[0]))
+    else:
+        required = set()
+        if all(name.removeprefix("column").isdigit() for name in table.names):
+            table = table._replace(names=[f"c{place}" for place, _ in enumerate(table.names, 1)])
+    unused = [table]
+
+    def open_table(found: StatementEnvironment, mentions: object) -> SourceTable:
+        """A table of WITH or a subquery may be bound more than once."""
+        if unused:
+            return unused.pop()
+        source: Any = open_file(path, format, found)[0]
+        again: SourceTable = source.source.open(found, mentions)
+        return again
+
+    return _described("file", open_table, list(table.names), required)
+
+
+def _variable(name: str, environment: StatementEnvironment) -> tuple[Source, Columns]:
+    variable = environment.captures.variables.get(name) or environment.variable(name)
+    if variable is None:
+        raise CatalogException(f'Catalog Error: there is no variable "{name}"')
+    value: Any = environment.captures.objects[name]
+    table = variable(environment, ())
+    if isinstance(table, SourceTable):
+        names = list(table.names)
+    else:
+        names = bind_query(table.query, new_context(environment).for_view(table)).names
+    required: set[str] = set()
+    if isinstance(getattr(value, "schema", None), pa.Schema):
+        required = _required(value.schema)
+    elif hasattr(value, "iloc"):
+        plain = (dtype.kind in "biu" and not hasattr(dtype, "na_value") for dtype in value.dtypes)
+        required = {name for name, is_plain in zip(names, plain, strict=True) if is_plain}
+    return _described(name, variable, names, required)
+
+
+def _required(schema: pa.Schema) -> set[str]:
+    return {field.name for field in schema if not field.nullable}
+
+
+def _described(
+    alias: str, variable: Variable, names: list[str], required: set[str]
+) -> tuple[Source, Columns]:
+    return embedded(alias, variable), [(it, it not in required) for it in unique_names(names)]
+
+
+def _numbers(start: Expression, count: Expression) -> tuple[Source, Columns]:
+    ends = (nodes.Cast(it, nodes.TypeName("bigint")) for it in (start, operator("+", start, count)))
+    counted = nodes.TableFunction(Call("range", tuple(ends)))
+    return nodes.Aliased(counted, "numbers", ("number",)), [("number", False)]
+
+
+def _word(node: Expression) -> str:
+    if isinstance(node, nodes.Name):
+        return ".".join(node.parts)
+    if isinstance(node, Constant) and node.kind == "string":
+        return node.text
+    raise BinderException("Binder Error: a table function takes names and strings")
