@@ -295,7 +295,7 @@ def q17(table: Tables, pd: Any) -> Any:
     part = part[(part.p_brand == "Brand#23") & (part.p_container == "MED BOX")]
     lines = table("lineitem").merge(part, left_on="l_partkey", right_on="p_partkey")
     usual = lines.groupby("l_partkey").l_quantity.transform("mean")
-    return lines[lines.l_quantity < 0.2 * usual].l_extendedprice.sum() / 7
+    return lines[lines.l_quantity < 0.2 * usual].l_extendedprice.sum(min_count=1) / 7
 
 
 def q18(table: Tables, pd: Any) -> Any:

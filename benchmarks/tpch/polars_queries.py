@@ -256,7 +256,7 @@ def q17(table: Tables) -> LazyFrame:
     return (
         _join(table("lineitem"), part, "l_partkey", "p_partkey")
         .filter(col.l_quantity < 0.2 * col.l_quantity.mean().over("l_partkey"))
-        .select(col.l_extendedprice.sum() / 7)
+        .select(pl.when(pl.len() > 0).then(col.l_extendedprice.sum() / 7))
     )
 
 

@@ -10,7 +10,7 @@ import pytest
 import kote
 from kote import _engine as engine
 from kote._engine import call
-from kote.sql_types import BIGINT, VARCHAR, native_type
+from kote.sql_types import BIGINT, TINYINT, VARCHAR, native_type
 from tests.engine.plans import SETTINGS, above, operators, run, scan_file, scan_memory
 
 
@@ -189,6 +189,14 @@ def test_what_can_fail_stays_above_the_join_that_shields_it():
     assert run(shielded.filter(equal(as_integer(text), call("add", b, b))), [a]) == [[]]
     with pytest.raises(engine.ConversionError, match="bad"):
         run(plan.filter(above(as_integer(text), 5)), [a])
+
+
+def test_a_range_that_can_fail_is_shielded_by_keys():
+    left, a, x = table(40, a=40, x=[1000, *[1] * 39])
+    plan, b, y = join(left, table(30, b=[1] * 30, y=30)[0])
+    narrow = engine.SqlFunction("cast", [native_type(BIGINT)], native_type(TINYINT), [])(x)
+    plan = plan.filter(equal(a, b)).filter(call("gt", engine.cast(narrow, y.type), y))
+    assert run(plan, [a, y]) == [[1], [0]]
 
 
 def test_an_equality_that_can_fail_is_a_key_if_there_is_no_other():

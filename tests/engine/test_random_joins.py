@@ -1,5 +1,6 @@
 """Random trees of joins give the same rows whichever rules are on."""
 
+import contextlib
 import os
 import random
 from collections import Counter
@@ -10,10 +11,14 @@ import pytest
 
 from kote import _engine as engine
 from kote._engine import call
+from kote.sql_types import BIGINT, TINYINT, native_type
 from tests.engine.plans import INT, run, scan_file, scan_memory
 
 PLANS_PER_SEED = 60
 SEEDS = int(os.environ.get("KOTE_TEST_EXAMPLES", "300")) // PLANS_PER_SEED
+MAX_ROWS = 200
+UNOPTIMISED = engine.Settings(threads=1, disabled=engine.switches())
+TO_TINYINT = engine.SqlFunction("cast", [native_type(BIGINT)], native_type(TINYINT), [])
 
 
 def number(value):
@@ -80,10 +85,31 @@ class Generator:
     def all_of(self, terms):
         return terms[0] if len(terms) == 1 else call("and", terms[0], self.all_of(terms[1:]))
 
+    def failing_test(self, values):
+        """Fails on large values, which earlier filters and joins may have dropped."""
+        narrow = engine.cast(TO_TINYINT(self.value(values)), INT)
+        return call("ne", narrow, self.random.choice([number(2), self.value(values)]))
+
+    def with_some_rows(self, make):
+        """The first plan that does not fail, and usually the first that has rows too."""
+        while True:
+            plan, values = make()
+            with contextlib.suppress(engine.DataError):
+                rows = engine.run(plan, [], UNOPTIMISED).rows
+                if rows < MAX_ROWS and (rows or self.chance(0.1)):
+                    return plan, values
+
+    def filtered(self, plan, values):
+        def make():
+            term = self.failing_test(values) if self.chance(0.3) else self.term(values, values)
+            return plan.filter(term), values
+
+        return self.with_some_rows(make)
+
     def tree(self, size):
         plan, values = self.leaf() if size == 1 else self.join(size)
-        if self.chance(0.25):
-            plan = plan.filter(self.term(values, values) if size > 1 else self.test(values))
+        while self.chance(0.3):
+            plan, values = self.filtered(plan, values)
         if self.chance(0.1):
             keys = self.random.sample(values, 2)
             plan = plan.aggregate(keys, [("count_rows", [], 0), ("sum", [self.value(values)], 0)])
@@ -108,16 +134,19 @@ class Generator:
         return self.random.choice(self.shared if self.shared and self.chance(0.4) else self.tables)
 
     def join(self, size):
-        kind = self.random.choice([*["inner"] * 6, "left", "left", "full", "first", "semi", "anti"])
-        right_size = 1 if kind == "first" or self.chance(0.7) else self.random.randrange(1, size)
-        (left, ours), (right, theirs) = self.tree(size - right_size), self.tree(right_size)
+        right_size = 1 if self.chance(0.7) else self.random.randrange(1, size)
+        sides = self.tree(size - right_size), self.tree(right_size)
+        return self.with_some_rows(lambda: self.join_of(*sides[0], *sides[1]))
+
+    def join_of(self, left, ours, right, theirs):
+        kind = self.random.choice([*["inner"] * 9, "left", "left", "full", "first", "semi", "anti"])
         if kind == "first":
             right = right.sort([(value, False, False) for value in theirs])
         right = right.project(theirs, [])
         theirs = right.columns
         terms = [self.term(ours, theirs) for _ in range(self.random.randrange(3))]
         keys = [(self.value(ours), self.value(theirs)) for _ in range(self.random.randrange(2))]
-        if not keys and (size > 3 or self.chance(0.7)):
+        if not keys and self.chance(0.8):
             terms.append(call("eq", self.value(ours), self.value(theirs)))
         plan, added = left.join(
             right,
@@ -135,10 +164,7 @@ class Generator:
         return plan, [*ours, *added]
 
 
-def rows_of(plan, values, disabled):
-    settings = engine.Settings(threads=2, morsel_rows=16, batch_rows=5, disabled=disabled)
-    if not disabled or len(disabled) == len(engine.switches()):
-        settings = engine.Settings(threads=1, batch_rows=500 if disabled else 4, disabled=disabled)
+def rows_of(plan, values, settings):
     return Counter(zip(*run(plan, values, settings), strict=True))
 
 
@@ -151,8 +177,9 @@ def test_rules_do_not_change_the_rows(tables, seed):
         plan, values = generator.tree(generator.random.choice([2, 2, 3, 3, 4, 5, 6, 12]))
         values = generator.random.sample(values, 3)
         some = generator.random.sample(switches, generator.random.randrange(1, 6))
-        optimised = rows_of(plan, values, [])
-        assert optimised == rows_of(plan, values, some), (case, some)
-        assert optimised == rows_of(plan, values, switches), case
+        optimised = rows_of(plan, values, engine.Settings(threads=1, batch_rows=4))
+        partly = engine.Settings(threads=2, morsel_rows=16, batch_rows=5, disabled=some)
+        assert optimised == rows_of(plan, values, partly), (case, some)
+        assert optimised == rows_of(plan, values, UNOPTIMISED), case
         num_with_rows += bool(optimised)
-    assert num_with_rows > PLANS_PER_SEED // 4
+    assert num_with_rows > PLANS_PER_SEED // 2

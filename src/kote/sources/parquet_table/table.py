@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 
 import pyarrow as pa
@@ -11,6 +11,7 @@ import pyarrow as pa
 from kote import _engine
 from kote._engine import Expr, Plan
 from kote.errors import BinderException, InvalidInputException, IOException, NotImplementedException
+from kote.sources.arrow_table import arrow_column, sql_type_of
 from kote.sources.listing import find_files
 from kote.sources.parquet import ParquetSource, SchemaMismatchError
 from kote.sources.parquet_table.columns import ScannedFiles
@@ -160,9 +161,13 @@ def _common_type(name: str, types: set[SqlType]) -> SqlType:
     if types <= set(_WIDENING):
         widest = max(types, key=_WIDENING.index)
         return DOUBLE if widest.is_float else widest
-    raise InvalidInputException(
+    raise _mismatch(name, types)
+
+
+def _mismatch(name: str, types: Iterable[object]) -> InvalidInputException:
+    return InvalidInputException(
         f'Invalid Input Error: the files give column "{name}" different types: '
-        + " and ".join(sorted(map(str, types)))
+        + " and ".join(sorted(set(map(str, types))))
     )
 
 
@@ -192,4 +197,23 @@ def _as_table(scans: Sequence[ScannedFiles], columns: Sequence[_Column]) -> Sour
 
 
 def _read_by_arrow(scans: Sequence[ScannedFiles], column: _Column, row: Expr) -> TypedExpr:
-    raise NotImplementedException(f'Not implemented Error: the type of column "{column.name}"')
+    stored = {
+        scan: place
+        for scan, place in zip(scans, column.places, strict=True)
+        if place is not None and not pa.types.is_null(scan.source.types[place])
+    }
+    arrow_types = [scan.source.types[place] for scan, place in stored.items()]
+    if len({sql_type_of(type, column.name) for type in arrow_types}) > 1:
+        raise _mismatch(column.name, arrow_types)
+    chunks = []
+    for scan in scans:
+        if scan not in stored:
+            chunks.append(pa.nulls(scan.source.rows, arrow_types[0]))
+            continue
+        try:
+            chunks += (
+                scan.source.read_with_arrow(scan.names[stored[scan]]).cast(arrow_types[0]).chunks
+            )
+        except OSError as error:
+            raise IOException(f"IO Error: {error}") from error
+    return arrow_column(pa.chunked_array(chunks, arrow_types[0]), column.name)(row)
