@@ -135,3 +135,18 @@ def test_the_stream_computes_as_it_is_read(lazy, orders):
         assert profile.plans == 0
         assert reader.read_all()["one"].to_pylist() == [1] * 7
     assert profile.plans == 1
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("dtype", ["str", "string", pandas.ArrowDtype(pa.string())])
+@pytest.mark.parametrize("keys", [None, ["kind"]])
+def test_text_of_few_values(lazy, tmp_path, assert_same, threads, dtype, keys):
+    few = ["b", None, "a text longer than twelve bytes", "é"] * 300
+    frame = pandas.DataFrame({"few": few + list(map(str, range(1200)))}, dtype=dtype)
+    frame["kind"] = ["x", "y", "z"] * 800
+    frame["gap_first"] = pandas.array([None, "a", "b"] * 800, dtype)
+    options = {"partition_cols": keys} if keys else {"row_group_size": 1200}
+    with kote.options.override(threads=threads):
+        lazy(frame).to_parquet(tmp_path / "ours", **options)
+    frame.to_parquet(tmp_path / "theirs", **options)
+    assert_same(*(pandas.read_parquet(tmp_path / name) for name in ("ours", "theirs")))

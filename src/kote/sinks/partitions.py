@@ -30,11 +30,12 @@ def write_partitions(
     file_name: str,
     compression: Compression,
     most: int | None = None,
+    schema: Any = None,
 ) -> None:
     """Write each partition's rows, in order and without the keys, to a file of this name.
 
     Within a table, rows with equal keys must be adjacent: see `sort_by` in `streaming.pieces`.
-    A failure leaves the tree as it was.
+    `schema` is that of the files and keys, if not the tables' own. A failure leaves the tree as it was.
     """
     if bad := [key for key in keys if os.sep in key]:
         raise ValueError(f"cannot name a folder after the column {bad[0]!r}")
@@ -52,11 +53,16 @@ def write_partitions(
                     folder = os.path.join(root, name)
                     undo.enter_context(_made_folder(folder))
                     path = undo.enter_context(replacing(os.path.join(folder, file_name)))
-                    files[name] = _PartitionFile(path, part.schema, compression, plain)
+                    own = part.schema if schema is None else _without(schema, keys)
+                    files[name] = _PartitionFile(path, own, compression, plain)
             largest_first = sorted(parts.items(), key=lambda item: -len(item[1]))
             list(threads.map(lambda item: files[item[0]].add(item[1]), largest_first))
             del table, parts, part, largest_first
         list(threads.map(_PartitionFile.finish, files.values()))
+
+
+def _without(schema: Any, keys: Sequence[str]) -> Any:
+    return pa.schema([field for field in schema if field.name not in keys], schema.metadata)
 
 
 class _PartitionFile:

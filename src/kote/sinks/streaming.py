@@ -27,11 +27,15 @@ def streamed(plan: Plan, values: Sequence[Expr]) -> Iterator[Stream]:
 
 
 def pieces(
-    plan: Plan, values: Sequence[Expr], rows: int, sort_by: Sequence[int] = ()
+    plan: Plan,
+    values: Sequence[Expr],
+    rows: int,
+    sort_by: Sequence[int] = (),
+    codes_text: bool = False,
 ) -> Iterator[Result]:
     """The results of `Stream.next`. Nothing runs until the first is asked for."""
     with streamed(plan, values) as stream:
-        yield from iter(lambda: stream.next(rows, sort_by=sort_by), None)
+        yield from iter(lambda: stream.next(rows, sort_by=sort_by, codes_text=codes_text), None)
 
 
 def most_rows_in_piece(values: Sequence[Expr]) -> int:

@@ -47,15 +47,27 @@ class ArrowTables:
         self.most_rows = most_rows_in_piece(self._values)
         """How long a table can be within a modest share of the memory budget."""
 
-    def tables(self, rows: int, sort_by: Sequence[int] = ()) -> Iterator[Any]:
-        return map(self._table, pieces(self._plan, self._values, rows, sort_by))
+    def tables(
+        self, rows: int, sort_by: Sequence[int] = (), codes_text: bool = False
+    ) -> Iterator[Any]:
+        """With `codes_text`, text of very few values is a dictionary, unlike in the schema."""
+        return map(self._table, pieces(self._plan, self._values, rows, sort_by, codes_text))
 
     def _table(self, piece: Result) -> Any:
-        arrays = [
-            pa.array(pandas.Series(take_result(piece, n, dtype), copy=False), from_pandas=True)
-            for n, dtype in enumerate(self._dtypes)
-        ]
-        return pa.Table.from_arrays(arrays, schema=self.schema)
+        schema, arrays = self.schema, []
+        for n, (dtype, value) in enumerate(zip(self._dtypes, self._values, strict=True)):
+            if value.type.kind == "string" != piece.type_of(n).kind:
+                codes, mask = piece.take_numpy(n)
+                (entries,) = piece.take_strings(len(self._values) + n)
+                array = pa.DictionaryArray.from_arrays(
+                    pa.array(codes, mask=mask), pa.array(entries), safe=False
+                )
+                schema = schema.set(n, schema.field(n).with_type(array.type))
+            else:
+                values = pandas.Series(take_result(piece, n, dtype), copy=False)
+                array = pa.array(values, from_pandas=True)
+            arrays.append(array)
+        return pa.Table.from_arrays(arrays, schema=schema)
 
 
 def _require_engine_dtypes(columns: Sequence[Column]) -> None:

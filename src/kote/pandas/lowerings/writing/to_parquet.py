@@ -81,7 +81,7 @@ class _ParquetFile:
             raise Decline("the attrs, a dtype or the compression cannot be written") from None
 
     def write(self, target: Any) -> None:
-        tables = self.source.tables(self._group_rows)
+        tables = self.source.tables(self._group_rows, codes_text=True)
         write_parquet(self.source.schema, tables, target.write, self.compression)
 
 
@@ -108,10 +108,10 @@ def _write_tree(obj: Any, root: str | None, keywords: dict[str, Any]) -> None:
         raise Decline("partition_cols does not name some of the columns, once each")
     if not all(os.sep not in key and _can_name_folders(schema.field(key).type) for key in keys):
         raise Decline("a key is a float, a duration or in a time zone, or its name has a slash")
-    tables = file.source.tables(file.source.most_rows, places)
+    tables = file.source.tables(file.source.most_rows, places, codes_text=True)
     name = f"{uuid.uuid4().hex}-0.parquet"
     try:
-        write_partitions(tables, keys, root, name, file.compression, _MAX_PARTITIONS)
+        write_partitions(tables, keys, root, name, file.compression, _MAX_PARTITIONS, schema)
     except TooManyPartitions as error:
         raise Decline(str(error)) from None
 
