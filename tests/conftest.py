@@ -12,6 +12,8 @@ import kote.pandas
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.state import from_plan, plan_of
 
+pytest_plugins = ["tests.servers.fixtures"]
+
 
 def _plain(value):
     """`value` computed in full, in pandas' own classes."""
