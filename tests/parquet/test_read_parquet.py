@@ -187,10 +187,31 @@ def test_arrow_reads_only_the_column_that_is_needed(path):
     assert 0 < profile.bytes_read < path.stat().st_size / 5
 
 
-def test_partitioned_folder_goes_to_pandas(same_read, tmp_path):
-    pandas.DataFrame({"k": ["x", "y"], "v": [1, 2]}).to_parquet(tmp_path, partition_cols=["k"])
-    same_read(tmp_path, declines=True)
-    same_read(sorted(tmp_path.glob("*/*")), declines=True)
+@pytest.mark.parametrize("index", [False, None, True])
+@pytest.mark.parametrize(
+    ("keywords", "native"),
+    [
+        ({}, True),
+        ({"columns": ["month", "v", "k"]}, True),
+        ({"columns": ["v"]}, True),
+        ({"filters": [("month", "==", 10)]}, True),
+        ({"filters": [[("k", "in", ["a b"])], [("month", ">", 5), ("k", "!=", "x")]]}, True),
+        ({"dtype_backend": "numpy_nullable"}, None),
+        ({"dtype_backend": "pyarrow"}, None),
+        ({"columns": ["k"]}, None),
+        ({"columns": ["v", "k", "k"]}, None),
+        ({"filters": [("month", "==", "text")]}, None),
+        ({"filters": [("month", "==", 99)]}, False),
+        ({"filters": [("v", ">", 2)]}, False),
+    ],
+)
+def test_partitioned_folder(same_read, tmp_path, index, keywords, native):
+    frame = pandas.DataFrame(
+        {"k": ["x", "a b", "x", "y"], "v": [1, 2, 3, 4], "month": [9, 10, 10, 2]}
+    )
+    frame["kind"] = pandas.Categorical(["p", "q", "p", None])
+    frame.to_parquet(tmp_path, partition_cols=["month", "k"], index=index)
+    same_read(tmp_path, native=native, **keywords)
 
 
 def test_files_with_different_columns_go_to_pandas(same_read, tmp_path):

@@ -16,6 +16,9 @@ ROW_GROUP_ROWS = 1 << 20
 # A sample this distinct has so many values that Arrow would fill a dictionary, and then give it up.
 _SAMPLE_ROWS = 1 << 15
 _MOSTLY_DISTINCT = 0.9
+# In a row group not much longer than the sample, a dictionary stops paying sooner.
+_SHORT_ROWS = 4 * _SAMPLE_ROWS
+_OFTEN_DISTINCT = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,11 +58,12 @@ def write_parts(parts: list[bytes], write: Callable[[bytes], object]) -> None:
 def plain_columns(table: Any) -> list[str]:
     """The names of the columns that a dictionary would only slow down."""
     sample = table.slice(0, _SAMPLE_ROWS)
+    share = _OFTEN_DISTINCT if len(table) <= _SHORT_ROWS else _MOSTLY_DISTINCT
     return [
         field.name
         for field, values in zip(sample.schema, sample.columns, strict=True)
         if _is_countable(field.type)
-        and pc.count_distinct(values).as_py() > _MOSTLY_DISTINCT * (len(values) - values.null_count)
+        and pc.count_distinct(values).as_py() > share * (len(values) - values.null_count)
     ]
 
 

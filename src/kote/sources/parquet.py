@@ -41,7 +41,8 @@ class ParquetSource:
         self._schema = pa.schema(self._files[0])
         self.types: list[pa.DataType] = self._schema.types
         self.metadata: dict[bytes, bytes] = self._schema.metadata or {}
-        self.rows = sum(file.rows for file in self._files)
+        self.rows_by_file = [file.rows for file in self._files]
+        self.rows = sum(self.rows_by_file)
         self.fields = [Field(*field) for field in self._files[0].fields]
         for path, file in zip(paths[1:], self._files[1:], strict=True):
             if not self._schema.equals(pa.schema(file)):

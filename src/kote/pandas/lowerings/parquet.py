@@ -1,6 +1,7 @@
 """`read_parquet`: a scan of the files as they are now."""
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import pandas
@@ -11,8 +12,9 @@ from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import from_plan
 from kote.pandas.internals import NO_DEFAULT
 from kote.pandas.lowerings.parquet_columns import ScannedColumns, stored_index
-from kote.pandas.lowerings.parquet_filters import condition_of, parse_filters
+from kote.pandas.lowerings.parquet_filters import ColumnTest, condition_of, parse_filters
 from kote.pandas.lowerings.parquet_layout import Layout
+from kote.pandas.lowerings.parquet_partitions import Partitions
 from kote.pandas.plans import Decline, FramePlan, Rows
 from kote.settings import options
 from kote.sources.listing import list_files
@@ -43,10 +45,15 @@ def read_parquet(
         return Decline("pandas is set to keep text as Python objects")
     alternatives = [] if filters is None else parse_filters(filters)
 
-    source = _open(path)
+    source, partitions = _open(path, alternatives)
     if source.rows < options.min_rows:
         return Decline("the files have fewer rows than min_rows", row_work=False)
-    layout = Layout(source, columns, dtype_backend)
+    chosen = columns
+    if partitions is not None:
+        alternatives = []
+        if type(columns) is list:
+            chosen = [name for name in columns if name not in partitions.names]
+    layout = Layout(source, chosen, dtype_backend)
     tested = {test.column for tests in alternatives for test in tests}
     scanned = ScannedColumns(source, layout.fields(also=tested))
     rows = scanned.rows
@@ -60,13 +67,32 @@ def read_parquet(
     block_key = object()
     for column in data:
         column.block_key = block_key
-    frame = from_plan(FramePlan(index, data, layout.labels))
+    plan = FramePlan(index, data, layout.labels)
+    if partitions is not None:
+        plan = _with_keys(plan, partitions, source, layout, columns)
+    frame = from_plan(plan)
     if layout.attrs:
         frame.attrs = layout.attrs
     return frame
 
 
-def _open(path: object) -> ParquetSource:
+def _with_keys(
+    plan: FramePlan, partitions: Partitions, source: ParquetSource, layout: Layout, columns: Any
+) -> FramePlan:
+    """The keys come last, unless `columns` gives the order."""
+    names = [*plan.labels.tolist(), *partitions.names] if columns is None else columns
+    if not plan.labels.is_text or len(set(names)) < len(names) or set(names) & {*plan.index.names}:
+        raise Decline("the labels are not distinct names of columns")
+    for position, name in enumerate(names):
+        if name in partitions.names:
+            key = partitions.column(name, layout.conversion_of_key(name), source, plan.rows)
+            plan = plan.insert(position, name, key)
+    return plan
+
+
+def _open(
+    path: object, alternatives: Sequence[Sequence[ColumnTest]]
+) -> tuple[ParquetSource, Partitions | None]:
     # pandas hands a list to pyarrow as it is, so "~" is expanded only in a single path.
     named = list(map(_local, path)) if type(path) is list else os.path.expanduser(_local(path))
     internals.register_arrow_extension_types()
@@ -75,17 +101,21 @@ def _open(path: object) -> ParquetSource:
         if not files:
             raise Decline("there are no files")
         is_folder = isinstance(named, str) and files != [named]
-        if is_folder or isinstance(named, list):
-            base = str(named) if is_folder else ""
-            if any("=" in file.removeprefix(base) for file in files):
-                raise Decline("the paths may name partitions")
+        if isinstance(named, list) and any("=" in file for file in files):
+            raise Decline("the paths in a list may name partitions")
+        has_keys = is_folder and any("=" in file.removeprefix(str(named)) for file in files)
+        partitions = Partitions(str(named), alternatives) if has_keys else None
+        if partitions is not None and not (files := partitions.files):
+            raise Decline("no file passes the filters")
         source = ParquetSource(files)
-    except (OSError, ValueError, pa.ArrowException) as error:
+        if partitions is not None:
+            partitions.check(source)
+    except (OSError, TypeError, ValueError, pa.ArrowException) as error:
         raise Decline(str(error)) from None
     summaries = () if b"pandas" in source.metadata else ("_common_metadata", "_metadata")
     if is_folder and any(os.path.exists(f"{named}/{name}") for name in summaries):
         raise Decline("pandas' metadata may be in a file of its own")
-    return source
+    return source, partitions
 
 
 def _local(path: object) -> str:

@@ -114,6 +114,13 @@ class Layout:
         others = set(also).difference(stored.field.name for stored in used) if also else ()
         return used + [self._stored(name) for name in sorted(others)]
 
+    def conversion_of_key(self, name: str) -> Conversion:
+        """For a column that is in the folders' names. The metadata may still describe it."""
+        entry = self._entries.get(name, {"name": name, "numpy_type": "object"})
+        if entry["name"] != name or entry.get("pandas_type") == "datetimetz":
+            raise Decline("a key's label was not text, or its values had a zone")
+        return Conversion(self._backend, numpy_type=entry["numpy_type"])
+
     def _interpret(self, chosen: list[str]) -> None:
         stored = self._source.metadata
         metadata: dict[str, Any] = {"columns": [], "index_columns": []}

@@ -108,7 +108,8 @@ def _write_tree(obj: Any, root: str | None, keywords: dict[str, Any]) -> None:
         raise Decline("partition_cols does not name some of the columns, once each")
     if not all(os.sep not in key and _can_name_folders(schema.field(key).type) for key in keys):
         raise Decline("a key is a float, a duration or in a time zone, or its name has a slash")
-    tables = file.source.tables(file.source.most_rows, places, codes_text=True)
+    # A piece is sorted, and so held once more.
+    tables = file.source.tables(file.source.most_rows // 2, places, codes_text=True)
     name = f"{uuid.uuid4().hex}-0.parquet"
     try:
         write_partitions(tables, keys, root, name, file.compression, _MAX_PARTITIONS, schema)
