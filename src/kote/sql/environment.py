@@ -96,7 +96,7 @@ class StatementEnvironment:
         """For a query that has captured all that it needs."""
         return replace(self, captures=captures, caller=None)
 
-    def find_table(self, name: TableName, mentions: Mentions = None) -> SourceTable | View:
+    def find_table(self, name: TableName, mentions: Mentions) -> SourceTable | View:
         if isinstance(name, Embedded):
             self.reads.is_external = True
             return name.open(self, mentions)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
 from kote.errors import BinderException
-from kote.sources.table import SourceTable
+from kote.sources.table import Mentions, SourceTable
 from kote.sql.binder.correlation import Correlation
 from kote.sql.binder.rows import Rows
 from kote.sql.syntax.nesting import MAX_NESTING, too_deep
@@ -24,7 +24,7 @@ class View(NamedTuple):
 class Environment(Protocol):
     """The world outside one statement."""
 
-    def find_table(self, name: TableName) -> SourceTable | View: ...
+    def find_table(self, name: TableName, mentions: Mentions) -> SourceTable | View: ...
 
     def read(
         self, function: str, arguments: Sequence[object], options: Mapping[str, object]

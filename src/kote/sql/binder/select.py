@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from kote import _engine
 from kote.errors import BinderException
+from kote.sources.table import Mentions
 from kote.sql.analytics import BoundCall, Ordering
 from kote.sql.binder.context import Context
 from kote.sql.binder.expressions import Expressions
@@ -11,7 +12,7 @@ from kote.sql.binder.filters import apply_filter
 from kote.sql.binder.grouping import aggregates_in, group, group_by_values, over_no_rows
 from kote.sql.binder.ordering import apply_order, bind_order, listed_or_bound, row_number
 from kote.sql.binder.rows import Column, Rows, one_row
-from kote.sql.binder.sources import Mentions, bind_source
+from kote.sql.binder.sources import bind_source
 from kote.sql.binder.stars import expand_items, name_of, spread
 from kote.sql.binder.unnesting import bind_unnests, columns_of, unnests_in
 from kote.sql.binder.windows import bind_windows

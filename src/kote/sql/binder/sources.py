@@ -1,10 +1,9 @@
 """The FROM clause."""
 
-from collections.abc import Container, Sequence
-from typing import TypeAlias
+from collections.abc import Sequence
 
 from kote.errors import BinderException
-from kote.sources.table import SourceTable
+from kote.sources.table import Mentions, SourceTable
 from kote.sql import scalars
 from kote.sql.binder.context import Context, View
 from kote.sql.binder.joins import bind_join
@@ -16,9 +15,6 @@ from kote.sql.syntax.nodes import Source
 from kote.sql.value import Value
 from kote.sql_types import INTEGER, NULL
 
-Mentions: TypeAlias = Container[str] | None
-"""The only names of columns that a query can need, in lower case, if those are known."""
-
 
 def bind_source(source: Source, context: Context, mentions: Mentions = None) -> Rows:
     match source:
@@ -26,7 +22,7 @@ def bind_source(source: Source, context: Context, mentions: Mentions = None) -> 
             common = context.common_tables.get(source.parts[0].lower())
             if common is not None and len(source.parts) == 1:
                 return qualified(common(context), source.parts[0])
-            table = context.environment.find_table(source)
+            table = context.environment.find_table(source, mentions)
             return qualified(_opened(table, context, mentions), _short_name(source.parts[-1]))
         case nodes.Aliased():
             rows = bind_source(source.source, context, None if source.columns else mentions)
