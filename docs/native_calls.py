@@ -18,6 +18,7 @@ _OWNERS = {
     "StringMethods": "`Series.str`",
     "DatetimeProperties": "`Series.dt`, of datetimes",
     "TimedeltaProperties": "`Series.dt`, of timedeltas",
+    "PeriodProperties": "`Series.dt`, of periods",
     "CategoricalAccessor": "`Series.cat`",
 }
 

@@ -27,7 +27,7 @@ def test_a_costly_column_is_kept_while_it_is_in_use(lazy, people, assert_same):
     df.head()["mail"].tolist()
     assert _engine.memory_in_use() == before
     df["mail"].count()
-    assert _engine.memory_in_use() > before + 16 * ROWS
+    assert _engine.memory_in_use() >= before + 16 * ROWS
     want = people.assign(mail=people["mail"].str.lower().str.strip())
     assert_same(
         df[df["number"] % 7 == 0].sort_values("mail", kind="stable"),

@@ -13,6 +13,7 @@ import pytest
 
 import kote
 import kote.pandas as pd
+from kote.pandas.face.state import is_plain
 
 BACKENDS = [{}, {"dtype_backend": "numpy_nullable"}, {"dtype_backend": "pyarrow"}]
 TIMES = pandas.to_datetime(["2024-03-31 00:30", None, "1960-01-01 00:00", "2024-03-31 03:00"])
@@ -205,13 +206,22 @@ def test_arrow_reads_only_the_column_that_is_needed(path):
         ({"filters": [("v", ">", 2)]}, False),
     ],
 )
-def test_partitioned_folder(same_read, tmp_path, index, keywords, native):
+def test_partitioned_folder(check, tmp_path, index, keywords, native):
     frame = pandas.DataFrame(
         {"k": ["x", "a b", "x", "y"], "v": [1, 2, 3, 4], "month": [9, 10, 10, 2]}
     )
     frame["kind"] = pandas.Categorical(["p", "q", "p", None])
     frame.to_parquet(tmp_path, partition_cols=["month", "k"], index=index)
-    same_read(tmp_path, native=native, **keywords)
+
+    def read(like):
+        return (pandas if is_plain(like) else pd).read_parquet(tmp_path, **keywords)
+
+    check(read, frame, native=native)
+
+
+def test_a_list_of_partitions_goes_to_pandas(same_read, tmp_path):
+    pandas.DataFrame({"k": ["x", "y"], "v": [1, 2]}).to_parquet(tmp_path, partition_cols=["k"])
+    same_read(sorted(tmp_path.glob("*/*")), declines=True)
 
 
 def test_files_with_different_columns_go_to_pandas(same_read, tmp_path):

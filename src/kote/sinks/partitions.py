@@ -35,7 +35,8 @@ def write_partitions(
     """Write each partition's rows, in order and without the keys, to a file of this name.
 
     Within a table, rows with equal keys must be adjacent: see `sort_by` in `streaming.pieces`.
-    `schema` is that of the files and keys, if not the tables' own. A failure leaves the tree as it was.
+    `schema` is that of the files and keys, if not the tables' own.
+    A failure leaves the tree as it was.
     """
     if bad := [key for key in keys if os.sep in key]:
         raise ValueError(f"cannot name a folder after the column {bad[0]!r}")
