@@ -59,7 +59,7 @@ def inferred(text: Column, rows: Rows, errors: str) -> Column:
 
 def converted(text: Column, dtype: Dtype, rows: Rows) -> Column:
     """`astype`, to a NumPy or nullable dtype."""
-    number = getattr(dtype, "numpy_dtype", dtype)
+    number: Any = getattr(dtype, "numpy_dtype", dtype)
     if number == NUMPY_FLOAT64:
         value = cast(call("parse_float", text.expr), FLOAT64)
     elif number.kind == "i":

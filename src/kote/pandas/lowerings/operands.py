@@ -54,7 +54,7 @@ def _fixed_width_text(values: NDArray[Any], rows: Rows) -> Column | None:
     is_text = values.dtype.kind == "U" and values.dtype.isnative and values.size and values.itemsize
     if not is_text or not Reservation.try_take(values.nbytes + 16 * len(values)):
         return None
-    points = np.require(values, requirements="CA").view(np.uint32).reshape(len(values), -1)
+    points = np.require(values, requirements=["C", "A"]).view(np.uint32).reshape(len(values), -1)
     text = lookup(text_from_code_points(points, engine_settings()), rows.position)
     return None if rows.any(call("is_missing", text)) else boxes.inferred_text(text)
 

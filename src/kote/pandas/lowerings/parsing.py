@@ -43,7 +43,7 @@ def to_datetime(
             raise Decline("a frame has a unit or an origin, or its labels are not distinct names")
         parts = dict(zip(plan.labels.tolist(), plan.columns, strict=True))
         return SeriesPlan(plan.index, from_numbers.assembled(parts, plan.rows, errors, bool(utc)))
-    series = plan_of(arg)
+    series: SeriesPlan = plan_of(arg)
     column, rows = series.column, series.rows
     if unit is not None and format is None and scalars.number_dtype(column):
         if not isinstance(origin, str | pandas.Timestamp) or origin == "julian":

@@ -53,6 +53,7 @@ def _lowering(name: str, method: Callable[..., Any], by_category: bool) -> Calla
     def lowering(obj: Any, /, *args: object, **kwargs: object) -> Any:
         series: SeriesPlan = plan_of(obj)
         column = series.column
+        outcome: Column | ObjectPlan
         if isinstance(column, pieces.Pieces):
             outcome = column.answer(name, series.rows, *args, *kwargs.values())
         elif holds_engine_text(column):
