@@ -115,10 +115,9 @@ bool scan_iso(TimeScanner text, TimeFields& fields) {
         text.short_number(fields.minute))) {
     return false;
   }
-  if (text.skip(':')) {
-    if (!text.short_number(fields.second) || (text.skip('.') && !text.fraction(fields))) {
-      return false;
-    }
+  if (text.skip(':') &&
+      (!text.short_number(fields.second) || (text.skip('.') && !text.fraction(fields)))) {
+    return false;
   }
   if (text.is_done()) return true;
   text.skip(' ');

@@ -168,6 +168,8 @@ def _largest(column: Column) -> float:
 
 def _extreme(batch: _Batch, column: Column, request: Request) -> _Reader:
     check_ordered(column)
+    if column.dtype == object and batch.rows.any(call("is_missing", with_missing(column))):
+        raise Decline("pandas 3.0 compares objects with a float in place of a missing one")
     place = batch.add(request.function, comparable(column, batch.rows))
     # With `skipna` it matters only whether any value is present, and the result shows that.
     count = None if request.skipna else batch.count(column)

@@ -173,7 +173,7 @@ def ranked_number(column: Column, rows: Rows) -> Expr:
     """The column as the key of `arg_min` and `arg_max`."""
     check_ordered(column)
     value = comparable(column, rows)
-    if value.type.kind in ("string", "date"):
+    if value.type.kind in ("string", "date") or column.dtype == object:
         raise Decline(f"the engine does not find the place of an extreme {value.type.kind}")
     return cast(value, INT64) if value.type.kind == "bool" else value
 

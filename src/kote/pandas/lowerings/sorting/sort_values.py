@@ -10,6 +10,7 @@ import pandas
 from numpy.typing import NDArray
 
 from kote._engine import Expr, call, literal
+from kote.pandas import internals
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of
 from kote.pandas.lowerings.sorting.order import (
@@ -38,6 +39,8 @@ def sort_frame(obj: Any, by: object, **options: Any) -> ObjectPlan:
 @lowers("Series.sort_values", takes_object=True)
 def sort_series(obj: Any, **options: Any) -> ObjectPlan:
     series = plan_of(obj)
+    if not internals.SINCE_3_1 and series.column.dtype == object:
+        raise Decline("pandas 3.0 infers a dtype for the sorted objects")
     return _sort(obj, series, series.columns, **options)
 
 
