@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import stat
 import threading
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from kote.sinks.replacement import replacing
+from kote.sources import snapshot
 
 
 def write(path, text="new", mode="w", error=None):
@@ -56,6 +58,51 @@ def test_links_permissions_and_open_handles_survive(old, text):
     assert sorted(os.listdir(old.parent)) == ["file", "hard", "soft"]
 
 
+def test_a_file_is_replaced_in_one_step(old):
+    soft = old.with_name("soft")
+    soft.symlink_to(old)
+    old.chmod(0o640)
+    os.utime(old, ns=(1, 2))
+    before = old.stat()
+    write(soft)
+    after = old.stat()
+    assert (old.read_text(), soft.is_symlink(), after.st_mode) == ("new", True, before.st_mode)
+    assert after.st_ino != before.st_ino
+    assert after.st_mtime_ns > 2
+    assert sorted(os.listdir(old.parent)) == ["file", "soft"]
+
+
+def test_a_file_that_a_frame_reads_is_replaced_in_one_step(old, monkeypatch):
+    monkeypatch.setattr(snapshot, "SMALL_FILE_BYTES", 0)
+    held, before = snapshot.Snapshot(str(old)), old.stat()
+    write(old)
+    assert old.stat().st_ino != before.st_ino
+    assert held.file.read(0, 12) == b"the old text"
+
+
+def test_an_open_handle_sees_the_new_text(old):
+    with old.open() as held:
+        write(old)
+        assert held.read() == "new"
+
+
+def refuse(*arguments):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+def test_a_file_that_cannot_be_renamed_over_is_copied_over(old, monkeypatch):
+    monkeypatch.setattr(os, "replace", refuse)
+    write(old)
+    assert (old.read_text(), os.listdir(old.parent)) == ("new", ["file"])
+
+
+def test_a_copy_that_fails_keeps_the_new_text_and_says_where(old, monkeypatch):
+    monkeypatch.setattr(shutil, "copyfileobj", refuse)
+    with old.open(), pytest.raises(OSError, match="No space") as caught:
+        write(old)
+    assert Path(caught.value.__notes__[0].split(" is in ")[1]).read_text() == "new"
+
+
 def test_a_dangling_link_is_followed(tmp_path):
     (tmp_path / "link").symlink_to("file")
     with pytest.raises(ValueError):
@@ -77,10 +124,7 @@ def test_a_pipe_is_written_as_it_is(tmp_path):
 
 
 def test_a_full_disk_is_found_before_the_old_text_is_lost(old, monkeypatch):
-    def refuse(*arguments):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
     monkeypatch.setattr(os, "posix_fallocate", refuse, raising=False)
-    with pytest.raises(OSError, match="No space"):
+    with old.open(), pytest.raises(OSError, match="No space"):
         write(old, "a text longer than the old one")
     assert old.read_text() == "the old text"

@@ -1,8 +1,8 @@
 """Writing a file so that a failure leaves it as it was.
 
-New contents for a file that has some are finished elsewhere, and then copied over the old. Renaming
-would save that copy, but would cut the file off from its hard links, its owner and permissions, and
-whoever holds it open, such as a `NamedTemporaryFile`.
+New contents for a file that has some are finished beside it, and then take its place in one rename.
+Where that would cut the file off from its hard links, its owner, or a handle such as that of a
+`NamedTemporaryFile`, they are copied over the old bytes instead.
 """
 
 import contextlib
@@ -11,20 +11,22 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 from kote.settings import options
+from kote.sources.snapshot import held_descriptors
 
 _COPY_BYTES = 1 << 20
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextlib.contextmanager
-def replacing(path: str, mode: str = "w") -> Iterator[str]:
+def replacing(path: str, mode: str = "w", *, rewrites_end: bool = False) -> Iterator[str]:
     """Gives a path, with the same base name, for the block to open in `mode`, write and close.
 
-    `mode` starts with "w", "x" or "a". A pipe or a device is written as it is.
+    `mode` starts with "w", "x" or "a". A pipe or a device is written as it is. With `rewrites_end`,
+    appending changes old bytes too, as it does in an archive.
     """
     try:
         before = os.stat(path)
@@ -37,14 +39,19 @@ def replacing(path: str, mode: str = "w") -> Iterator[str]:
     # The block's own `open` gives the best error for a path that cannot be written.
     if before is None or not stat.S_ISREG(before.st_mode) or "x" in mode or not _may_write(path):
         yield path
-    elif "a" in mode or before.st_size == 0:
+    elif ("a" in mode and not rewrites_end) or before.st_size == 0:
         with _cut_back_on_failure(path, before):
             yield path
     else:
-        with _staging_folder(path) as folder:
+        with contextlib.ExitStack() as cleanup:
+            folder = _staging_folder(path)
+            cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
             staged = os.path.join(folder, os.path.basename(path))
+            if "a" in mode:
+                shutil.copyfile(path, staged)
             yield staged
-            _copy_over(staged, path, before)
+            if not _renamed_over(staged, os.path.realpath(path), before):
+                _copy_over(staged, path, before, keep_staged=cleanup.pop_all)
 
 
 def _may_write(path: str) -> bool:
@@ -74,16 +81,46 @@ def _cut_back_on_failure(path: str, before: os.stat_result) -> Iterator[None]:
         raise
 
 
-def _staging_folder(path: str) -> tempfile.TemporaryDirectory[str]:
-    """Beside the file if it can be, since that is where the user has room for such data."""
+def _staging_folder(path: str) -> str:
+    """Beside the file if it can be: a rename needs that, and the user has room there."""
     try:
-        beside = os.path.dirname(os.path.realpath(path))
-        return tempfile.TemporaryDirectory(prefix=".kote-", dir=beside)
+        return tempfile.mkdtemp(prefix=".kote-", dir=os.path.dirname(os.path.realpath(path)))
     except OSError:
-        return tempfile.TemporaryDirectory(prefix="kote-", dir=options.temp_directory)
+        return tempfile.mkdtemp(prefix="kote-", dir=options.temp_directory)
 
 
-def _copy_over(staged: str, path: str, before: os.stat_result) -> None:
+def _renamed_over(staged: str, path: str, before: os.stat_result) -> bool:
+    if before.st_nlink > 1 or _is_held_open(before):
+        return False
+    try:
+        os.chown(staged, before.st_uid, before.st_gid)
+        # This is for the permissions and the extended attributes, but it brings the times too.
+        shutil.copystat(path, staged)
+        os.utime(staged)
+        os.replace(staged, path)
+    except OSError:
+        # The file is another user's, is a mount point, or is in a folder that cannot be changed.
+        os.chmod(staged, stat.S_IRUSR)
+        return False
+    return True
+
+
+def _is_held_open(status: os.stat_result) -> bool:
+    """Whether the program has a handle through which it would expect the new contents."""
+    try:
+        numbers = set(map(int, os.listdir("/dev/fd")))
+    except OSError:
+        return True
+    for number in numbers - held_descriptors():
+        with contextlib.suppress(OSError):
+            if os.path.samestat(os.fstat(number), status):
+                return True
+    return False
+
+
+def _copy_over(
+    staged: str, path: str, before: os.stat_result, keep_staged: Callable[[], object]
+) -> None:
     # Opening it first lets a frame that was read from the file save the old bytes.
     with open(staged, "rb") as source, open(os.open(path, os.O_WRONLY), "wb") as target:
         with _cut_back_on_failure(path, before):
@@ -92,7 +129,12 @@ def _copy_over(staged: str, path: str, before: os.stat_result) -> None:
             _copy(source, target)
         except BaseException:
             # The old contents are gone, so the way to a whole file is forward, even after Ctrl-C.
-            _copy(source, target)
+            try:
+                _copy(source, target)
+            except BaseException as error:
+                keep_staged()
+                error.add_note(f"{path} is part old and part new. All of the new is in {staged}")
+                raise
             raise
 
 

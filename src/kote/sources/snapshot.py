@@ -28,7 +28,7 @@ _DESCRIPTOR_SHARE = 0.25
 class Snapshot:
     """Keep this alive for as long as `file` is in use: only then is it protected."""
 
-    __slots__ = ("__weakref__", "_spool", "_status", "_unprotected", "file", "name")
+    __slots__ = ("__weakref__", "_number", "_spool", "_status", "_unprotected", "file", "name")
 
     def __init__(self, path: str, *, is_protected: bool = True) -> None:
         """A reader that may be done with the file at once can leave `protect` for later."""
@@ -36,7 +36,8 @@ class Snapshot:
         self._spool: Spool | None = None
         # Without O_NONBLOCK, opening a pipe waits for a writer.
         descriptor = _engine.Descriptor(os.open(path, os.O_RDONLY | os.O_NONBLOCK))
-        self._status = os.fstat(descriptor.fileno())
+        self._number = descriptor.fileno()
+        self._status = os.fstat(self._number)
         if not stat.S_ISREG(self._status.st_mode):
             raise OSError(errno.EINVAL, "Not a regular file", path)
         self.file = _engine.File(path, descriptor)
@@ -68,6 +69,12 @@ _lock = threading.RLock()
 os.register_at_fork(
     before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
 )
+
+
+def held_descriptors() -> set[int]:
+    """Those by which snapshots keep their files' old contents."""
+    with _lock:
+        return {snapshot._number for snapshot in _held}
 
 
 def _is_cheap_to_copy(file: _engine.File) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 import pandas
 
 from kote.pandas import internals
-from kote.pandas.face import checkpoints, guards, hand_outs, inherited, walking
+from kote.pandas.face import checkpoints, guards, hand_outs, inherited, targets, walking
 from kote.pandas.face.dispatch import wrap_method
 from kote.pandas.face.fallback import running
 from kote.pandas.face.indexers import cell_indexer, indexer_class
@@ -265,6 +265,8 @@ def _wrapped_member(base: Any, name: str) -> Any:
         return functools.update_wrapper(part_of_pandas(internals.reading_labels(general)), method)
     if base is pandas.Series and name in internals.QUICK_REDUCTIONS:
         return guards.quick_when_small(method, internals.QUICK_REDUCTIONS[name])
+    if name in inherited.WRITE_FILES:
+        return targets.protecting_file(method)
     if name == "__setitem__":
         return guards.warning_setitem(method)
     if name in inherited.WARN_WHEN_CHAINED or name == "update":

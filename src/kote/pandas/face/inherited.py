@@ -47,3 +47,11 @@ FUNCTIONS_WITHOUT_ROW_WORK = _names("array read_pickle to_pickle")
 
 WARN_WHEN_CHAINED = _names("bfill clip ffill fillna interpolate mask replace where")
 """Methods that warn if they are called on a temporary with `inplace=True`."""
+
+WRITE_FILES = _names(
+    """
+    to_csv to_excel to_feather to_html to_json to_latex to_markdown to_orc to_parquet to_pickle
+    to_stata to_string to_xml
+    """
+)
+"""Methods whose first argument may be the path of a file to write."""

@@ -13,12 +13,10 @@ from kote import _engine
 from kote._engine import CsvFormat, Expr, Plan
 from kote.pandas import internals
 from kote.pandas.face.registry import lowers
-from kote.pandas.face.state import plan_of
+from kote.pandas.face.targets import local_path
 from kote.pandas.lowerings.writing.csv_dialect import Dialect
 from kote.pandas.lowerings.writing.csv_fields import Speller
-from kote.pandas.lowerings.writing.targets import local_path, write_in_pandas
 from kote.pandas.plans import Decline, FramePlan, Labels, SeriesPlan
-from kote.sinks.replacement import replacing
 from kote.sinks.streaming import streamed
 
 _MODE = re.compile(r"[wax][tb]?\+?[tb]?")
@@ -41,8 +39,10 @@ _TEXT_KEYWORDS: dict[str, Any] = {
 }
 
 
-@lowers("DataFrame.to_csv", "Series.to_csv", takes_object=True)
-def to_csv(obj: Any, path_or_buf: object = None, **keywords: Any) -> str | Decline | None:
+@lowers("DataFrame.to_csv", "Series.to_csv")
+def to_csv(
+    data: FramePlan | SeriesPlan, path_or_buf: object = None, **keywords: Any
+) -> str | Decline | None:
     path, mode = local_path(path_or_buf), keywords.get("mode", "w")
     if path is None and path_or_buf is not None and not hasattr(path_or_buf, "write"):
         return Decline("the target is not a local path or a buffer")
@@ -56,22 +56,9 @@ def to_csv(obj: Any, path_or_buf: object = None, **keywords: Any) -> str | Decli
         return Decline("appending to an archive rewrites its end")
     if method and path is None and not isinstance(path_or_buf, io.BufferedIOBase):
         return Decline("a buffer of text cannot be compressed")
-    try:
-        text = _CsvText(plan_of(obj), keywords)
-    except Decline as decline:
-        if path is None:
-            raise
-        reason = decline.reason
-    else:
-        if path is not None:
-            with replacing(path, mode) as staged:
-                text.write(staged, mode, opening)
-            return None
-        buffer: Any = io.StringIO() if path_or_buf is None else path_or_buf
-        text.write(buffer, mode, opening)
-        return buffer.getvalue() if path_or_buf is None else None
-    write_in_pandas(obj, "to_csv", reason, path, mode, keywords)
-    return None
+    target: Any = io.StringIO() if path_or_buf is None else path or path_or_buf
+    _CsvText(data, keywords).write(target, mode, opening)
+    return target.getvalue() if path_or_buf is None else None
 
 
 class _CsvText:

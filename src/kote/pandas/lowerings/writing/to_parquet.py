@@ -11,12 +11,11 @@ import pyarrow as pa
 
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of
+from kote.pandas.face.targets import local_path
 from kote.pandas.lowerings.writing.arrow_tables import ArrowTables
-from kote.pandas.lowerings.writing.targets import local_path, write_in_pandas
 from kote.pandas.plans import Decline
 from kote.sinks.parquet import ROW_GROUP_ROWS, Compression, write_parquet
 from kote.sinks.partitions import TooManyPartitions, write_partitions
-from kote.sinks.replacement import replacing
 
 _CODECS = {"none": "uncompressed", "lz4": "lz4_raw"}
 _CODECS |= {name: name for name in ("snappy", "gzip", "brotli", "zstd")}
@@ -45,15 +44,9 @@ def to_parquet(obj: Any, path: Any = None, **keywords: Any) -> bytes | Decline |
         return _write_buffer(obj, path, keywords)
     if os.path.isdir(local) or not os.path.isdir(os.path.dirname(local) or os.curdir):
         return Decline("the path is a folder, or is not in one")
-    try:
-        file = _ParquetFile(obj, keywords)
-    except Decline as decline:
-        reason = decline.reason
-    else:
-        with replacing(local) as staged, open(staged, "wb") as target:
-            file.write(target)
-        return None
-    write_in_pandas(obj, "to_parquet", reason, local, "w", keywords)
+    file = _ParquetFile(obj, keywords)
+    with open(local, "wb") as target:
+        file.write(target)
     return None
 
 
