@@ -64,7 +64,8 @@ def is_function(name: str) -> bool:
 
 
 def function_names() -> list[str]:
-    return sorted(_overloads.keys() | _forms.keys())
+    """Without those that start with an underscore, which other dialects are translated to."""
+    return sorted(name for name in _overloads.keys() | _forms.keys() if not name.startswith("_"))
 
 
 def call(name: str, arguments: Sequence[Value], names: Sequence[str | None] = ()) -> Value:
