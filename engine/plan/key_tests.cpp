@@ -60,7 +60,7 @@ class KeyTester {
     } else if (const auto* aggregate = plan.as<Aggregate>()) {
       if (!reads_only(place.key, exact_keys(*aggregate)) || aggregate->keys.empty())
         return std::nullopt;
-      place = {inline_definitions({aggregate->keys})(place.key), true, true};
+      place = {inline_definitions({aggregate->keys})(place.key), true, true, place.joins_passed};
     } else if (plan.as<Sort>() != nullptr) {
       place.spares_work = true;
     } else if (plan.as<Filter>() != nullptr) {
@@ -75,7 +75,10 @@ class KeyTester {
   }
 
   std::optional<Plan> below_join(const Plan& plan, const Join& join, KeyPlace place) const {
-    if (join.kind == JoinKind::kFull) return std::nullopt;
+    // Without a limit, a long chain would be rebuilt once for each of its joins.
+    constexpr size_t kMaxJoinsToPass = 12;
+    if (join.kind == JoinKind::kFull || place.joins_passed++ == kMaxJoinsToPass)
+      return std::nullopt;
     const ColumnSet right_columns = columns_of(join.right_columns);
     const bool is_right = reads_any(place.key, right_columns);
     if (is_right && (join.kind != JoinKind::kInner || !reads_only(place.key, right_columns)))
@@ -90,7 +93,7 @@ class KeyTester {
     for (size_t i = 0; i < own_keys.size() && !join.as_of; ++i) {
       if (!are_equal(own_keys[i], place.key)) continue;
       place.must_be_steady |= !is_inner;
-      other = (*this)(other, {other_keys[i], true, place.must_be_steady});
+      other = (*this)(other, {other_keys[i], true, place.must_be_steady, place.joins_passed});
     }
     own = (*this)(own, place);
     return with_same_columns(plan, std::move(inputs));

@@ -14,6 +14,7 @@ struct KeyPlace {
   bool spares_work = false;
   /// Whether the test must treat all rows of one key alike, since they are combined above.
   bool must_be_steady = false;
+  size_t joins_passed = 0;
 };
 
 /// For a `plan` whose rows are of no use unless their `key` passes a test: drops others as early as

@@ -29,11 +29,21 @@ std::optional<Origin> origin_of(const Plan& plan, const ExprPtr& value) {
     if (std::ranges::any_of(aggregate->calls, is_read)) return std::nullopt;
     return origin_of(plan.input(), inline_definitions({aggregate->keys})(value));
   }
-  if (plan.as<Concat>() != nullptr) return std::nullopt;
-  for (const Plan& input : plan.inputs()) {
-    if (reads_only(value, columns_of(input.columns()))) return origin_of(input, value);
+  const ColumnSet read = columns_of(value);
+  const auto is_read = [&](const ExprPtr& column) { return read.contains(column->column); };
+  // Steps that only pass the value on, of which there may be hundreds.
+  const Plan* below = &plan;
+  for (; below->as<Filter>() != nullptr || below->as<Join>() != nullptr; below = &below->input()) {
+    const auto* join = below->as<Join>();
+    if (join == nullptr || std::ranges::none_of(join->right_columns, is_read)) continue;
+    return reads_only(value, columns_of(join->right_columns))
+               ? origin_of(below->inputs().back(), value)
+               : std::nullopt;
   }
-  return std::nullopt;
+  if (below != &plan) return origin_of(*below, value);
+  const bool is_passed_on =
+      plan.as<Concat>() == nullptr && reads_only(value, columns_of(plan.input().columns()));
+  return is_passed_on ? origin_of(plan.input(), value) : std::nullopt;
 }
 
 /// From how many values the sample has once and twice, by Chao's estimator.
