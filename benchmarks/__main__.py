@@ -86,7 +86,7 @@ class Contest:
             self._references[shape.name] = measure(job)
         reference = self._references[shape.name]
         is_ordered = {q.name: q.is_ordered for q in load_suite(self._suite).questions}
-        by_engine = {}
+        by_engine: dict[str, Measurement] = {}
         for engine in engines:
             is_kote = library_of(engine) == "kote"
             if is_kote and engine != f"kote:{shape.face}":
