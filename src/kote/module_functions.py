@@ -3,7 +3,7 @@
 import functools
 import threading
 from collections.abc import Callable
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from kote.sql.column_types import BINARY, DATETIME, NUMBER, STRING
 from kote.sql.connection import Connection
@@ -98,7 +98,7 @@ def _function(method: Callable[Concatenate[Connection, _P], _R]) -> Callable[_P,
     def function(*args: Any, connection: Connection | None = None, **kwargs: Any) -> _R:
         return method(connection or default_connection(), *args, **kwargs)
 
-    return function
+    return cast(Callable[_P, _R], function)
 
 
 def _of_frame(method: Callable[..., _R]) -> Callable[..., _R]:

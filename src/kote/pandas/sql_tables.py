@@ -22,7 +22,7 @@ __all__ = ["adopt", "lazy_frame"]
 
 
 def _opener_of(frame: Any) -> Opener | None:
-    if not is_lazy(frame):
+    if not (isinstance(frame, pandas.DataFrame) and is_lazy(frame)):
         return None
     try:
         recorded: FramePlan = plan_of(frame)

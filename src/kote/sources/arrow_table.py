@@ -70,8 +70,12 @@ def sql_type_of(arrow_type: pa.DataType, name: str) -> SqlType:
         converted = (type for matches, type in _CONVERTED if matches(arrow_type))
         if found := _PLAIN.get(arrow_type) or next(converted, None):
             return found
-    raise NotImplementedException(
-        f'Not implemented Error: SQL has no type for the column "{name}", which is {arrow_type}'
+    raise no_type_for(arrow_type, name)
+
+
+def no_type_for(foreign_type: object, name: str) -> NotImplementedException:
+    return NotImplementedException(
+        f'Not implemented Error: SQL has no type for the column "{name}", which is {foreign_type}'
     )
 
 

@@ -1,7 +1,7 @@
 """Types as a program sees them, in `description` and in a relation's `types`."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any
 
 from kote.sql_types import SqlType
 
@@ -9,13 +9,14 @@ from kote.sql_types import SqlType
 class ColumnType(str):
     """A type's spelling in SQL."""
 
-    __slots__ = ("id",)
-    id: str
+    __slots__ = ()
 
-    def __new__(cls, type: SqlType) -> Self:
-        self = super().__new__(cls, str(type))
-        self.id = type.id.lower()
-        return self
+    @property
+    def id(self) -> str:
+        """Its kind, without any digits or members."""
+        if self.endswith("]"):
+            return "list" if self.endswith("[]") else "array"
+        return self.partition("(")[0].lower()
 
     def __repr__(self) -> str:
         return str(self)

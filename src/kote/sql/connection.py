@@ -4,8 +4,8 @@ import copy
 import os
 import threading
 import weakref
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NoReturn, Self
 
 from kote.errors import CatalogException, InvalidInputException
 from kote.sql.catalog import Database
@@ -34,6 +34,7 @@ _CSV_SPELLINGS = {
     "skiprows": "skip",
     "decimal": "decimal_separator",
 }
+_PYTHON_TYPES = {bool: "boolean", int: "bigint", float: "double", str: "varchar"}
 _named_databases: weakref.WeakValueDictionary[str, Database] = weakref.WeakValueDictionary()
 _naming = threading.Lock()
 
@@ -55,6 +56,10 @@ def connect(
     return Connection(Session(found, configuration, read_only))
 
 
+def _refused(feature: str) -> Callable[..., NoReturn]:
+    return lambda *_, **__: refuse(feature)
+
+
 class Connection(Fetching):
     """Threads may share one. Each then has the same transaction, unless it takes a `cursor`."""
 
@@ -66,6 +71,8 @@ class Connection(Fetching):
         self._session = session
         self._latest: ResultSet | None = None
         self._cursors: weakref.WeakSet[Session] = weakref.WeakSet()
+        self._ancestors: tuple[weakref.WeakSet[Session], ...] = ()
+        """The `_cursors` of each connection that this one is closed with."""
         self._original: Connection | None = None
 
     def cursor(self) -> "Connection":
@@ -74,7 +81,9 @@ class Connection(Fetching):
         session.check_open()
         cursor = Connection(Session(session.database, session.configuration, session.read_only))
         with _naming:
-            self._cursors.add(cursor._session)
+            cursor._ancestors = (*self._ancestors, self._cursors)
+            for sessions in cursor._ancestors:
+                sessions.add(cursor._session)
         return cursor
 
     duplicate = cursor
@@ -149,13 +158,18 @@ class Connection(Fetching):
     @property
     def description(self) -> list[tuple[Any, ...]] | None:
         result = self._latest
-        return result and description_of(result.names, result.types)
+        return description_of(result.names, result.types) if result else None
 
     def setinputsizes(self, sizes: object) -> None:
         """PEP 249 lets this do nothing."""
 
     def setoutputsize(self, size: object, column: object = None) -> None:
         """PEP 249 lets this do nothing."""
+
+    create_function = _refused("create_function")
+    interrupt = _refused("interrupt")
+    install_extension = load_extension = _refused("an extension")
+    read_json = _refused("read_json")
 
     def begin(self) -> Self:
         self._session.transact("begin")
@@ -225,18 +239,22 @@ class Connection(Fetching):
         query = nodes.all_of(nodes.TableFunction(nodes.Call(name.lower(), marks)))
         return Relation(self._session, query, self._session.captures_for(query, parameters), name)
 
-    def read_csv(self, path_or_buffer: FilePath | Sequence[FilePath], **options: Any) -> Relation:
+    def read_csv(
+        self, /, path_or_buffer: FilePath | Sequence[FilePath], **options: Any
+    ) -> Relation:
         """Takes the options of SQL's `read_csv`, and pandas' names for some of them."""
         if type(options.get("header")) is int:
             if options["header"] != 0:
                 raise InvalidInputException("Invalid Input Error: header is True, False or 0")
             options["header"] = True
         spelled = {_CSV_SPELLINGS.get(name, name): value for name, value in options.items()}
+        if isinstance(types := spelled.get("types"), dict):
+            spelled["types"] = {name: _PYTHON_TYPES.get(it, it) for name, it in types.items()}
         return self._read("read_csv", path_or_buffer, spelled)
 
     from_csv_auto = read_csv
 
-    def read_parquet(self, file_glob: FilePath | Sequence[FilePath], **options: Any) -> Relation:
+    def read_parquet(self, /, file_glob: FilePath | Sequence[FilePath], **options: Any) -> Relation:
         return self._read("read_parquet", file_glob, options)
 
     from_parquet = read_parquet

@@ -12,7 +12,7 @@ from kote.sources.csv_table import is_csv_name
 from kote.sources.listing import find_files
 from kote.sources.parquet_table import is_parquet_name
 from kote.sources.table import Mentions, SourceTable
-from kote.sources.variables import is_deferred, opener_of
+from kote.sources.variables import is_deferred, lazy_frame_opener, opener_of
 from kote.sql.binder.context import View
 from kote.sql.binder.naming import spelled
 from kote.sql.binder.rows import suggestion
@@ -137,7 +137,8 @@ class StatementEnvironment:
 
     def _frames_in_scope(self) -> list[str]:
         scope = {**self.caller.f_globals, **self.caller.f_locals} if self.caller else {}
-        return [name for name, it in scope.items() if hasattr(type(it), "__arrow_c_stream__")]
+        classes = ((name, type(it)) for name, it in scope.items())
+        return [name for name, it in classes if hasattr(it, "columns") or hasattr(it, "schema")]
 
     def read(
         self, function: str, arguments: Sequence[object], options: Mapping[str, object]
@@ -187,16 +188,16 @@ def capture(value: Any, name: str) -> Variable:
     if hasattr(type(value), "_as_variable"):
         relation: Variable = value._as_variable()
         return relation
-    opener = opener_of(value, name)
+    lazy = lazy_frame_opener(value)
+    opener = lazy or opener_of(value, name)
     if opener is None:
         raise InvalidInputException(
             f'Invalid Input Error: "{name}" is of type {type(value).__name__}, which is not a '
             "table. A table is a frame of pandas or Polars, Arrow data, NumPy arrays or a relation."
         )
-    is_arrow = type(value).__module__.startswith(("pyarrow", "polars"))
 
     def open_table(environment: StatementEnvironment, mentions: Mentions) -> SourceTable:
-        environment.reads.borrows_memory |= not is_arrow
+        environment.reads.borrows_memory |= lazy is None
         return opener(mentions)
 
     return open_table
@@ -240,7 +241,7 @@ def _rules_of(table: StoredTable) -> dict[str, tuple[str, str | None, str | None
         it.name: (
             "NO" if it.not_null else "YES",
             keys.get(place),
-            it.default and spelled(it.default),
+            spelled(it.default) if it.default else None,
         )
         for place, it in enumerate(table.columns)
     }

@@ -6,6 +6,6 @@ arrays      a column of NumPy or of pandas
 objects     a column of Python objects, typed by what it holds
 """
 
-from kote.sources.variables.tables import Opener, is_deferred, lazy_frame_openers, opener_of
+from kote.sources.variables.tables import Opener, is_deferred, lazy_frame_opener, opener_of
 
-__all__ = ["Opener", "is_deferred", "lazy_frame_openers", "opener_of"]
+__all__ = ["Opener", "is_deferred", "lazy_frame_opener", "opener_of"]

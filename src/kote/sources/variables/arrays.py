@@ -3,12 +3,12 @@
 import sys
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from kote import _engine, sql_types
 from kote._engine import Array, Expr, Type
-from kote.errors import NotImplementedException
-from kote.sources.arrow_table import arrow_column
+from kote.sources.arrow_table import arrow_column, no_type_for
 from kote.sources.table import ColumnReader, TypedExpr
 from kote.sources.variables.objects import object_column
 from kote.sql_types import SqlType
@@ -29,9 +29,8 @@ _BY_KIND_AND_UNIT = {
 
 def array_column(values: Any, name: str, owner: object = None) -> ColumnReader:
     """`values` is a NumPy array, or the `array` of a Series. `owner` lives while it is read."""
-    numpy = sys.modules["numpy"]
     dtype = values.dtype
-    if isinstance(values, numpy.ndarray):
+    if isinstance(values, np.ndarray):
         return _numpy_column(values, name, owner)
     pandas = sys.modules["pandas"]
     if isinstance(dtype, pandas.CategoricalDtype):
@@ -39,13 +38,13 @@ def array_column(values: Any, name: str, owner: object = None) -> ColumnReader:
         decode = category_reader(dtype, name)
         return lambda rows: decode(codes(rows)[0])
     if isinstance(dtype, pandas.DatetimeTZDtype):
-        instants = numpy.asarray(values.view(f"M8[{dtype.unit}]"))
+        instants = np.asarray(values.view(f"M8[{dtype.unit}]"))
         return _numpy_column(instants, name, owner, zone="UTC")
     if isinstance(dtype, pandas.PeriodDtype | pandas.IntervalDtype):
-        raise _no_type(dtype, name)
+        raise no_type_for(dtype, name)
     if hasattr(values, "__arrow_array__"):
         return arrow_column(_owning(pa.array(values), owner), name)
-    return _numpy_column(numpy.asarray(values), name, owner)
+    return _numpy_column(np.asarray(values), name, owner)
 
 
 def category_reader(dtype: Any, name: str) -> ColumnReader:
@@ -81,24 +80,23 @@ def in_microseconds(time: Expr) -> Expr:
 
 
 def _numpy_column(values: Any, name: str, owner: object, zone: str = "") -> ColumnReader:
-    numpy = sys.modules["numpy"]
     mask = None
-    if type(values) is not numpy.ndarray and hasattr(values, "mask"):
-        values, mask = values.data, numpy.ma.getmaskarray(values)
+    if type(values) is not np.ndarray and hasattr(values, "mask"):
+        values, mask = values.data, np.ma.getmaskarray(values)
     if not values.dtype.isnative:
         values = values.astype(values.dtype.newbyteorder("="))
     kind = values.dtype.kind
     if kind in "OSTU":
         return object_column(values.astype(object, copy=False), name, mask)
     if kind not in "biufmM" or values.dtype.itemsize > 8:
-        raise _no_type(values.dtype, name)
-    if kind in "mM" and numpy.datetime_data(values.dtype) not in _TICKS:
+        raise no_type_for(values.dtype, name)
+    if kind in "mM" and np.datetime_data(values.dtype) not in _TICKS:
         values = values.astype(f"{kind}8[us]")
     if kind == "m" or mask is not None:
         missing = values != values if mask is None else mask | (values != values)
         return arrow_column(_owning(pa.array(values, mask=missing), owner), name)
     if kind == "M":
-        unit = numpy.datetime_data(values.dtype)[0]
+        unit = np.datetime_data(values.dtype)[0]
         held, values = Type("timestamp", sentinel=True, unit=unit, zone=zone), values.view("i8")
     else:
         held = Type(values.dtype.name, sentinel=kind == "f")
@@ -113,9 +111,3 @@ def _owning(array: pa.Array | pa.ChunkedArray, owner: object) -> pa.Array | pa.C
     validity, data = array.buffers()
     held = pa.foreign_buffer(data.address, data.size, base=(data, owner))
     return pa.Array.from_buffers(array.type, len(array), [validity, held], offset=array.offset)
-
-
-def _no_type(dtype: object, name: str) -> NotImplementedException:
-    return NotImplementedException(
-        f'Not implemented Error: SQL has no type for the column "{name}", which is {dtype}'
-    )

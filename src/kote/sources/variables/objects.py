@@ -5,6 +5,7 @@ import decimal
 import uuid
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from kote import sql_types
@@ -18,53 +19,59 @@ _HUGE = pa.decimal128(sql_types.MAX_DIGITS, 0)
 
 def object_column(values: Any, name: str, mask: Any = None) -> ColumnReader:
     """None, NaN, NaT and NA are NULL. Values that share no type are read as their text."""
-    # Imported late, so that `import kote` loads neither.
-    import numpy as np
+    import pandas
+
+    try:
+        if mask is None and pandas.api.types.infer_dtype(values) == "string":
+            return arrow_column(pa.array(values, pa.large_string(), from_pandas=True), name)
+        return _by_classes(values, name, mask)
+    except (pa.ArrowInvalid, pa.ArrowTypeError, ValueError, OverflowError) as error:
+        raise InvalidInputException(
+            f'Invalid Input Error: cannot read the column "{name}": {error}'
+        ) from error
+
+
+def _by_classes(values: Any, name: str, mask: Any) -> ColumnReader:
     import pandas
 
     missing = pandas.isna(values) if mask is None else mask | pandas.isna(values)
     present = values
     if missing.any():
-        present, values = values[~missing], np.where(missing, None, values)  # type: ignore[call-overload]
+        present, values = values[~missing], np.where(missing, None, values)
     classes = set(map(type, present))
 
     def all_are(*kinds: Any) -> bool:
         return all(issubclass(each, kinds) for each in classes)
 
     has_truths = not classes.isdisjoint((bool, np.bool_))
-    try:
-        if all_are(bool, np.bool_):
-            return arrow_column(pa.array(values, pa.bool_() if classes else pa.int32()), name)
-        if all_are(str):
-            return arrow_column(pa.array(values, pa.large_string()), name)
-        if all_are(bytes, bytearray, memoryview):
-            return arrow_column(pa.array(values, pa.large_binary()), name)
-        if all_are(datetime.timedelta, np.timedelta64):
-            return arrow_column(pa.array(pandas.to_timedelta(values)), name)
-        if all_are(int, np.integer) and not has_truths:
-            return _integers(values, present, name)
-        if all_are(int, np.integer, decimal.Decimal) and not has_truths:
-            return _decimals(values, missing, name)
-        if all_are(int, float, np.integer, np.floating, decimal.Decimal) and not has_truths:
-            return arrow_column(pa.array(values.astype(np.float64), mask=missing), name)
-        if classes == {datetime.date}:
-            return arrow_column(pa.array(values, pa.date32()), name)
-        if all_are(datetime.date, np.datetime64):
-            has_zone = _have_zones(present, name)
-            moments = pandas.to_datetime(values, utc=has_zone).as_unit("us")
-            return arrow_column(pa.array(moments), name)
-        if all_are(datetime.time) and not _have_zones(present, name):
-            return arrow_column(pa.array(values, pa.time64("us")), name)
-        if all_are(uuid.UUID):
-            return arrow_column(pa.array(values, pa.uuid()), name)
-        if (all_are(list, tuple, np.ndarray) or all_are(dict)) and (nested := _nested(values)):
-            return arrow_column(nested, name)
-        texts = np.fromiter(map(str, values), object, len(values))
-        return arrow_column(pa.array(texts, pa.large_string(), mask=missing), name)
-    except (pa.ArrowInvalid, pa.ArrowTypeError, ValueError, OverflowError) as error:
-        raise InvalidInputException(
-            f'Invalid Input Error: cannot read the column "{name}": {error}'
-        ) from error
+    if all_are(bool, np.bool_):
+        return arrow_column(pa.array(values, pa.bool_() if classes else pa.int32()), name)
+    if all_are(str):
+        return arrow_column(pa.array(values, pa.large_string()), name)
+    if all_are(bytes, bytearray, memoryview):
+        return arrow_column(pa.array(values, pa.large_binary()), name)
+    if all_are(datetime.timedelta, np.timedelta64):
+        return arrow_column(pa.array(pandas.to_timedelta(values)), name)
+    if all_are(int, np.integer) and not has_truths:
+        return _integers(values, present, name)
+    if all_are(int, np.integer, decimal.Decimal) and not has_truths:
+        return _decimals(values, missing, name)
+    if all_are(int, float, np.integer, np.floating, decimal.Decimal) and not has_truths:
+        return arrow_column(pa.array(values.astype(np.float64), mask=missing), name)
+    if classes == {datetime.date}:
+        return arrow_column(pa.array(values, pa.date32()), name)
+    if all_are(datetime.date, np.datetime64):
+        has_zone = _have_zones(present, name)
+        moments = pandas.to_datetime(values, utc=has_zone).as_unit("us")
+        return arrow_column(pa.array(moments), name)
+    if all_are(datetime.time) and not _have_zones(present, name):
+        return arrow_column(pa.array(values, pa.time64("us")), name)
+    if all_are(uuid.UUID):
+        return arrow_column(pa.array(values, pa.uuid()), name)
+    if (all_are(list, tuple, np.ndarray) or all_are(dict)) and (nested := _nested(values)):
+        return arrow_column(nested, name)
+    texts = np.fromiter(map(str, values), object, len(values))
+    return arrow_column(pa.array(texts, pa.large_string(), mask=missing), name)
 
 
 def _integers(values: Any, present: Any, name: str) -> ColumnReader:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from kote._engine import Plan, Table
 from kote.errors import InvalidInputException
-from kote.sources.arrow_table import arrow_column
+from kote.sources.arrow_table import arrow_column, no_type_for
 from kote.sources.table import ColumnReader, Mentions, SourceTable
 from kote.sources.variables.arrays import array_column
 from kote.sources.variables.streams import read_stream
@@ -20,11 +20,15 @@ lazy_frame_openers: list[Callable[[Any], Opener | None]] = []
 """The pandas face adds the way to its frames' plans."""
 
 
+def lazy_frame_opener(value: object) -> Opener | None:
+    """For a lazy frame, whose rows nothing can change."""
+    return next(filter(None, (find(value) for find in lazy_frame_openers)), None)
+
+
 def opener_of(value: Any, name: str) -> Opener | None:
     """None if `value` is no table. `name` is the variable's, for an error."""
     if _is_instance(value, "pandas", "DataFrame"):
-        lazy = next(filter(None, (find(value) for find in lazy_frame_openers)), None)
-        return lazy or _of_pandas(value, name)
+        return _of_pandas(value, name)
     if isinstance(value, pa.Table | pa.RecordBatch):
         return _of_arrow(value, name)
     if _is_instance(value, "polars", "DataFrame"):
@@ -119,7 +123,10 @@ def _of_polars(frame: Any, name: str) -> Opener:
         series = frame.to_series(place)
         if series.dtype.is_object():
             return array_column(series.to_numpy(), names[place])
-        return arrow_column(pa.chunked_array(series), names[place])
+        try:
+            return arrow_column(pa.chunked_array(series), names[place])
+        except pa.ArrowInvalid:
+            raise no_type_for(series.dtype, names[place]) from None
 
     return _in_memory(name, frame.height, names, load)
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sqlglot import TokenError, exp
 from sqlglot.dialects.clickhouse import ClickHouse
 from sqlglot.parsers.clickhouse import ClickHouseParser
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from kote.errors import ParserException
 from kote.sql.syntax.dialect import mended, parse

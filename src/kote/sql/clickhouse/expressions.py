@@ -92,7 +92,7 @@ class Expressions:
             return key
         value = self.value(key.value).node
         is_moved = key.descending != key.nulls_first
-        return replace(key, value=Call("clickhouse_without_nan", (value,)) if is_moved else value)
+        return replace(key, value=Call("_clickhouse_without_nan", (value,)) if is_moved else value)
 
     def window(self, window: nodes.Window) -> nodes.Window:
         partition = tuple(self.value(it).node for it in window.partition)
@@ -143,7 +143,7 @@ class Expressions:
                     self._subquery(node), node.kind == "scalar", node.kind == "exists"
                 )
             case _:
-                refuse(f"{type(node).__name__.upper()} here, in ClickHouse's dialect,")
+                return refuse(f"{type(node).__name__.upper()} here, in ClickHouse's dialect,")
 
     def _subquery(self, node: nodes.Subquery) -> Expression:
         operand = node.operand and self.value(node.operand).node
@@ -167,7 +167,7 @@ class Expressions:
                     > 1
                 )
                 column = nodes.Name((it.table, it.name)) if it.table and is_shared else node
-                filled = Call("clickhouse_or_default", (column,))
+                filled = Call("_clickhouse_or_default", (column,))
                 return Translated(filled if it.is_filled else column, it.is_nullable)
         if parts in (["nan"], ["inf"]):
             return Translated(Cast(Constant("string", first), TypeName("double")), False)
@@ -236,19 +236,19 @@ class Expressions:
                     for at, it in enumerate(arguments[:-1])
                 ]
                 return combined("case", [*parts, self.value(arguments[-1])], False)
-            case "in", [value, *candidates]:
+            case "in", [tested, *candidates]:
                 present = [
                     it for it in candidates if not (isinstance(it, Constant) and it.kind == "null")
                 ]
                 return combined(
-                    "in", [self.value(it) for it in (value, *(present or candidates))], True
+                    "in", [self.value(it) for it in (tested, *(present or candidates))], True
                 )
             case "concat", [_, *_]:
                 texts = [self.value(Call("tostring", (it,))) for it in arguments]
                 return functools.reduce(lambda *pair: combined("||", pair, False), texts)
             case "arrayelement", [_, _]:
                 found = combined("subscript", [self.value(it) for it in arguments], False)
-                filled = Call("clickhouse_or_default", (found.node,))
+                filled = Call("_clickhouse_or_default", (found.node,))
                 return found if found.is_nullable else Translated(filled, False)
             case "date_trunc" | "datetrunc", [Constant(kind="string") as unit, time]:
                 value = self.value(time)
@@ -295,9 +295,9 @@ class Expressions:
             form = f"case when $2 > 0 then {number} end" if is_nullable else number
             return Translated(_filled(form, [node, count]), is_nullable)
         if table != "COUNTS" and not is_nullable:
-            node = Call("clickhouse_or_default", (node,))
+            node = Call("_clickhouse_or_default", (node,))
         return Translated(
-            Call("clickhouse_narrow", (node,)) if name == "sum" else node, is_nullable
+            Call("_clickhouse_narrow", (node,)) if name == "sum" else node, is_nullable
         )
 
 

@@ -41,7 +41,7 @@ def open_function(call: Call, environment: StatementEnvironment) -> tuple[Source
         case "file", [path, *format] if len(format) <= 1:
             return open_file(_word(path), _word(format[0]) if format else "", environment)
         case _:
-            refuse(f"the table function {call.name} with {len(call.arguments)} arguments")
+            return refuse(f"the table function {call.name} with {len(call.arguments)} arguments")
 
 
 def open_file(path: str, format: str, environment: StatementEnvironment) -> tuple[Source, Columns]:

@@ -93,7 +93,7 @@ class Translator:
     def _source(self, source: Source) -> tuple[Source, list[Known]]:
         alias = f"_{next(self.numbers)}"
         if isinstance(source, nodes.Aliased) and not source.columns:
-            source, alias = source.source, source.alias
+            alias, source = source.alias, source.source
         elif isinstance(source, nodes.TableName):
             alias = source.parts[-1].replace(".", "_")
         match source:

@@ -7,17 +7,18 @@ from kote.sql import scalars
 from kote.sql.clickhouse import spelling
 from kote.sql.scalars.kernels import bigint, builtin, holds, only_if, stored, unless, varchar
 from kote.sql.scalars.literals import exact, packed_list
-from kote.sql.scalars.registry import apply, function
+from kote.sql.scalars.registry import Parameters, apply, function
 from kote.sql.syntax.trees import refuse
 from kote.sql.value import Value
 from kote.sql_types import BIGINT, BOOLEAN, DATE, DOUBLE, TIMESTAMP, TIMESTAMP_S, VARCHAR
 
-_ONE, _TWO = ["ANY"], ["ANY", "ANY"]
+_ONE: Parameters = ["ANY"]
+_TWO: Parameters = ["ANY", "ANY"]
 
-function("clickhouse_text", _ONE)(spelling.plain)
+function("_clickhouse_text", _ONE)(spelling.plain)
 
 
-@function("clickhouse_or_default", _ONE)
+@function("_clickhouse_or_default", _ONE)
 def or_default(value: Value) -> Value:
     """What a column that cannot be NULL has in its place."""
     type = value.type
@@ -32,7 +33,7 @@ def or_default(value: Value) -> Value:
     return builtin("coalesce", type, value, default)
 
 
-@function("clickhouse_narrow", _ONE)
+@function("_clickhouse_narrow", _ONE)
 def _narrow(value: Value) -> Value:
     return scalars.cast(value, BIGINT) if value.type.id == "HUGEINT" else value
 
@@ -67,11 +68,11 @@ def _arithmetic(operator: str, *operands: Value) -> Value:
 
 
 for _name, _operator in (("plus", "+"), ("minus", "-"), ("multiply", "*")):
-    function(f"clickhouse_{_name}", _TWO)(functools.partial(_arithmetic, _operator))
-function("clickhouse_negate", _ONE)(functools.partial(_arithmetic, "-"))
+    function(f"_clickhouse_{_name}", _TWO)(functools.partial(_arithmetic, _operator))
+function("_clickhouse_negate", _ONE)(functools.partial(_arithmetic, "-"))
 
 
-@function("clickhouse_divide", _TWO)
+@function("_clickhouse_divide", _TWO)
 def _divide(left: Value, right: Value) -> Value:
     if "DECIMAL" in (left.type.id, right.type.id) and not (
         left.type.is_float or right.type.is_float
@@ -90,8 +91,8 @@ def _whole_division(operator: str, left: Value, right: Value) -> Value:
     return unless(apply("=", right, scalars.constant(0)), result, "input", "division by zero")
 
 
-function("clickhouse_modulo", _TWO)(functools.partial(_whole_division, "%"))
-function("clickhouse_int_div", _TWO)(functools.partial(_whole_division, "//"))
+function("_clickhouse_modulo", _TWO)(functools.partial(_whole_division, "%"))
+function("_clickhouse_int_div", _TWO)(functools.partial(_whole_division, "//"))
 
 
 def _compare(operator: str, name: str, left: Value, right: Value) -> Value:
@@ -102,15 +103,15 @@ def _compare(operator: str, name: str, left: Value, right: Value) -> Value:
 
 
 for _name, _operator in (("lt", "<"), ("le", "<="), ("gt", ">"), ("ge", ">=")):
-    function(f"clickhouse_{_name}", _TWO)(functools.partial(_compare, _operator, _name))
+    function(f"_clickhouse_{_name}", _TWO)(functools.partial(_compare, _operator, _name))
 
 
-@function("clickhouse_without_nan", _ONE)
+@function("_clickhouse_without_nan", _ONE)
 def _without_nan(value: Value) -> Value:
     return only_if(value, holds("eq", value, value)) if value.type.is_float else value
 
 
-@function("clickhouse_whole", _ONE)
+@function("_clickhouse_whole", _ONE)
 def _whole(value: Value) -> Value:
     """What a conversion to an integer starts from."""
     if value.type == DATE:
@@ -122,7 +123,7 @@ def _whole(value: Value) -> Value:
     return apply("trunc", value) if value.type.is_number else value
 
 
-@function("clickhouse_checked_whole", _ONE)
+@function("_clickhouse_checked_whole", _ONE)
 def _checked_whole(value: Value) -> Value:
     whole = _whole(value)
     if value.type != VARCHAR:
@@ -133,21 +134,21 @@ def _checked_whole(value: Value) -> Value:
     )
 
 
-@function("clickhouse_moment", _ONE)
+@function("_clickhouse_moment", _ONE)
 def _moment(value: Value) -> Value:
     """A number counts seconds."""
     moment = apply("to_timestamp", value) if value.type.is_number else value
     return scalars.cast(moment, TIMESTAMP)
 
 
-@function("clickhouse_date", _ONE)
+@function("_clickhouse_date", _ONE)
 def _date(value: Value) -> Value:
     if value.type.is_number:
         refuse("toDate of a number")
     return scalars.cast(value, DATE)
 
 
-@function("clickhouse_round", _ONE, _TWO)
+@function("_clickhouse_round", _ONE, _TWO)
 def _round(value: Value, digits: Value | None = None) -> Value:
     digits = digits or scalars.constant(0)
     if not value.type.is_float:
@@ -156,14 +157,14 @@ def _round(value: Value, digits: Value | None = None) -> Value:
     return apply("/", apply("round_even", apply("*", value, scale), scalars.constant(0)), scale)
 
 
-@function("clickhouse_length", _ONE)
+@function("_clickhouse_length", _ONE)
 def _length(value: Value) -> Value:
     if value.type.is_list:
         return or_default(apply("len", value))
     return apply("octet_length" if value.type.id == "BLOB" else "strlen", value)
 
 
-@function("clickhouse_ascii", [VARCHAR])
+@function("_clickhouse_ascii", [VARCHAR])
 def _ascii(text: Value) -> Value:
     """For functions that count bytes, and so may cut a character in two."""
     is_wider = apply("<>", apply("strlen", text), apply("length", text))
@@ -171,14 +172,14 @@ def _ascii(text: Value) -> Value:
     return unless(is_wider, text, "input", message, text)
 
 
-@function("clickhouse_upper", [VARCHAR])
+@function("_clickhouse_upper", [VARCHAR])
 def _upper(text: Value) -> Value:
     return apply(
         "translate", text, varchar(string.ascii_lowercase), varchar(string.ascii_uppercase)
     )
 
 
-@function("clickhouse_lower", [VARCHAR])
+@function("_clickhouse_lower", [VARCHAR])
 def _lower(text: Value) -> Value:
     return apply(
         "translate", text, varchar(string.ascii_uppercase), varchar(string.ascii_lowercase)

@@ -53,7 +53,7 @@ def _parsed(start: str, text: str, clause: str, what: str) -> tuple[Query, Selec
         case [Query(body=Select() as select) as query]:
             present = {
                 it.name for node in (query, select) for it in fields(node) if getattr(node, it.name)
-            }  # type: ignore[arg-type]
+            }
             if present <= {"body", "items", clause}:
                 return query, select
     raise ParserException(f"Parser Error: expected only {what}: {text}")

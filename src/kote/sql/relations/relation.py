@@ -97,6 +97,10 @@ class Relation(Shorthands):
     select_dtypes = select_types
 
     def __getitem__(self, name: str) -> Self:
+        if not isinstance(name, str):
+            raise TypeError(
+                "a relation is indexed by the name of a column; fetchall() gives its rows"
+            )
         return self._select([Item(nodes.Name((name,)))])
 
     def __getattr__(self, name: str) -> Self:

@@ -54,7 +54,10 @@ def take_column(result: Result, column: int, type: SqlType) -> Masked:
         return Masked(ticks.view(f"M8[{type.engine.unit}]"), mask)
     if type.engine.kind != "string" and type.id not in ("DECIMAL", "DATE", *_OBJECT_TYPES):
         return Masked(*result.take_numpy(column))
-    if type == VARCHAR or type.id in _OBJECT_TYPES:
+    if type == VARCHAR:
+        text = take_text(result, column)
+        return Masked(text.to_numpy(), text.is_null().to_numpy() if text.null_count else None)
+    if type.id in _OBJECT_TYPES:
         return take_objects(result, column, type)
     plan, value = _scanned_again(result, column, type)
     if type.is_list:

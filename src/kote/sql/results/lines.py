@@ -34,10 +34,13 @@ class CsvStyle(NamedTuple):
 def write_csv(rows: Rows, style: CsvStyle, write: Write) -> int:
     """Gives the number of rows."""
 
-    def lines(of: Rows, quoted: Container[int]) -> int:
+    def lines(of: Rows) -> int:
         places = range(len(of.columns))
         format = CsvFormat(
-            [CsvField(missing=style.null, always_quoted=place in quoted) for place in places],
+            [
+                CsvField(missing=style.null, always_quoted=place in style.always_quoted)
+                for place in places
+            ],
             separator=style.separator,
             line_end=style.line_end,
             quote=style.quote or '"',
@@ -50,8 +53,8 @@ def write_csv(rows: Rows, style: CsvStyle, write: Write) -> int:
             return _engine.write_csv(stream, format, write)
 
     if style.header:
-        lines(text_rows(rows.names, [rows.names]), ())
-    return lines(rows, style.always_quoted)
+        lines(text_rows(rows.names, [rows.names]))
+    return lines(rows)
 
 
 def _has_csv_form(type: SqlType) -> bool:
