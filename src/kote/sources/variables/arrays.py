@@ -96,7 +96,7 @@ def _numpy_column(values: Any, name: str, owner: object, zone: str = "") -> Colu
         missing = values != values if mask is None else mask | (values != values)
         return arrow_column(_owning(pa.array(values, mask=missing), owner), name)
     if kind == "M":
-        unit = np.datetime_data(values.dtype)[0]
+        unit: Any = np.datetime_data(values.dtype)[0]
         held, values = Type("timestamp", sentinel=True, unit=unit, zone=zone), values.view("i8")
     else:
         held = Type(values.dtype.name, sentinel=kind == "f")
