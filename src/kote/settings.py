@@ -15,6 +15,8 @@ from kote import _engine, machine
 _DEFAULT_MEMORY_SHARE = 0.8
 # Below this, recording a call and starting a plan cost about as much as pandas' own work.
 _DEFAULT_MIN_ROWS = 50_000
+# A copy in the server costs half as much as reading it all, and lasts only while its session does.
+_DEFAULT_DATABASE_READ_LIMIT = "1GB"
 _MAX_THREADS = 1024
 _MAX_SIZE = 2**63 - 1
 
@@ -57,6 +59,7 @@ _PARSERS: dict[str, Callable[[str], object]] = {
     "temp_directory": str,
     "min_rows": int,
     "progress": _parse_truth,
+    "database_read_limit": str,
 }
 
 
@@ -70,6 +73,7 @@ class Options:
 
     # With slots, a misspelt option is an error and not a new attribute.
     __slots__ = (
+        "_database_read_limit",
         "_engine_settings",
         "_memory_limit",
         "_min_rows",
@@ -86,6 +90,7 @@ class Options:
         self.temp_directory = None
         self.min_rows = _DEFAULT_MIN_ROWS
         self.progress = True
+        self.database_read_limit = _DEFAULT_DATABASE_READ_LIMIT
         for name, parse in _PARSERS.items():
             variable = f"KOTE_{name.upper()}"
             if text := os.environ.get(variable, "").strip():
@@ -146,6 +151,15 @@ class Options:
         if not isinstance(value, bool):
             raise TypeError(f"progress must be True or False, not {value!r}")
         self._progress = value
+
+    @property
+    def database_read_limit(self) -> int:
+        """A PostgreSQL result that is expected to be larger stays there until it is needed."""
+        return self._database_read_limit
+
+    @database_read_limit.setter
+    def database_read_limit(self, value: int | str) -> None:
+        self._database_read_limit = _size("database_read_limit", value)
 
     @contextlib.contextmanager
     def override(self, **values: object) -> Iterator[None]:

@@ -3,6 +3,7 @@
 programs   finding a server's program, and running it for the length of a block
 nginx      files over HTTP and HTTPS, with a log of the bytes sent
 minio      an S3 store
-proxy      latency and faults in front of either
+postgresql a database
+proxy      latency and faults in front of nginx or MinIO
 fixtures   all of these for pytest
 """

@@ -12,6 +12,7 @@ import pytest
 
 from tests.servers import minio as minio_server
 from tests.servers import nginx as nginx_server
+from tests.servers import postgresql as postgresql_server
 from tests.servers.programs import MissingProgram
 from tests.servers.proxy import proxying
 
@@ -33,7 +34,7 @@ def _no_outside_settings():
     """No client may find the user's account, a default endpoint's keys, or a proxy."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith("AWS_") or name.lower().endswith("_proxy"):
+            if name.startswith(("AWS_", "PG")) or name.lower().endswith("_proxy"):
                 patch.delenv(name)
         for name, value in minio_server.ISOLATION.items():
             patch.setenv(name, value)
@@ -50,6 +51,12 @@ def nginx(tmp_path_factory):
 @pytest.fixture(scope="session")
 def minio(tmp_path_factory):
     with required(), minio_server.serving(tmp_path_factory.mktemp("minio")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with required(), postgresql_server.serving() as server:
         yield server
 
 

@@ -83,14 +83,20 @@ def arrow_column(
     values: pa.Array | pa.ChunkedArray, name: str, type: SqlType | None = None
 ) -> ColumnReader:
     """`type` may choose another reading of the same values, such as HUGEINT for a decimal."""
+    return reader_of(*engine_array(values, name, type))
+
+
+def engine_array(
+    values: pa.Array | pa.ChunkedArray, name: str, type: SqlType | None = None
+) -> tuple[Array, SqlType]:
     chunks = values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
     plain = (
         _PLAIN.get(chunks.type) if pa.types.is_primitive(chunks.type) or _is_text(chunks) else None
     )
     if plain is not None:
-        return reader_of(Array.from_arrow(chunks, plain.engine, name=name), plain)
+        return Array.from_arrow(chunks, plain.engine, name=name), plain
     type = type or sql_type_of(chunks.type, name)
-    return reader_of(_engine.sql_array(chunks, sql_types.native_type(type), name), type)
+    return _engine.sql_array(chunks, sql_types.native_type(type), name), type
 
 
 def reader_of(array: Array, type: SqlType) -> ColumnReader:

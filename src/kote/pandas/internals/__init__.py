@@ -5,6 +5,7 @@ from kote.pandas.internals.applying import *
 from kote.pandas.internals.arrays import *
 from kote.pandas.internals.blocks import *
 from kote.pandas.internals.callers import *
+from kote.pandas.internals.databases import *
 from kote.pandas.internals.expressions import *
 from kote.pandas.internals.files import *
 from kote.pandas.internals.indexes import *
