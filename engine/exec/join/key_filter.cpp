@@ -54,7 +54,7 @@ class RestingTest {
 
   Vector operator()(const Vector& probe) {
     constexpr int kBatchesToRest = 15;
-    if (rest_.load(std::memory_order_relaxed) > 0 && rest_-- > 0)
+    if (rest_.load(std::memory_order_relaxed) > 0 && rest_.fetch_sub(1) > 0)
       return Vector::constant<uint8_t>(kBoolType, 1, probe.size());
     const Buffer found = test_(probe);
     if (count_flags(found.as(), probe.size()) > probe.size() - (probe.size() / 4))
