@@ -31,7 +31,13 @@ Buffer missing_flags(const Vector& values) {
         [](const T* in, size_t count) {
           // As wide as the values, so that the loop needs no narrowing.
           std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t> found = 0;
-          for (size_t i = 0; i < count; ++i) found |= is_sentinel(in[i]) ? 1 : 0;
+          // This is often the first read of the memory, which is faster in four places at once.
+          const size_t quarter = count / 4;
+          for (size_t i = 0; i < quarter; ++i) {
+            for (size_t part = 0; part < 4; ++part)
+              found |= is_sentinel(in[(part * quarter) + i]) ? 1 : 0;
+          }
+          for (size_t i = 4 * quarter; i < count; ++i) found |= is_sentinel(in[i]) ? 1 : 0;
           return found != 0;
         },
         values.data<T>(), size);

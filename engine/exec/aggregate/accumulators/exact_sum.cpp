@@ -63,10 +63,16 @@ class ExactSum final : public StateAccumulator<UnwrappedSum<Low>> {
         [](const uint64_t* values, size_t size) {
           uint64_t low = 0;
           uint64_t high = 0;
-          for (size_t i = 0; i < size; ++i) {
-            low += values[i] & UINT32_MAX;
-            high += (values[i] ^ (uint64_t{1} << 63)) >> 32;
+          const auto add = [&](uint64_t value) {
+            low += value & UINT32_MAX;
+            high += (value ^ (uint64_t{1} << 63)) >> 32;
+          };
+          // Memory is read faster in four places at once than in one.
+          const size_t quarter = size / 4;
+          for (size_t i = 0; i < quarter; ++i) {
+            for (size_t part = 0; part < 4; ++part) add(values[(part * quarter) + i]);
           }
+          for (size_t i = 4 * quarter; i < size; ++i) add(values[i]);
           return low + ((high - (Wide{size} << 31)) * (Wide{1} << 32));
         },
         arguments[0].data<uint64_t>(), num_rows);
