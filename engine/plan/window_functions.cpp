@@ -40,6 +40,7 @@ constexpr auto kWindowFunctions = std::to_array<WindowFunction>({
     {"search", WindowFamily::kPositional},
     {"search_after", WindowFamily::kPositional},
     {"value_at", WindowFamily::kPositional},
+    {"count_below", WindowFamily::kPositional},
 });
 
 constexpr std::string_view kFramed = "framed_";
@@ -73,6 +74,7 @@ std::optional<Type> window_result_type(const WindowCall& call) {
       return given(is_one_ordered && !type.is_string() && call.parameter >= 1, kBoolType);
     case WindowFamily::kPositional:
       if (call.function == "value_at") return given(types == std::vector{type, kInt64Type}, type);
+      if (call.function == "count_below" && type != kInt64Type) return std::nullopt;
       return given(call.function.starts_with("run_") ||
                        types == std::vector{type, type, kInt64Type, kInt64Type},
                    kInt64Type);

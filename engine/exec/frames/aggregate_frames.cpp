@@ -104,33 +104,21 @@ Vector aggregate_frames(const WindowCall& call, std::span<const Vector> argument
   AggregateCall inner = framed_aggregate(call);
   for (ExprPtr& argument : inner.arguments) argument = new_column("", argument->type);
   const std::span values = arguments.first(inner.arguments.size());
-  const std::span ends = arguments.subspan(values.size());
-  const size_t size = ends.front().size();
-  if (size > UINT32_MAX)
-    fail<OutOfMemory>("a window has ", size, " rows; the limit is ", UINT32_MAX);
-  const auto range_at = [&](size_t row, size_t pair) {
-    const auto end_at = [&](size_t index) -> size_t {
-      return std::clamp(ends[index].data<int64_t>()[row], int64_t{0}, static_cast<int64_t>(size));
-    };
-    return RowRange{end_at(pair), std::max(end_at(pair), end_at(pair + 1))};
-  };
+  const Frames frames(arguments.subspan(values.size()));
+  if (inner.function.starts_with("quantile")) return frame_quantiles(call, values[0], frames, run);
+  const size_t size = frames.size();
   size_t longest = 1;
-  for (size_t pair = 0; pair < ends.size(); pair += 2) {
-    for (size_t row = 0; row < size; ++row) longest = std::max(longest, range_at(row, pair).size());
+  for (size_t index = 0; index < frames.num_ranges(); ++index) {
+    for (size_t row = 0; row < size; ++row)
+      longest = std::max(longest, frames.range(row, index).size());
   }
-  // A quantile's state holds all the values of its frame, so fewer are worked on at once.
-  constexpr size_t kMostValues = size_t{1} << 22;
-  const size_t step = inner.function.starts_with("quantile")
-                          ? std::clamp<size_t>(kMostValues / longest, 1, run.settings().batch_rows)
-                          : run.settings().batch_rows;
+  const size_t step = run.settings().batch_rows;
   const FrameTree tree(std::move(inner), values, size, longest, run);
   std::vector<Vector> parts((size + step - 1) / step);
   run.parallel_for(parts.size(), [&](size_t part) {
     const RowRange rows{part * step, std::min(size, (part + 1) * step)};
     std::vector<RowRange> ranges;
-    for (size_t row = rows.begin; row < rows.end; ++row) {
-      for (size_t pair = 0; pair < ends.size(); pair += 2) ranges.push_back(range_at(row, pair));
-    }
+    for (size_t row = rows.begin; row < rows.end; ++row) frames.append(row, ranges);
     parts[part] = tree.aggregate(std::move(ranges), rows.size());
   });
   return concat_in_parallel(call.column->type, std::move(parts), run);

@@ -96,6 +96,8 @@ Vector over_sorted_rows(const WindowCall& call, std::vector<Vector> arguments, R
   for (Vector& argument : arguments) argument = flatten(argument);
   if (call.function.starts_with("run_")) return runs(call.function, arguments, run);
   if (call.function.starts_with("search")) return search(call, arguments, run);
+  if (call.function == "count_below")
+    return count_below(arguments[0], arguments[1], Frames(std::span(arguments).subspan(2)), run);
   return aggregate_frames(call, arguments, run);
 }
 
