@@ -4,8 +4,10 @@
 #include "conversions.h"
 #include "files.h"
 #include "followed_call.h"
+#include "foreign_tables.h"
 #include "functions.h"
 #include "in_memory.h"
+#include "plan_views.h"
 #include "sql_results.h"
 #include "sql_scalars.h"
 #include "sql_tuples.h"
@@ -66,6 +68,8 @@ NB_MODULE(_engine, module) {
   bind_stored_tables(module);
   bind_conversions(module);
   bind_in_memory(module);
+  bind_foreign_tables(module);
+  bind_plan_views(module);
   bind_boxing(module);
   bind_answers(module);
 }

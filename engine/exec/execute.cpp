@@ -13,6 +13,7 @@
 #include "exec/window/window.h"
 #include "plan/build.h"
 #include "plan/explain.h"
+#include "plan/foreign/foreign_table.h"
 #include "plan/sharing.h"
 
 namespace kote {
@@ -144,9 +145,9 @@ Columns execute(const Plan& plan, Run& run) {
 }
 
 Plan prepare_query(const Plan& plan, Run& run) {
-  Plan optimized = optimize(with_kept_values(plan, run), run.settings().disabled);
+  const Plan optimized = optimize(with_kept_values(plan, run), run.settings().disabled);
   if (!plan.columns().empty()) mark_caches_used(plan);
-  return optimized;
+  return with_foreign_answers(optimized, true);
 }
 
 Columns run_query(const Plan& plan, Run& run, const TextSink& take_text) {
@@ -158,7 +159,8 @@ Columns run_query(const Plan& plan, Run& run, const TextSink& take_text) {
 }
 
 std::string explain_query(const Plan& plan, Run& run) {
-  const Plan optimized = optimize(plan, run.settings().disabled);
+  const Plan optimized =
+      with_foreign_answers(optimize(plan, run.settings().disabled), run.is_measured());
   if (!run.is_measured()) return explain(optimized);
   execute(optimized, run);
   return explain(optimized, [&](const Plan& node) {

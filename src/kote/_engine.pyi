@@ -5,7 +5,7 @@ functions that mean what its language means. A badly typed expression raises `Pl
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Literal, TypeAlias, final
+from typing import Any, Literal, Protocol, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -822,6 +822,43 @@ def find_duplicates(
     `None` if the first rows show that keys often repeat, or if the keys do not fit the budget.
     An aggregate is then the better way.
     """
+
+class _ForeignSource(Protocol):
+    def answer(
+        self,
+        columns: list[tuple[Expr, int]],
+        rows: tuple[int, int],
+        terms: list[Expr],
+        limit: int | None,
+        needs_row_numbers: bool,
+        reads: bool,
+        /,
+    ) -> tuple[str, int, bool, list[Array]]:
+        """Called once for each scan in a run. See engine/plan/foreign/foreign_table.h."""
+
+def scan_foreign(
+    source: _ForeignSource,
+    name: str,
+    columns: Sequence[tuple[str, Type]],
+    rows: int,
+    *,
+    is_estimate: bool = False,
+) -> Plan:
+    """As `Plan.scan`, of a table that is asked for only the columns and rows that a run needs."""
+
+def view_of_expr(
+    value: Expr, /
+) -> tuple[Literal["column", "literal", "lookup", "call"], str, list[Expr], int, Any]:
+    """Its form, name, arguments, identity (a column's id) and constants.
+
+    Those are a lookup's `Array`, or the candidates of `is_in` unless they are many or hold a NaN.
+    """
+
+def view_of_plan(plan: Plan, /) -> tuple[tuple[Any, ...], list[Plan]]:
+    """The last operator's name and fields, as bindings/plan_views.cpp lists them; and its inputs."""
+
+def without_unused_columns(plan: Plan, /) -> Plan:
+    """The same result, with nothing below that it does not need. `plan` ends in `project`."""
 
 def reads_only_memory(plan: Plan) -> bool: ...
 def array_behind(value: Expr, position: Expr, size: int) -> Array | None:

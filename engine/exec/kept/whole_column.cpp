@@ -6,6 +6,7 @@
 #include "exec/execute.h"
 #include "expr/traverse.h"
 #include "plan/build.h"
+#include "plan/foreign/foreign_table.h"
 
 namespace kote {
 namespace {
@@ -59,7 +60,8 @@ std::optional<Vector> as_dictionary(const Plan& query, Run& run) {
 }  // namespace
 
 Vector whole_column(const Plan& rows, const ExprPtr& value, Run& run) {
-  const Plan query = optimize(project(rows, {&value, 1}, {}), run.settings().disabled);
+  const Plan query =
+      with_foreign_answers(optimize(project(rows, {&value, 1}, {}), run.settings().disabled), true);
   if (value->type.is_string()) {
     if (std::optional<Vector> encoded = as_dictionary(query, run)) return std::move(*encoded);
   }

@@ -7,6 +7,7 @@
 #include "column/gather.h"
 #include "column/hash.h"
 #include "expr/evaluator.h"
+#include "plan/foreign/foreign_table.h"
 
 namespace kote {
 namespace {
@@ -77,6 +78,7 @@ std::optional<Vector> Sample::values_of(const ExprPtr& expr) {
 std::optional<Vector> Sample::column(ColumnId id) {
   if (id == scan().row_number->column) return rows_;
   const Table& table = *scan().table;
+  if (dynamic_cast<const ForeignTable*>(&table) != nullptr) return std::nullopt;
   const bool is_cheap = table.is_in_memory() || table.num_rows() <= kMaxFileRowsToRead;
   for (const auto& [column, field] : scan().columns) {
     if (column->column == id) return is_cheap ? read(field) : make_up(field);

@@ -13,7 +13,7 @@ std::optional<Plan> push_limits(const Plan& plan) {
   if (limit->from_end && !total) return std::nullopt;
   const RowRange rows = limit->within(total.value_or(kAllRows));
 
-  if (const auto* scan = input.as<Scan>()) {
+  if (const auto* scan = input.as<Scan>(); scan != nullptr && total) {
     Scan shorter = *scan;
     shorter.rows = {scan->rows.begin + rows.begin, scan->rows.begin + rows.end};
     return Plan(std::move(shorter));
