@@ -263,8 +263,8 @@ def _wrapped_member(base: Any, name: str) -> Any:
         if base is pandas.DataFrame:
             return guards.direct_for_columns(general)
         return functools.update_wrapper(part_of_pandas(internals.reading_labels(general)), method)
-    if base is pandas.Series and name in internals.QUICK_REDUCTIONS:
-        return guards.quick_when_small(method, internals.QUICK_REDUCTIONS[name])
+    if base is pandas.Series and name in internals.QUICK_METHODS:
+        method = guards.quick_when_small(method, *internals.QUICK_METHODS[name])
     if name in inherited.WRITE_FILES:
         return targets.protecting_file(method)
     if name == "__setitem__":

@@ -12,11 +12,14 @@ from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any
 
+import pandas
+
 from kote.pandas import internals
 from kote.pandas.face import groups, inherited
 from kote.pandas.face.dispatch import NO_LOWERING, adopt, looking_like, lower
 from kote.pandas.face.fallback import InPandas, running
 from kote.pandas.face.registry import Call, call_named
+from kote.pandas.face.state import is_own
 from kote.pandas.internals import part_of_pandas
 from kote.pandas.plans import Decline
 from kote.pandas.plans.stored import secure_shared
@@ -133,6 +136,7 @@ def _subclass(cls: Any) -> type:
     for name in dir(cls):
         member = inspect.getattr_static(cls, name)
         public = not name.startswith("_") or name in ("__getitem__", "__len__", "__next__")
+        public = public or (name == "__call__" and cls is internals.GroupByNthSelector)
         call_name = f"{cls.__name__}.{name}"
         row_work = name not in inherited.COMPANION_WITHOUT_ROW_WORK
         if member is None and not name.startswith("__"):
@@ -145,6 +149,8 @@ def _subclass(cls: Any) -> type:
     subclass: type = type(cls)(cls.__name__, (cls,), members)
     if cls in internals.GROUP_BYS:
         internals.install_unsorting(subclass)
+    if cls is pandas.api.typing.SeriesGroupBy:
+        internals.install_transforming(subclass, is_own)
     _subclasses.add(subclass)
     return subclass
 

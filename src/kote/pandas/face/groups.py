@@ -24,7 +24,7 @@ from kote.settings import options
 CALLS = frozenset(
     f"{cls.__name__}.{method}"
     for cls in internals.GROUP_BYS
-    for method in ("agg", "aggregate", "apply", "filter", "transform")
+    for method in ("agg", "aggregate", "apply", "filter", "transform", "unique")
 )
 """Those that may call a function on each group."""
 

@@ -93,20 +93,19 @@ def direct_for_columns(inner: Method) -> Method:
     return getitem
 
 
-def quick_when_small(inner: Method, quick: Method) -> Method:
-    """A function of groups makes such a reduction on each, where pandas' checks are most of it."""
+def quick_when_small(inner: Method, count: int, quick: Method) -> Method:
+    """Try one of `internals.QUICK_METHODS` where pandas would get the call."""
 
     @functools.wraps(inner)
     @part_of_pandas
-    def reduce(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+    def method(self: Any, /, *args: Any, **kwargs: Any) -> Any:
         is_pandas_turn = running.in_pandas or internals.computed_length(self) < options.min_rows
-        if is_pandas_turn and not (args or kwargs) and type(self) is own_classes[pandas.Series]:
-            answer = quick(self)
-            if answer is not None:
-                return answer
+        is_usual = len(args) == count and not kwargs and type(self) is own_classes[pandas.Series]
+        if is_pandas_turn and is_usual and (answer := quick(self, *args)) is not None:
+            return answer
         return inner(self, *args, **kwargs)
 
-    return reduce
+    return method
 
 
 def direct_for_scalars(inner: Method, original: Method) -> Method:

@@ -29,7 +29,7 @@ def _plan_if_large(frame: Any) -> FramePlan | None:
 def _texts(series: Any) -> Iterator[Any] | None:
     """pandas takes strings out of Arrow one at a time, which is far slower."""
     if running.in_pandas or internals.computed_length(series) < options.min_rows:
-        return None
+        return internals.arrow_texts(series) if is_own(series) else None
     if not (is_own(series) and internals.has_plain_flags(series)):
         return None
     # An open dtype is seldom text, and would take a run to settle.

@@ -12,6 +12,7 @@ from kote.pandas.internals.indexes import *
 from kote.pandas.internals.names import *
 from kote.pandas.internals.objects import *
 from kote.pandas.internals.parsers import *
+from kote.pandas.internals.short_series import *
 from kote.pandas.internals.shortcuts import *
 from kote.pandas.internals.splitting import *
 from kote.pandas.internals.summaries import *

@@ -13,6 +13,7 @@ from pandas.core.arrays.categorical import CategoricalAccessor
 from pandas.core.arrays.sparse.accessor import BaseAccessor
 from pandas.core.dtypes import dtypes
 from pandas.core.generic import NDFrame
+from pandas.core.groupby import indexing as groupby_indexing
 from pandas.core.groupby.groupby import BaseGroupBy
 from pandas.core.indexes import accessors
 from pandas.core.indexes.accessors import ArrowTemporalProperties, Properties
@@ -34,6 +35,7 @@ LocIndexer: Any = indexing._LocIndexer
 ILocIndexer: Any = indexing._iLocIndexer
 AtIndexer: Any = indexing._AtIndexer
 IAtIndexer: Any = indexing._iAtIndexer
+GroupByNthSelector: Any = groupby_indexing.GroupByNthSelector
 TIME_ARRAYS = (pandas.arrays.DatetimeArray, pandas.arrays.TimedeltaArray)
 DatetimeProperties: Any = accessors.DatetimeProperties
 PeriodProperties: Any = accessors.PeriodProperties

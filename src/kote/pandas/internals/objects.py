@@ -62,7 +62,7 @@ def companion_rows(companion: Any) -> int:
     for name in ("obj", "_orig", "_parent", "_data"):
         if state.get(name) is not None:
             return len(state[name])
-    return 0
+    return companion_rows(state["groupby_object"]) if "groupby_object" in state else 0
 
 
 def install_constructors(frame: Any, series: Any) -> None:

@@ -1,16 +1,16 @@
-"""Short ways to what pandas does on every turn of a loop: one label, one column, one reduction.
+"""Short ways to what pandas does on every turn of a loop: one label or one column.
 
 Each reads the object's present state, so none can go stale, and leaves unusual cases to pandas.
 """
 
-from collections.abc import Callable, Hashable
+import itertools
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 import numpy as np
 import pandas
 from pandas._config import using_python_scalars
 from pandas._libs.internals import BlockPlacement
-from pandas.core import nanops
 from pandas.core.internals.blocks import new_block
 from pandas.core.internals.managers import SingleBlockManager
 
@@ -21,10 +21,8 @@ gives_python_scalars: Callable[[], bool] = using_python_scalars
 
 _PLACES = "kote_places"
 _MAX_PLACES = 4096
+_TEXTS_AT_A_TIME = 1024
 _OBJECT = np.dtype(object)
-_FLOAT64 = np.dtype(np.float64)
-_SUMMED = frozenset(map(np.dtype, (bool, np.int64, np.float64)))
-_NAT = np.iinfo(np.int64).min
 
 
 def place_of(index: Any, text: str) -> tuple[int, Hashable] | None:
@@ -99,46 +97,18 @@ def series_over(cls: Any, values: Values, index: Any, name: Hashable) -> Any:
     return object_over(cls, SingleBlockManager(block, index), name)
 
 
-def _whole_numbers(series: Any) -> Values:
-    """The values, if they are NumPy's commonest numbers with none missing."""
+def arrow_texts(series: Any) -> Iterator[Any] | None:
+    """The strings of a Series, if Arrow holds them, boxed many at a time."""
     values = series._mgr.blocks[0].values
-    if type(values) is not np.ndarray or values.dtype not in _SUMMED or not len(values):
+    if type(values) is not pandas.arrays.ArrowStringArray:
         return None
-    if nanops._USE_BOTTLENECK or using_python_scalars():
-        return None
-    # Unlike a sum, a maximum cannot warn.
-    return (
-        None if values.dtype.kind == "f" and (top := np.maximum.reduce(values)) != top else values
-    )
+    texts, missing = values._pa_array, values.dtype.na_value
 
+    def boxed(part: Any) -> list[Any]:
+        items: list[Any] = part.to_pylist()
+        return [missing if item is None else item for item in items] if part.null_count else items
 
-def _sum(series: Any) -> Any:
-    values = _whole_numbers(series)
-    return None if values is None else np.add.reduce(values)
-
-
-def _mean(series: Any) -> Any:
-    values = _whole_numbers(series)
-    return None if values is None else np.add.reduce(values, dtype=_FLOAT64) / len(values)
-
-
-def _extreme(ufunc: np.ufunc) -> Callable[[Any], Any]:
-    def extreme(series: Any) -> Any:
-        values = series._mgr.blocks[0].values
-        if type(values) is pandas.arrays.DatetimeArray and len(values._ndarray):
-            ticks = int(ufunc.reduce(values._ndarray.view(np.int64)))
-            box = pandas.Timestamp._from_value_and_reso
-            return None if ticks == _NAT else box(ticks, values._creso, values.tz)
-        values = _whole_numbers(series)
-        return None if values is None else ufunc.reduce(values)
-
-    return extreme
-
-
-QUICK_REDUCTIONS: dict[str, Callable[[Any], Any]] = {
-    "sum": _sum,
-    "mean": _mean,
-    "min": _extreme(np.minimum),
-    "max": _extreme(np.maximum),
-}
-"""pandas' answers, to the bit, to these calls without arguments. `None` leaves one to pandas."""
+    if len(texts) <= _TEXTS_AT_A_TIME:
+        return iter(boxed(texts))
+    parts = (texts.slice(n, _TEXTS_AT_A_TIME) for n in range(0, len(texts), _TEXTS_AT_A_TIME))
+    return itertools.chain.from_iterable(map(boxed, parts))

@@ -13,9 +13,11 @@ from pandas.core import apply, common
 from pandas.core.groupby.groupby import GroupBy
 from pandas.core.groupby.ops import BaseGrouper
 from pandas.core.internals.managers import SingleBlockManager
+from pandas.core.util.numba_ import maybe_use_numba
 
 from kote.pandas.internals.callers import part_of_pandas
 from kote.pandas.internals.names import TIME_ARRAYS, Block, Manager, Values
+from kote.pandas.internals.objects import has_plain_flags
 
 Split: TypeAlias = Callable[[Any, NDArray[np.intp], Iterator[slice]], Iterable[Any] | None]
 """From an object, the order of its rows and each group's span in that, to the groups.
@@ -82,6 +84,48 @@ def install_unsorting(cls: Any) -> None:
         return result.reset_index(drop=True).take(places).set_axis(self.obj.index, axis=0)
 
     cls._set_result_index_ordered = in_row_order
+
+
+def install_transforming(cls: Any, is_own: Callable[[Any], bool]) -> None:
+    """pandas makes a new Series of what `transform` gets for each group, only to join them."""
+
+    @part_of_pandas
+    def transform(
+        self: Any, func: Any, engine: Any, engine_kwargs: Any, *args: Any, **kwargs: Any
+    ) -> Any:
+        obj = self.obj
+        is_bare = not obj.attrs and has_plain_flags(obj)
+        if maybe_use_numba(engine) or not (is_bare and is_own(obj) and self._grouper.ngroups):
+            general = pandas.api.typing.SeriesGroupBy._transform_general
+            return general(self, func, engine, engine_kwargs, *args, **kwargs)
+        series, parts = type(obj), []
+        for name, group in self._grouper.get_iterator(self._obj_with_exclusions):
+            object.__setattr__(group, "name", name)
+            answer = func(group, *args, **kwargs)
+            floats = _floats_for(group, answer)
+            parts.append(series(answer, index=group.index) if floats is None else floats)
+        if all(type(part) is np.ndarray for part in parts):
+            joined = series(np.concatenate(parts), copy=False)
+        else:
+            each = [series(p, copy=False) if type(p) is np.ndarray else p for p in parts]
+            joined = pandas.concat(each, ignore_index=True)
+        result = self._set_result_index_ordered(joined)
+        result.name = obj.name
+        return result
+
+    cls._transform_general = transform
+
+
+def _floats_for(group: Any, answer: Any) -> NDArray[np.float64] | None:
+    """A copy of the answer for each row of the group, if it is float64 and needs no aligning."""
+    index = group._mgr.axes[0]
+    if type(answer) in (float, np.float64):
+        return np.full(len(index), answer)
+    if type(answer) is not type(group) or not has_plain_flags(answer):
+        return None
+    values = answer._mgr.blocks[0].values
+    is_float = type(values) is np.ndarray and values.dtype == np.float64
+    return values.copy() if is_float and answer._mgr.axes[0].is_(index) else None
 
 
 @part_of_pandas

@@ -76,6 +76,8 @@ def _check_label(frame: FramePlan, label: object) -> None:
 
 @lowers("DataFrame.__setitem__", takes_object=True)
 def set_column(obj: Any, key: Any, value: Any) -> Decline | None:
+    if type(key) is pandas.Index and key.inferred_type == "string":
+        key = key.tolist()
     if type(key) is list:
         return _set_columns(obj, key, value)
     if isinstance(key, pandas.DataFrame):

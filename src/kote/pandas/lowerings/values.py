@@ -1,14 +1,17 @@
-"""`astype`, `round`, `clip` and `replace`."""
+"""`astype`, `infer_objects`, `round`, `clip` and `replace`."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
 import pandas
 
 from kote.pandas.elementwise import adjustment, conversion, distinct
 from kote.pandas.face.registry import lowers
 from kote.pandas.internals import NO_DEFAULT
 from kote.pandas.lowerings.operands import row_operand, scalar_operand
+from kote.pandas.lowerings.reductions.across import is_across
+from kote.pandas.lowerings.reductions.request import EXACT_IN_FLOAT
 from kote.pandas.lowerings.text.substituting import substituted
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows, SeriesPlan
 from kote.pandas.plans.dtypes import Storage
@@ -44,6 +47,13 @@ def astype(plan: ObjectPlan, dtype: Any, *, errors: object = "raise") -> ObjectP
     )
 
 
+@lowers("Series.infer_objects", "DataFrame.infer_objects")
+def infer_objects(plan: ObjectPlan) -> ObjectPlan:
+    if any(column.storage is Storage.CARRIED for column in plan.columns):
+        raise Decline("a column may hold objects")
+    return plan
+
+
 def _as_dtype(dtype: object) -> Any:
     is_class = isinstance(dtype, type) and issubclass(dtype, pandas.api.extensions.ExtensionDtype)
     if dtype is None or is_class:
@@ -67,9 +77,19 @@ def round_values(plan: ObjectPlan, decimals: Any = 0, out: object = None) -> Obj
 
 @lowers("Series.clip", "DataFrame.clip")
 def clip(
-    plan: ObjectPlan, lower: Any = None, upper: Any = None, *, out: object = None
+    plan: ObjectPlan,
+    lower: Any = None,
+    upper: Any = None,
+    *,
+    axis: object = None,
+    out: object = None,
 ) -> ObjectPlan:
     """`np.clip` passes `out`."""
+    if isinstance(plan, FramePlan) and is_across(axis) and out is None:
+        if isinstance(lower, pandas.Series) or isinstance(upper, pandas.Series):
+            return _clipped_by_column(plan, lower, upper)
+    elif axis is not None and (type(axis) not in (int, str) or axis not in (0, "index")):
+        raise Decline("axis is unknown")
     lower, upper = _bound(plan, lower), _bound(plan, upper)
     if out is not None or (lower is None and upper is None):
         raise Decline("out is given, or no bound")
@@ -79,6 +99,32 @@ def clip(
         except TypeError:
             raise Decline("the bounds do not compare") from None
     return plan.with_columns([adjustment.clipped(c, lower, upper, plan.rows) for c in plan.columns])
+
+
+def _clipped_by_column(frame: FramePlan, lower: Any, upper: Any) -> FramePlan:
+    """As in `df.clip(df.quantile(0.01), df.quantile(0.99), axis=1)`."""
+    columns = []
+    bounds = _bound_of_each(frame, lower), _bound_of_each(frame, upper)
+    for column, low, high in zip(frame.columns, *bounds, strict=True):
+        dtype = column.dtype
+        if column.storage is not Storage.NUMPY or not (dtype.kind in "iu" or dtype == np.float64):
+            raise Decline(f"no exact rule for clipping {dtype} by a Series")
+        if dtype.kind != "f":
+            limits = np.iinfo(dtype)
+            least, most = max(limits.min, -EXACT_IN_FLOAT), min(limits.max, EXACT_IN_FLOAT)
+            if not all(bound is None or least <= bound <= most for bound in (low, high)):
+                raise Decline("a bound is outside the range of its column")
+        columns.append(adjustment.clipped(column, low, high, frame.rows))
+    return frame.with_columns(columns)
+
+
+def _bound_of_each(frame: FramePlan, bounds: Any) -> list[Any]:
+    if bounds is None:
+        return [None] * len(frame.columns)
+    is_plain = isinstance(bounds, pandas.Series) and bounds.dtype == np.float64
+    if not (is_plain and bounds.index.identical(frame.labels.index) and not bounds.hasnans):
+        raise Decline("the bounds are not a float for each column, in the columns' order")
+    return list(bounds.tolist())
 
 
 def _bound(plan: ObjectPlan, bound: object) -> Any:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas
 
 from kote._engine import call_on_each
@@ -10,7 +11,7 @@ from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import PLAN, from_plan, own_classes, plan_of
 from kote.pandas.internals import MANAGER
-from kote.pandas.lowerings.callbacks.values import Function, with_arguments
+from kote.pandas.lowerings.callbacks.values import Function, with_arguments, with_ufunc
 from kote.pandas.lowerings.text.joined_rows import joined_rows
 from kote.pandas.plans import Decline, FramePlan, SeriesPlan
 from kote.pandas.plans.boxing import column_of_answers, has_mixed_rows, object_rows
@@ -31,6 +32,8 @@ def apply(
     args: object = (),
     **kwargs: Any,
 ) -> Any:
+    if isinstance(func, np.ufunc) and not kwargs and (axis, raw, result_type) == (0, False, None):
+        return with_ufunc(obj, func, args)
     function = with_arguments(func, args, kwargs)
     if type(axis) not in (int, str) or axis not in _AXES or kwargs.keys() & _KEYWORDS_OF_PANDAS:
         raise Decline("the axis is unknown, or an engine is chosen")

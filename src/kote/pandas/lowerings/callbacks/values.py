@@ -16,7 +16,7 @@ from kote.pandas.face.state import from_plan, own_classes, plan_of
 from kote.pandas.internals import Values
 from kote.pandas.plans import Column, Decline, FramePlan, Rows, SeriesPlan
 from kote.pandas.plans.boxing import boxed, column_of_answers, is_boxed_by_engine
-from kote.pandas.plans.dtypes import Dtype
+from kote.pandas.plans.dtypes import Dtype, Storage
 
 Function: TypeAlias = Callable[[Any], Any]
 
@@ -34,10 +34,26 @@ def with_arguments(func: Any, args: object, keywords: dict[str, Any]) -> Functio
     return (lambda value: func(value, *args, **keywords)) if args or keywords else function
 
 
+def with_ufunc(obj: Any, ufunc: np.ufunc, args: object) -> Any:
+    """`apply` gives a ufunc whole columns, and silences its warnings."""
+    is_unary = ufunc.nin == ufunc.nout == 1 and type(args) is tuple and not args
+    columns = plan_of(obj).columns
+    if not (
+        is_unary and all(c.storage is Storage.NUMPY and c.dtype.kind in "iuf" for c in columns)
+    ):
+        raise Decline("the ufunc is not of one plain number")
+    if obj.empty:
+        raise Decline("there are no values")
+    with np.errstate(all="ignore"):
+        return ufunc(obj)
+
+
 @lowers("Series.apply", takes_object=True, keeps_attrs=False)
 def apply(
     obj: Any, func: Any, args: object = (), *, by_row: object = "compat", **kwargs: Any
 ) -> Any:
+    if isinstance(func, np.ufunc) and not kwargs and type(by_row) is str and by_row == "compat":
+        return with_ufunc(obj, func, args)
     function = with_arguments(func, args, kwargs)
     if type(by_row) is not str or by_row != "compat":
         raise Decline("the function takes the whole Series")

@@ -68,7 +68,8 @@ def _one_column(
 @internals.part_of_pandas
 def agg_series(grouped: GroupedSeries, /, func: object = None, **kwargs: Any) -> ObjectPlan:
     if callable(func) and not kwargs:
-        func = by_name(Wanted(grouped.values().column, None, func), grouped.grouping).function
+        series = grouped.values()
+        func = by_name(Wanted(series.column, None, func), grouped.grouping, series.rows).function
     if type(func) is str:
         return of_series(_known(func), grouped, **kwargs)
     if func is None:
@@ -79,6 +80,8 @@ def agg_series(grouped: GroupedSeries, /, func: object = None, **kwargs: Any) ->
         pairs = list(zip(internals.aggregate_names(func), func, strict=True))
     elif type(func) is list and not kwargs:
         pairs = [item if type(item) is tuple and len(item) == 2 else (item, item) for item in func]
+    elif callable(func):
+        raise Decline("a Python function runs on each group")
     else:
         raise Decline("func is not a name, a list or keywords")
     series = grouped.values()
@@ -128,7 +131,7 @@ def agg_frame(grouped: GroupedFrame, /, func: object = None, **kwargs: Any) -> O
 
 def _each_column(grouped: GroupedFrame, function: object) -> FramePlan:
     frame, grouping = grouped.values(), grouped.grouping
-    wanted = [by_name(Wanted(column, None, function), grouping) for column in frame.columns]
+    wanted = [by_name(Wanted(c, None, function), grouping, frame.rows) for c in frame.columns]
     if any(item.is_users for item in wanted) or not (grouping.as_index and frame.labels.is_text):
         raise Decline("a function is not an aggregate that the engine has")
     if not frame.labels.index.is_unique or frame.rows.is_empty():
@@ -146,7 +149,7 @@ def _table(
 ) -> FramePlan:
     if not wanted:
         raise Decline("there are no aggregates")
-    wanted = [by_name(item, grouping) for item in wanted]
+    wanted = [by_name(item, grouping, plan.rows) for item in wanted]
     requests = [(w.column, Request(_known(w.function)).on(plan)) for w in wanted if not w.is_users]
     index, columns = aggregate(grouping, plan.rows, requests or [(_NO_COLUMN, Request("size"))])
     functions = None

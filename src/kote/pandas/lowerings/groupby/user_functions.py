@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas
 
-from kote._engine import call
+from kote._engine import call, literal
 from kote.pandas import internals
 from kote.pandas.face import groups
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.fallback import InPandas
-from kote.pandas.face.state import is_lazy, to_pandas
+from kote.pandas.face.state import is_lazy, own_classes, to_pandas
 from kote.pandas.lowerings.groupby.keys import Grouping
 from kote.pandas.lowerings.groupby.selection import GroupedFrame
 from kote.pandas.lowerings.reductions.request import named_pair
@@ -20,15 +20,24 @@ from kote.pandas.lowerings.sorting.order import with_missing
 from kote.pandas.plans import Column, Decline, LazyIndex, Rows, SeriesPlan
 
 _FLOATS = (np.dtype(np.float64),)
-_NUMBERS = (*_FLOATS, np.dtype(np.int64))
-# Each of these calls the group's method, and on these dtypes pandas leaves the result as it is.
-_NUMPY_NAMES: Sequence[tuple[object, str, tuple[Any, ...]]] = (
+_INTEGERS = (np.dtype(np.int64),)
+_NUMBERS = (*_FLOATS, *_INTEGERS)
+_TEXTS = (pandas.StringDtype("pyarrow", na_value=np.nan),)
+# Each of these equals the group's method, and on these dtypes pandas leaves the result as it is.
+_NAMES: Sequence[tuple[object, str, tuple[Any, ...]]] = (
     (np.sum, "sum", _NUMBERS),
     (np.min, "min", _NUMBERS),
     (np.max, "max", _NUMBERS),
     (np.mean, "mean", _NUMBERS),
-    (len, "size", _NUMBERS),
+    (len, "size", (*_NUMBERS, *_TEXTS)),
+    (pandas.Series.nunique, "nunique", (*_NUMBERS, *_TEXTS)),
+    (min, "min", _NUMBERS),
+    (max, "max", _NUMBERS),
+    (np.median, "median", _NUMBERS),
 )
+# These do not skip missing values, and a median of huge ones may warn.
+_NEED_ALL_VALUES = (min, max, np.median)
+_LARGEST = 1e300
 
 
 class Wanted(NamedTuple):
@@ -43,17 +52,25 @@ class Wanted(NamedTuple):
         return callable(self.function) and not pandas.api.types.is_list_like(self.function)
 
 
-def by_name(wanted: Wanted, grouping: Grouping) -> Wanted:
-    """The same, with `len` or a NumPy reduction replaced by the aggregate that equals it."""
-    if grouping.observed and grouping.snapshot is None:
-        for function, name, dtypes in _NUMPY_NAMES:
-            if wanted.function is function and wanted.column.dtype in dtypes:
-                # With no group to call it on, pandas keeps the column's dtype.
-                changes_dtype = name == "size" or (
-                    name == "mean" and wanted.column.dtype.kind != "f"
-                )
-                if not changes_dtype or _has_some_group(grouping):
-                    return wanted._replace(function=name)
+def by_name(wanted: Wanted, grouping: Grouping, rows: Rows) -> Wanted:
+    """The same, with a well-known function replaced by the aggregate that equals it."""
+    if not grouping.observed or grouping.snapshot is not None:
+        return wanted
+    given = wanted.function
+    if given is own_classes[pandas.Series].nunique:
+        given = pandas.Series.nunique
+    for function, name, dtypes in _NAMES:
+        if given is function and wanted.column.dtype in dtypes:
+            if given in _NEED_ALL_VALUES and wanted.column.dtype in _FLOATS:
+                size = call("abs", wanted.column.expr)
+                if rows.any(call("not", call("lt", size, literal(_LARGEST, size.type)))):
+                    return wanted
+            # With no group to call it on, pandas keeps the column's dtype.
+            changes_dtype = name in ("size", "nunique") or (
+                name in ("mean", "median") and wanted.column.dtype.kind != "f"
+            )
+            if not changes_dtype or _has_some_group(grouping):
+                return wanted._replace(function=name)
     return wanted
 
 

@@ -10,8 +10,8 @@ import pandas
 from kote.pandas.face.dispatch import wrap_function
 from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.registry import lowers
-from kote.pandas.face.state import plan_of
-from kote.pandas.internals import NO_DEFAULT
+from kote.pandas.face.state import is_lazy, plan_of
+from kote.pandas.internals import NO_DEFAULT, computed_length
 from kote.pandas.lowerings.joining.request import require_many_rows, with_shared_attrs
 from kote.pandas.lowerings.joining.stacking import stacked
 from kote.pandas.lowerings.joining.subsets import with_gaps
@@ -28,7 +28,10 @@ from kote.pandas.plans import (
 from kote.pandas.plans.alignment import aligned_columns
 from kote.pandas.plans.late_index import LateIndex
 from kote.pandas.plans.stored import secured_index
+from kote.settings import options
 
+_FEW_PARTS = 8
+_SHORT_SHARE = 0.125
 _public_concat = wrap_function("concat", pandas.concat, row_work=True)
 
 
@@ -58,6 +61,8 @@ def _concat(
         raise Decline("the objects are not in a list, a tuple or a dict")
     objects = list(objs) if keys is not None else [obj for obj in objs if obj is not None]
     require_many_rows(objects)
+    if len(objects) > _FEW_PARTS and _are_mostly_short(objects):
+        raise Decline("there are few rows in each part", row_work=False)
     if type(ignore_index) is not bool or not (sort is NO_DEFAULT or type(sort) is bool):
         raise Decline("ignore_index or sort is not a bool")
     if not isinstance(join, str) or join not in ("inner", "outer"):
@@ -81,6 +86,19 @@ def _concat(
         raise Decline("frames are mixed with Series")
     make_index = PositionIndex if ignore_index else _appended_index(parts, keys, names)
     return with_shared_attrs(_end_to_end(parts, make_index, join, sort), objects)
+
+
+def _are_mostly_short(objects: Sequence[Any]) -> bool:
+    """Recording one column of a part takes as long as pandas takes to copy thousands of rows."""
+    rows = sum(_expected_length(obj) for obj in objects)
+    return rows < len(objects) * options.min_rows * _SHORT_SHARE
+
+
+def _expected_length(obj: Any) -> int:
+    if not is_lazy(obj):
+        return computed_length(obj)
+    known: int | None = plan_of(obj).rows.known_length
+    return options.min_rows if known is None else known
 
 
 def _check_keys(keys: object, names: object, count: int, ignore_index: bool) -> None:

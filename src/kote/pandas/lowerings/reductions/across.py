@@ -1,22 +1,26 @@
 """Aggregates of each row, as `axis=1` asks for. pandas gives their dtype, from one row of zeros."""
 
 import functools
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas
 
-from kote._engine import Expr, Type, call, cast, literal
+from kote._engine import Expr, Type, call, cast, literal, lookup
 from kote.pandas.elementwise import distinct, numbers, replacement, scalars
 from kote.pandas.elementwise.logic import folded
 from kote.pandas.elementwise.scalars import FALSE
 from kote.pandas.lowerings.reductions.request import Request, truth_test
 from kote.pandas.plans import Column, Decline, FramePlan, SeriesPlan
-from kote.pandas.plans.dtypes import FLOAT64, INT64, Dtype, Storage, engine_type
+from kote.pandas.plans.dtypes import FLOAT64, INT64, Dtype, Storage, engine_type, storage_of
+from kote.pandas.plans.stored import Stored
 
 _Reducer = Callable[[Sequence[Column], Request, Type], Expr]
 # So many terms are taken in order, as NumPy takes them. More would make the expression deep.
 _TERMS_IN_ORDER = 32
+# Comparing columns takes a step for each pair, or a level of depth for each.
+_MOST_COMPARED = 64
 
 
 def is_across(axis: object) -> bool:
@@ -28,6 +32,8 @@ def reduce_rows(frame: FramePlan, request: Request) -> SeriesPlan:
     columns = frame.columns
     if request.function == "count":
         return SeriesPlan(frame.index, Column(_count(columns), np.dtype(np.int64)))
+    if request.function == "nunique" and not frame.rows.is_empty():
+        return SeriesPlan(frame.index, Column(_distinct(columns, request), np.dtype(np.int64)))
     if request.function not in _REDUCERS or frame.rows.is_empty():
         raise Decline(f"the engine has no {request.function} of each row, or there are no rows")
     dtypes = tuple(column.dtype for column in columns)
@@ -74,6 +80,63 @@ def _in_order(function: str, terms: Sequence[Expr]) -> Expr:
 
 def _count(columns: Sequence[Column]) -> Expr:
     return folded("add", [cast(replacement.is_present(column), INT64) for column in columns])
+
+
+def _comparable_values(columns: Sequence[Column]) -> list[Expr]:
+    """The columns in the type that a row of them has in pandas."""
+    dtypes = {column.dtype for column in columns}
+    if len(columns) > _MOST_COMPARED or any(c.storage is Storage.CARRIED for c in columns):
+        raise Decline("there are too many columns to compare, or some hold objects")
+    if all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in dtypes):
+        common = np.result_type(*dtypes)
+        if common != np.float16:
+            return [cast(column.expr, engine_type(common)) for column in columns]
+    elif len(dtypes) == 1 and columns[0].storage in (Storage.NUMPY, Storage.STRING):
+        return [
+            cast(c.expr, columns[0].expr.type) if c.dtype.kind == "M" else c.expr for c in columns
+        ]
+    raise Decline("no exact rule for comparing across these dtypes")
+
+
+def _distinct(columns: Sequence[Column], request: Request) -> Expr:
+    """Each value counts unless an earlier one in its row is the same."""
+    values = _comparable_values(columns)
+    gaps = [call("is_missing", value) for value in values]
+    counted = [] if request.dropna else [folded("or", gaps)]
+    for n, (value, is_missing) in enumerate(zip(values, gaps, strict=True)):
+        repeats = [call("coalesce", call("eq", value, earlier), FALSE) for earlier in values[:n]]
+        counted.append(call("not", folded("or", [is_missing, *repeats])))
+    return folded("add", [cast(counts, INT64) for counts in counted])
+
+
+def label_of_extreme(frame: FramePlan, request: Request) -> SeriesPlan:
+    """`idxmin` or `idxmax` of each row."""
+    columns, rows = frame.columns, frame.rows
+    if not (frame.labels.is_text and request.skipna) or any(
+        c.dtype.kind not in "biuf" for c in columns
+    ):
+        raise Decline("the labels are not text, or the values are not numbers")
+    values = _comparable_values(columns)
+    if any(column.dtype.kind == "b" for column in columns):
+        values = [cast(value, INT64) for value in values]
+    dtype = np.dtype(values[0].type.kind)
+    beats = "gt" if request.function == "idxmax" else "lt"
+    best = _extreme(beats, [Column(value, dtype) for value in values], request, values[0].type)
+    if dtype.kind == "f":
+        # pandas puts an infinity in the place of missing values, and raises if a row has no other.
+        loser = literal(-math.inf if beats == "gt" else math.inf, best.type)
+        if rows.any(call("not", call(beats, best, loser))):
+            raise Decline("a row has only missing or infinite values")
+    if rows.is_empty():
+        raise Decline("there are no rows")
+    place = literal(len(values) - 1, INT64)
+    for n in reversed(range(len(values) - 1)):
+        place = call("if_else", call("eq", values[n], best), literal(n, INT64), place)
+    labels = frame.labels.index
+    if storage_of(labels.dtype) is not Storage.STRING:
+        raise Decline("the labels are objects")
+    texts = Stored.own(labels.array.copy()).array(0, "labels")
+    return SeriesPlan(frame.index, Column(lookup(texts, place), labels.dtype))
 
 
 def _total(function: str, columns: Sequence[Column], request: Request, type_: Type) -> Expr:

@@ -32,6 +32,11 @@ def series_corr(
     return _of_series("corr", series, other, min_periods, 1)
 
 
+@lowers("Series.autocorr", takes_object=True)
+def autocorr(obj: Any, lag: object = 1) -> Any:
+    return obj.corr(obj.shift(lag))
+
+
 @lowers("Series.cov")
 def series_cov(
     series: SeriesPlan, other: object, min_periods: object = None, ddof: object = 1

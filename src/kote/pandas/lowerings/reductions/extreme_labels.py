@@ -8,6 +8,7 @@ import pandas
 
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.registry import lowers
+from kote.pandas.lowerings.reductions.across import is_across, label_of_extreme
 from kote.pandas.lowerings.reductions.request import Aggregate, Request, ranked_number
 from kote.pandas.plans import Decline, FramePlan, ObjectPlan, SeriesPlan
 from kote.pandas.plans.dtypes import Storage
@@ -26,7 +27,11 @@ def _of_frame(
     skipna: object = True,
     numeric_only: object = False,
 ) -> Any:
-    request = Request.of(function, {"axis": axis, "skipna": skipna, "numeric_only": numeric_only})
+    options = {"skipna": skipna, "numeric_only": numeric_only}
+    if is_across(axis):
+        request = Request.of(function, options)
+        return label_of_extreme(request.select(frame), request)
+    request = Request.of(function, {"axis": axis, **options})
     frame = request.select(frame)
     if frame.index.has_levels():
         raise Decline("the labels would be tuples")

@@ -2,13 +2,12 @@
 
 from typing import Any
 
-import numpy as np
-
 from kote._engine import call, cast, literal
 from kote.pandas import internals
+from kote.pandas.elementwise.times.zones import wall_clock
 from kote.pandas.face.registry import lowers
 from kote.pandas.plans import Decline, ObjectPlan
-from kote.pandas.plans.dtypes import INT64
+from kote.pandas.plans.dtypes import INT64, Storage
 
 _BOUNDS = {
     "both": ("ge", "le"),
@@ -26,8 +25,9 @@ def between_time(
     if plan.index.has_levels() or type(inclusive) is not str or inclusive not in _BOUNDS:
         raise Decline("the index has levels, or inclusive is unknown")
     (times,) = plan.index.levels()
-    if not isinstance(times.dtype, np.dtype) or times.dtype.kind != "M":
-        raise Decline("the labels are not times without a zone")
+    if times.storage is not Storage.NUMPY or times.dtype.kind != "M":
+        raise Decline("the labels are not times")
+    times = wall_clock(times, plan.rows)
     if plan.rows.any(call("is_missing", times.expr)):
         raise Decline("a time is missing")
     seconds, rest = (cast(call(f, times.expr), INT64) for f in ("second_of_day", "microsecond"))

@@ -1,4 +1,4 @@
-"""The windows that only a group-by has: `transform`, `cumcount`, `head` and `tail`."""
+"""The windows that only a group-by has: `transform`, `cumcount`, `head`, `tail` and `nth`."""
 
 import functools
 from typing import Any
@@ -7,6 +7,8 @@ import numpy as np
 import pandas
 
 from kote._engine import call, literal
+from kote.pandas import internals
+from kote.pandas.face import companions
 from kote.pandas.face.registry import call_named, lowers
 from kote.pandas.lowerings.groupby.functions import FUNCTIONS
 from kote.pandas.lowerings.groupby.groups import Keys
@@ -25,7 +27,7 @@ def transform(grouped: Grouped, /, func: object, **options: Any) -> ObjectPlan:
     is_series = isinstance(grouped, GroupedSeries)
     cls = pandas.api.typing.SeriesGroupBy if is_series else pandas.api.typing.DataFrameGroupBy
     if type(func) is not str:
-        raise Decline(f"a {type(func).__name__} is not the name of a function")
+        raise Decline("a Python function runs on each group")
     if func in OF_GROUPS and call_named(f"{cls.__name__}.{func}").accepts(1, options):
         return OF_GROUPS[func](grouped, **options)
     if func not in FUNCTIONS:
@@ -60,10 +62,27 @@ def cumcount(grouped: Grouped, ascending: object = True) -> SeriesPlan:
 def ends(is_tail: bool, grouped: Grouped, /, n: object = 5) -> ObjectPlan:
     """A negative `n` keeps all but so many rows at the other end."""
     count = as_rows(n)
+    return _by_place(grouped, "lt" if count >= 0 else "ge", abs(count), is_tail == (count >= 0))
+
+
+@lowers("SeriesGroupBy.nth", "DataFrameGroupBy.nth")
+def nth_selector(grouped: Grouped) -> Any:
+    return companions.deferred(
+        internals.GroupByNthSelector, grouped, lambda: grouped.in_pandas().nth
+    )
+
+
+@lowers("GroupByNthSelector.__call__")
+def nth(grouped: Grouped, n: object) -> ObjectPlan:
+    place = as_rows(n)
+    return _by_place(grouped, "eq", place if place >= 0 else -1 - place, from_end=place < 0)
+
+
+def _by_place(grouped: Grouped, relation: str, place: int, from_end: bool) -> ObjectPlan:
+    """The rows whose place in their group has this relation to `place`."""
     plan: ObjectPlan = grouped.selected() if isinstance(grouped, GroupedFrame) else grouped.values()
     over = Partitions(plan.rows, Keys(grouped.grouping, plan.rows))
-    number = over.compute("row_number", descending=is_tail == (count >= 0))
-    keep = call("lt" if count >= 0 else "ge", number, literal(abs(count), INT64))
+    keep = call(relation, over.compute("row_number", descending=from_end), literal(place, INT64))
     if over.dropped is not None:
         keep = call("and", keep, call("not", over.dropped))
     return plan.filter(keep, by_take if isinstance(plan, FramePlan) else by_mask)
