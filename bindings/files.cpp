@@ -2,6 +2,7 @@
 
 #include <arrow/c/abi.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
@@ -11,20 +12,32 @@
 
 #include "io/parquet/parquet_table.h"
 #include "plan/memory_table.h"
+#include "remote_files.h"
 
 namespace kote::python {
+
+std::string printable(const nb::str& name) {
+  const auto bytes = nb::cast<nb::bytes>(name.attr("encode")("utf-8", "backslashreplace"));
+  return {bytes.c_str(), bytes.size()};
+}
+
+nb::bytes read_bytes(const ByteSource& source, size_t offset, size_t size) {
+  if (size > source.size()) fail<SourceError>(source.name(), " ends before byte ", size);
+  nb::bytes bytes(nullptr, size);
+  char* out = PyBytes_AsString(bytes.ptr());
+  {
+    const nb::gil_scoped_release no_gil;
+    source.read(offset, size, out);
+  }
+  return bytes;
+}
+
 namespace {
 
 struct DescriptorHandle {
   explicit DescriptorHandle(int number) : descriptor(std::make_shared<Descriptor>(number)) {}
   std::shared_ptr<const Descriptor> descriptor;
 };
-
-/// A path need not be valid UTF-8.
-std::string printable(const nb::str& name) {
-  const auto bytes = nb::cast<nb::bytes>(name.attr("encode")("utf-8", "backslashreplace"));
-  return {bytes.c_str(), bytes.size()};
-}
 
 FileHandle open_file(const nb::str& name, const DescriptorHandle& handle) {
   return {std::make_shared<File>(printable(name), handle.descriptor)};
@@ -33,20 +46,10 @@ FileHandle open_file(const nb::str& name, const DescriptorHandle& handle) {
 struct ParquetHandle {
   explicit ParquetHandle(const FileHandle& handle)
       : file(std::make_shared<ParquetFile>(handle.file)) {}
+  explicit ParquetHandle(const RemoteFileHandle& handle)
+      : file(std::make_shared<ParquetFile>(handle.file)) {}
   std::shared_ptr<const ParquetFile> file;
 };
-
-nb::bytes read_bytes(const FileHandle& handle, size_t offset, size_t size) {
-  if (size > handle.file->size())
-    fail<SourceError>(handle.file->name(), " ends before byte ", size);
-  nb::bytes bytes(nullptr, size);
-  char* out = PyBytes_AsString(bytes.ptr());
-  {
-    const nb::gil_scoped_release no_gil;
-    handle.file->read(offset, size, out);
-  }
-  return bytes;
-}
 
 nb::list fields(const ParquetHandle& handle) {
   nb::list all;
@@ -66,9 +69,23 @@ nb::list held_types(const ParquetHandle& handle) {
   return all;
 }
 
+using ConstantColumn = std::pair<std::string, std::vector<ExprHandle>>;
+
+ConstantField constant_field(const ConstantColumn& column, size_t num_files) {
+  const auto& [name, values] = column;
+  if (values.empty() || values.size() != num_files) fail(name, " needs a value for each file");
+  ConstantField constant{{name, values.front().expr->type}, {}};
+  for (const ExprHandle& value : values) {
+    if (!value.expr->is_literal() || value.expr->type != constant.field.type)
+      fail(name, " needs literals of one type");
+    constant.value_by_file.push_back(value.expr->literal);
+  }
+  return constant;
+}
+
 TableHandle from_parquet(const std::vector<ParquetHandle>& handles,
                          const std::vector<std::tuple<std::string, Type, bool>>& wanted,
-                         nb::object owner) {
+                         const std::vector<ConstantColumn>& unstored, nb::object owner) {
   std::vector<std::shared_ptr<const ParquetFile>> files;
   files.reserve(handles.size());
   for (const ParquetHandle& handle : handles) files.push_back(handle.file);
@@ -76,7 +93,12 @@ TableHandle from_parquet(const std::vector<ParquetHandle>& handles,
   columns.reserve(wanted.size());
   for (const auto& [name, type, may_hold_nulls] : wanted)
     columns.push_back({{name, type}, may_hold_nulls});
-  return {parquet_table(std::move(files), std::move(columns), keep_alive(std::move(owner)))};
+  std::vector<ConstantField> constants;
+  constants.reserve(unstored.size());
+  for (const ConstantColumn& column : unstored)
+    constants.push_back(constant_field(column, files.size()));
+  return {parquet_table(std::move(files), std::move(columns), std::move(constants),
+                        keep_alive(std::move(owner)))};
 }
 
 }  // namespace
@@ -90,7 +112,19 @@ void bind_files(nb::module_& module) {
   nb::class_<FileHandle>(module, "File")
       .def(nb::new_(&open_file), "name"_a, "descriptor"_a)
       .def_prop_ro("size", [](const FileHandle& handle) { return handle.file->size(); })
-      .def("read", &read_bytes, "offset"_a, "size"_a)
+      .def(
+          "read",
+          [](const FileHandle& handle, size_t offset, size_t size) {
+            return read_bytes(*handle.file, offset, size);
+          },
+          "offset"_a, "size"_a)
+      .def_static(
+          "within",
+          [](const nb::str& name, const DescriptorHandle& copy, size_t offset, size_t size) {
+            const ByteRange range{offset, size};
+            return FileHandle{std::make_shared<File>(printable(name), copy.descriptor, range)};
+          },
+          "name"_a, "copy"_a, "offset"_a, "size"_a)
       .def("verify", [](const FileHandle& handle) { handle.file->verify(); })
       .def(
           "move_to_memory", [](const FileHandle& handle) { return handle.file->move_to_memory(); },
@@ -102,7 +136,9 @@ void bind_files(nb::module_& module) {
           },
           "copy"_a, "offset"_a);
 
+  bind_remote_files(module);
   nb::class_<ParquetHandle>(module, "ParquetFile")
+      .def(nb::init<const RemoteFileHandle&>(), "file"_a)
       .def(nb::init<const FileHandle&>(), "file"_a)
       .def_prop_ro("rows",
                    [](const ParquetHandle& handle) {
@@ -130,7 +166,7 @@ void bind_files(nb::module_& module) {
           "of_length",
           [](size_t rows) { return TableHandle{memory_table({}, {.num_rows = rows})}; }, "rows"_a)
       .def_static("from_parquet", &from_parquet, "files"_a, "columns"_a, nb::kw_only(),
-                  "owner"_a = nb::none());
+                  "constants"_a = nb::tuple(), "owner"_a = nb::none());
 }
 
 }  // namespace kote::python

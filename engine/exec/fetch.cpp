@@ -5,6 +5,7 @@
 
 #include "column/concat.h"
 #include "column/gather.h"
+#include "exec/selective/read_ahead.h"
 
 namespace kote {
 namespace {
@@ -24,6 +25,25 @@ Vector read_rows(ColumnCursor& cursor, Type type, std::span<const size_t> rows, 
   return concat(type, std::move(pieces));
 }
 
+/// A part, and the rows that are wanted of it.
+using Visit = std::pair<size_t, std::span<const size_t>>;
+
+/// Each visit is a morsel for each of the columns.
+std::unique_ptr<ReadAhead> read_ahead_of(const Fetch& fetch, std::span<const Visit> visits,
+                                         Owner& indexes, const Run& run) {
+  auto table = std::dynamic_pointer_cast<const IndexedTable>(fetch.table);
+  if (!table || !table->is_remote()) return nullptr;
+  std::vector<size_t> parts;
+  std::vector<PartRows> morsels;
+  for (const auto& [part, rows] : visits) {
+    parts.push_back(part);
+    morsels.insert(morsels.end(), fetch.columns.size(), {part, {rows.front(), rows.back() + 1}});
+  }
+  std::vector<size_t> fields = fields_of(fetch.columns);
+  indexes = table->expect_indexes(parts, {.read = fields});
+  return std::make_unique<ReadAhead>(std::move(table), std::move(fields), morsels, run);
+}
+
 }  // namespace
 
 std::vector<Vector> fetch_columns(const Plan& plan, const Vector& positions, Run& run) {
@@ -34,7 +54,7 @@ std::vector<Vector> fetch_columns(const Plan& plan, const Vector& positions, Run
   std::vector<size_t> rows(wanted.begin(), wanted.end());
   std::ranges::sort(rows);
 
-  std::vector<std::pair<size_t, std::span<const size_t>>> visits;
+  std::vector<Visit> visits;
   for (auto next = rows.begin(); next != rows.end();) {
     const auto part = std::ranges::upper_bound(table.parts(), *next, {}, &RowRange::end);
     const auto end = std::lower_bound(next, rows.end(), part->end);
@@ -43,12 +63,16 @@ std::vector<Vector> fetch_columns(const Plan& plan, const Vector& positions, Run
   }
 
   std::vector pieces(fetch.columns.size(), std::vector<Vector>(visits.size()));
+  Owner indexes;
+  const auto read_ahead = read_ahead_of(fetch, visits, indexes, run);
   read_verified(table, [&] {
     run.parallel_for(pieces.size() * visits.size(), [&](size_t task) {
-      const auto& [column, field] = fetch.columns[task / visits.size()];
-      const auto& [part, part_rows] = visits[task % visits.size()];
+      const auto& [column, field] = fetch.columns[task % pieces.size()];
+      const auto& [part, part_rows] = visits[task / pieces.size()];
+      const Owner bytes =
+          read_ahead ? read_ahead->enter(task, [](size_t) { return false; }) : nullptr;
       size_t bytes_read = 0;
-      pieces[task / visits.size()][task % visits.size()] = read_rows(
+      pieces[task % pieces.size()][task / pieces.size()] = read_rows(
           *table.open(part, field, bytes_read), column->type, part_rows, run.settings().batch_rows);
       run.count_bytes(bytes_read);
     });

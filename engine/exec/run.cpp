@@ -1,5 +1,6 @@
 #include "exec/run.h"
 
+#include "exec/current_run.h"
 #include "exec/stopwatch.h"
 #include "exec/thread_pool.h"
 
@@ -11,7 +12,14 @@ constexpr std::chrono::milliseconds kPollInterval{50};
 /// Unwinds a task whose run has failed elsewhere.
 struct Stopped : std::exception {};
 
+thread_local Run* current_run = nullptr;
+
 }  // namespace
+
+bool check_current_run() {
+  if (current_run != nullptr) current_run->check_stop();
+  return current_run != nullptr;
+}
 
 Run::Run(Settings settings, std::function<void()> poll, bool is_measured)
     : settings_(std::move(settings)),
@@ -36,11 +44,13 @@ void Run::stop(std::exception_ptr cause) {
 void Run::parallel_for(size_t count, const std::function<void(size_t)>& task) {
   std::atomic<size_t> next = 0;
   const auto guarded = [&](const auto& work) {
+    Run* const outer = std::exchange(current_run, this);
     try {
       work();
     } catch (...) {
       stop(std::current_exception());
     }
+    current_run = outer;
   };
   const Plan* timed_node = is_measured_ ? Stopwatch::current_node() : nullptr;
   const auto take_tasks = [&] {

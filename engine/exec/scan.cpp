@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "exec/selective/read_ahead.h"
 #include "exec/stopwatch.h"
 #include "plan/memory_table.h"
 
@@ -11,10 +12,7 @@ namespace {
 /// A file's morsels are larger, because each thread that enters a part decodes its dictionaries.
 constexpr size_t kFileMorselFactor = 8;
 
-struct Morsel {
-  size_t part;
-  RowRange rows;
-};
+using Morsel = PartRows;
 
 using FieldOfColumn = std::unordered_map<ColumnId, size_t>;
 
@@ -45,7 +43,10 @@ class ScanSource final : public Source {
   ScanSource(Plan scan_plan, Run& scan_run)
       : plan(std::move(scan_plan)), scan(*plan.as<Scan>()), table(*scan.table), run(scan_run) {
     for (const TableColumn& each : scan.columns) fields[each.column->column] = each.field;
-    cut_into_morsels(surviving_parts());
+    auto indexed = std::dynamic_pointer_cast<const IndexedTable>(scan.table);
+    cut_into_morsels(indexed ? narrowed(surviving_parts(), scan, *indexed) : surviving_parts());
+    if (indexed && indexed->is_remote() && !scan.columns.empty())
+      read_ahead.emplace(std::move(indexed), fields_of(scan.columns), morsels, run);
   }
 
   size_t num_morsels() const override { return morsels.size(); }
@@ -70,6 +71,7 @@ class ScanSource final : public Source {
   Run& run;
   FieldOfColumn fields;
   std::vector<Morsel> morsels;
+  std::optional<ReadAhead> read_ahead;
 
  private:
   std::vector<Morsel> surviving_parts() const {
@@ -140,12 +142,14 @@ class ScanReader final : public Reader {
     // Within a part cursors go on from where they are, with their dictionaries.
     if (next.part != morsel_.part || next.rows.begin < batch_.end) cursors_.clear();
     morsel_ = next;
+    unannounced_ = morsel;
     batch_ = {next.rows.begin, next.rows.begin};
     checked_until_ = 0;
     is_part_checked_ = false;
   }
 
   size_t next_batch() override {
+    if (source_.read_ahead && unannounced_) announce(*std::exchange(unannounced_, std::nullopt));
     const size_t end = morsel_.rows.end;
     const size_t begin = pruners_.empty() ? batch_.end : std::min(skip_from(batch_.end), end);
     batch_ = {begin, std::min(begin + batch_rows_, end)};
@@ -184,6 +188,14 @@ class ScanReader final : public Reader {
     return *opened;
   }
 
+  /// Done at a morsel's first batch, when a top-k's threshold or a join's keys have been hinted.
+  void announce(size_t morsel) {
+    const Stopwatch stopwatch(source_.run, source_.plan);
+    fetched_ = source_.read_ahead->enter(morsel, [&](size_t part) {
+      return !pruners_.empty() && pruners_.back().rules_out_part(source_.table, part);
+    });
+  }
+
   /// The first row from `row` on that statistics do not rule out.
   size_t skip_from(size_t row) {
     const Stopwatch stopwatch(source_.run, source_.plan);
@@ -220,6 +232,8 @@ class ScanReader final : public Reader {
   std::unordered_map<size_t, std::unique_ptr<ColumnCursor>> cursors_;
   Morsel morsel_{};
   RowRange batch_;
+  std::optional<size_t> unannounced_;
+  Owner fetched_;
 
   /// The scan's hints, then the one set while running.
   std::vector<Pruner> pruners_;

@@ -25,6 +25,12 @@ File::File(std::string name, std::shared_ptr<const Descriptor> descriptor)
       place_(std::make_shared<const Place>(
           Place{.descriptor = std::move(descriptor), .is_original = true})) {}
 
+File::File(std::string name, std::shared_ptr<const Descriptor> copy, ByteRange range)
+    : name_(std::move(name)),
+      original_{range.size, 0, 0},
+      place_(std::make_shared<const Place>(
+          Place{.descriptor = std::move(copy), .offset = range.offset})) {}
+
 File::Version File::version_of(const Descriptor& descriptor) const {
   struct stat status{};
   if (fstat(descriptor.number(), &status) != 0) fail_with_errno(name_);

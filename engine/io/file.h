@@ -28,6 +28,8 @@ class Descriptor {
 class File final : public ByteSource {
  public:
   File(std::string name, std::shared_ptr<const Descriptor> descriptor);
+  /// A part of a private file, which nothing will change.
+  File(std::string name, std::shared_ptr<const Descriptor> copy, ByteRange range);
 
   const std::string& name() const override { return name_; }
   size_t size() const override { return original_.size; }

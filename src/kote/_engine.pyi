@@ -383,12 +383,14 @@ class Table:
         files: Sequence[ParquetFile],
         columns: Sequence[tuple[str, Type, bool]],
         *,
+        constants: Sequence[tuple[str, Sequence[Expr]]] = (),
         owner: object = None,
     ) -> Table:
         """The files' rows in order. A column is (name, type, whether it may hold nulls).
 
         Its type is the one in `ParquetFile.held_types`, with either rule for missing values. A null
-        in a column declared to have none is a `SourceError`. `owner` lives as long as the table.
+        in a column declared to have none is a `SourceError`. A file may lack any other column.
+        `constants` follow, each with a literal for each file. `owner` lives as long as the table.
         """
 
 @final
@@ -906,6 +908,10 @@ class File:
     """A file's bytes as they were when this was made. All methods are safe during a scan."""
 
     def __init__(self, name: str, descriptor: Descriptor) -> None: ...
+    @staticmethod
+    def within(name: str, copy: Descriptor, offset: int, size: int) -> File:
+        """A part of a private file, which nothing will change."""
+
     @property
     def size(self) -> int: ...
     def read(self, offset: int, size: int) -> bytes: ...
@@ -919,10 +925,46 @@ class File:
         """Verify, then read from a private copy that starts at `offset` of another file."""
 
 @final
+class RangeRequest:
+    """Bytes of a `RemoteFile` that are still to be fetched. Dropping it unfinished fails it."""
+
+    @property
+    def start(self) -> int: ...
+    @property
+    def stop(self) -> int: ...
+    @property
+    def is_wanted(self) -> bool:
+        """False once it is whole, or nothing waits for it."""
+
+    def append(self, data: bytes) -> None:
+        """The next bytes, which a scan may read at once."""
+
+    def fail(self, why: str) -> None:
+        """Whoever reads the rest gets a `SourceError` with this message."""
+
+@final
+class RemoteFile:
+    """Bytes that Python fetches on threads of its own. A scan asks for them ahead of their use.
+
+    `start` is called from any thread, must not wait, and sees to it that each request is filled
+    from the same version or failed. `tail` is the last bytes. A wait for bytes releases the GIL.
+    """
+
+    def __init__(
+        self, name: str, size: int, start: Callable[[list[RangeRequest]], None], tail: bytes
+    ) -> None: ...
+    @property
+    def size(self) -> int: ...
+    def read(self, offset: int, size: int) -> bytes: ...
+    def verify(self) -> None: ...
+    def expect(self, offset: int, size: int) -> None:
+        """Start to fetch these, and hold them in place of the tail or of those expected before."""
+
+@final
 class ParquetFile:
     """A parsed footer. Raises `SourceError` if there is none."""
 
-    def __init__(self, file: File) -> None: ...
+    def __init__(self, file: File | RemoteFile) -> None: ...
     @property
     def rows(self) -> int: ...
     @property

@@ -1,3 +1,5 @@
+#include "expr/kernels/membership.h"
+
 #include <algorithm>
 #include <vector>
 
@@ -63,6 +65,16 @@ MembershipTest membership_test(const Vector& candidates) {
 
 }  // namespace
 
+Bounds MembershipBounds::operator()(std::span<const Bounds> in, ArgumentTypes /*types*/,
+                                    const Type& /*result*/) const {
+  bool may_match = in[0].may_be_present;
+  if (may_match && candidates && in[0].range) {
+    const auto first = std::ranges::lower_bound(*candidates, in[0].range->min);
+    may_match = first != candidates->end() && *first <= in[0].range->max;
+  }
+  return Bounds::of_truth(may_match, true, false);
+}
+
 FunctionPtr membership_function(const Vector& candidates) {
   const Type type = candidates.type();
   return std::make_shared<const Function>(Function{
@@ -75,16 +87,7 @@ FunctionPtr membership_function(const Vector& candidates) {
       .kernel = [test = membership_test(flatten(candidates))](Arguments in,
                                                               const Type&) { return test(in[0]); },
       .reads_masks = true,
-      .bounds =
-          [sorted = sorted_bounds(candidates)](std::span<const Bounds> in, ArgumentTypes,
-                                               const Type&) {
-            bool may_match = in[0].may_be_present;
-            if (may_match && sorted && in[0].range) {
-              const auto first = std::ranges::lower_bound(*sorted, in[0].range->min);
-              may_match = first != sorted->end() && *first <= in[0].range->max;
-            }
-            return Bounds::of_truth(may_match, true, false);
-          },
+      .bounds = MembershipBounds{sorted_bounds(candidates)},
   });
 }
 

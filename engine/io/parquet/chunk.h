@@ -10,6 +10,7 @@
 
 #include "column/type.h"
 #include "expr/bounds.h"
+#include "io/byte_source.h"
 
 namespace parquet {
 class ColumnDescriptor;
@@ -64,9 +65,14 @@ struct Chunk {
   bool has_ordered_statistics;
   int codec;
   size_t first_page;
+  size_t first_data_page;
   size_t num_bytes;
   size_t num_rows;
   Statistics statistics;
+  /// Unchecked, and empty where there is none. A Bloom filter may have an offset and no size.
+  ByteRange column_index;
+  ByteRange offset_index;
+  ByteRange bloom_filter;
 
   /// What `statistics` say of `count` of this chunk's values, read as `type`.
   Bounds bounds(const Statistics& of_values, size_t count, const Type& type) const;

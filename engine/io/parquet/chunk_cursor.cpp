@@ -1,8 +1,11 @@
 #include "io/parquet/chunk_cursor.h"
 
+#include <algorithm>
+
 #include "column/concat.h"
 #include "column/gather.h"
 #include "io/parquet/data_page.h"
+#include "io/parquet/indexes.h"
 #include "io/parquet/logical_values.h"
 #include "io/parquet/plain_decoder.h"
 
@@ -32,7 +35,8 @@ class ChunkCursor final : public ColumnCursor {
   std::optional<Zone> zone_at(size_t row) override {
     naming_damage([&] { seek_page(row); });
     // Where the chunk has no statistics, its writer's are not to be trusted.
-    if (!chunk_.statistics.min || !page_.header.statistics.min) return std::nullopt;
+    if (!chunk_.statistics.min) return std::nullopt;
+    if (!page_.header.statistics.min) return indexed_zone_at(row);
     return Zone{page_rows_.end, chunk_.bounds(page_.header.statistics, page_rows_.size(), type_)};
   }
 
@@ -47,9 +51,38 @@ class ChunkCursor final : public ColumnCursor {
     }
   }
 
+  bool is_at_hand(ByteRange index) const {
+    return index.size != 0 && file_.contains(index) && file_.at_hand(index) == index.size;
+  }
+
+  /// Writers of a page index leave statistics out of the headers.
+  std::optional<Zone> indexed_zone_at(size_t row) {
+    if (!zones_) {
+      const bool is_usable = page_rows_.size() < chunk_.num_rows &&
+                             is_at_hand(chunk_.column_index) && is_at_hand(chunk_.offset_index);
+      zones_ = is_usable ? page_zones(file_, chunk_, type_, end_row_ - chunk_.num_rows)
+                         : std::vector<Zone>();
+    }
+    const auto zone = std::ranges::upper_bound(*zones_, row, {}, &Zone::end_row);
+    return zone != zones_->end() ? std::optional(*zone) : std::nullopt;
+  }
+
+  /// Of a remote file, the pages between may not have been fetched, headers and all.
+  void leap_to_page(size_t row) {
+    if (!places_ && is_at_hand(chunk_.offset_index)) places_ = page_places(file_, chunk_);
+    if (!places_ || places_->empty() || next_offset_ < places_->front().bytes.offset) return;
+    const size_t first_row = end_row_ - chunk_.num_rows;
+    const auto page = std::ranges::upper_bound(*places_, row - first_row, {},
+                                               [](const PagePlace& it) { return it.rows.end; });
+    if (page == places_->end() || page->bytes.offset <= next_offset_) return;
+    next_offset_ = page->bytes.offset;
+    page_rows_ = {first_row + page->rows.begin, first_row + page->rows.begin};
+  }
+
   /// Steps from header to header as far as the page that holds `row`.
   void seek_page(size_t row) {
     while (row >= page_rows_.end) {
+      if (file_.is_remote() && row > page_rows_.end) leap_to_page(row);
       if (next_offset_ - chunk_.first_page >= chunk_.num_bytes + kForgivenBytes) {
         fail<DamagedPage>("the pages hold fewer rows than the footer says");
       }
@@ -159,6 +192,8 @@ class ChunkCursor final : public ColumnCursor {
   RowRange page_rows_;
   size_t end_row_;
   std::optional<DataPage> data_;
+  std::optional<std::vector<PagePlace>> places_;
+  std::optional<std::vector<Zone>> zones_;
 
   std::optional<Page> dictionary_page_;
   Dictionary dictionary_;

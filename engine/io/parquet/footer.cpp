@@ -4,6 +4,7 @@
 #include <arrow/type.h>
 #include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/schema.h>
+#include <parquet/index_location.h>
 #include <parquet/metadata.h>
 #include <parquet/statistics.h>
 
@@ -47,6 +48,11 @@ std::string stored_footer(const ByteSource& bytes) {
   std::string footer(length, '\0');
   bytes.read(size - kTrailerSize - length, length, footer.data());
   return footer;
+}
+
+ByteRange range_of(const std::optional<parquet::IndexLocation>& index) {
+  if (!index) return {};
+  return {static_cast<size_t>(index->offset), static_cast<size_t>(index->length)};
 }
 
 }  // namespace
@@ -160,9 +166,14 @@ Chunk ParquetFile::chunk(size_t row_group, const Column& column) const {
             is_type_order || (!is_bytes && descriptor->sort_order() == parquet::SortOrder::SIGNED),
         .codec = stored->compression(),
         .first_page = static_cast<size_t>(first_page),
+        .first_data_page = static_cast<size_t>(stored->data_page_offset()),
         .num_bytes = static_cast<size_t>(stored->total_compressed_size()),
         .num_rows = row_group_sizes()[row_group],
         .statistics = {},
+        .column_index = range_of(stored->GetColumnIndexLocation()),
+        .offset_index = range_of(stored->GetOffsetIndexLocation()),
+        .bloom_filter = {static_cast<size_t>(stored->bloom_filter_offset().value_or(0)),
+                         static_cast<size_t>(stored->bloom_filter_length().value_or(0))},
     };
     // Arrow withholds the statistics of writers that are known to have got them wrong.
     if (const auto statistics = stored->encoded_statistics()) {

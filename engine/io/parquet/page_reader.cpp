@@ -8,15 +8,26 @@ namespace {
 /// Enough for nearly every header. Read along with the body before it, it costs no call.
 constexpr size_t kHeaderGuess = 256;
 constexpr size_t kMaxHeaderSize = size_t{16} << 20;
+constexpr size_t kMaxStride = size_t{32} << 20;
 
 }  // namespace
+
+size_t PageReader::remote_length(size_t offset, size_t size, size_t extra) {
+  if (file_.at_hand({offset, size}) < size) {
+    const size_t left = std::max(chunk_.first_page + chunk_.num_bytes, offset) - offset;
+    stride_ = std::min({2 * stride_, kMaxStride, memory_limit() / 256});
+    expected_ = file_.expect({{offset, std::max(size, std::min(size + stride_, left))}}, 0);
+  }
+  return std::max(size, file_.at_hand({offset, size + extra}));
+}
 
 Buffer PageReader::fetch(size_t offset, size_t size, size_t extra) {
   if (offset > file_.size() || size > file_.size() - offset) {
     fail<DamagedPage>("a page lies past the end of the file");
   }
   if (!window_ || offset < window_start_ || offset + size > window_end_) {
-    const size_t length = std::min(size + extra, file_.size() - offset);
+    const size_t wanted = file_.is_remote() ? remote_length(offset, size, extra) : size + extra;
+    const size_t length = std::min(wanted, file_.size() - offset);
     window_ = {};
     window_ = Buffer::allocate(length);
     file_.read(offset, length, window_.as());

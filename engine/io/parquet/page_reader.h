@@ -32,6 +32,8 @@ class PageReader {
  private:
   /// Makes the window hold at least `size` bytes from `offset`, reading `extra` more if it reads.
   Buffer fetch(size_t offset, size_t size, size_t extra);
+  /// How much of `size + extra` bytes to read of a remote file, so as to wait at most once.
+  size_t remote_length(size_t offset, size_t size, size_t extra);
 
   const ByteSource& file_;
   const Chunk& chunk_;
@@ -41,6 +43,9 @@ class PageReader {
   Buffer window_;
   size_t window_start_ = 0;
   size_t window_end_ = 0;
+  /// What this reader has had to ask for by itself. Each time it asks for more.
+  Owner expected_;
+  size_t stride_ = size_t{128} << 10;
 };
 
 }  // namespace kote

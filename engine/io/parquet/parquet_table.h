@@ -5,8 +5,16 @@
 
 namespace kote {
 
-/// The rows of `files` in order, with `columns` matched by name. Keeps `owner` alive.
+/// A column that no file stores, such as a partition's key.
+struct ConstantField {
+  Field field;
+  std::vector<Vector> value_by_file;
+};
+
+/// The rows of `files` in order, with `columns` and then `constants`. Columns are matched by name,
+/// and are missing in a file that lacks them. Keeps `owner` alive.
 TablePtr parquet_table(std::vector<std::shared_ptr<const ParquetFile>> files,
-                       std::vector<ParquetField> columns, Owner owner);
+                       std::vector<ParquetField> columns, std::vector<ConstantField> constants,
+                       Owner owner);
 
 }  // namespace kote
