@@ -22,7 +22,7 @@ _THREADS = "threads"
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("suite", nargs="?", default="rides", choices=suite_names())
+    parser.add_argument("suite", nargs="?", default="rides", choices=[*suite_names(), "remote"])
     parser.add_argument("--rows", type=int, help="default: the suite's own size")
     parser.add_argument("--scale", type=float, default=1, help="times that; tpch's scale factor")
     parser.add_argument("--shapes", help=f"comma-separated; '{_THREADS}' compares 1 thread with 2")
@@ -36,6 +36,12 @@ def main() -> int:
         if unknown := set(wanted) - set(names):
             parser.error(f"--{option}: no {min(unknown)!r}; choose from {', '.join(names)}")
         return [name for name in names if name in wanted]
+
+    if arguments.suite == "remote":
+        from benchmarks.remote import contest as remote
+
+        rows = round((arguments.rows or remote.ROWS) * arguments.scale)
+        return remote.run(rows, chosen("engines", map(library_of, remote.ENGINES)))
 
     suite = load_suite(arguments.suite)
     rows = round((suite.rows if arguments.rows is None else arguments.rows) * arguments.scale)

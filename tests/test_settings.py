@@ -94,7 +94,8 @@ def test_defaults_come_from_the_environment(tmp_path):
     )
     assert done.stdout.strip() == (
         f"Options(threads=3, memory_limit=1000000000, temp_directory={str(tmp_path)!r}, "
-        "min_rows=0, progress=False, database_read_limit=1000000000)"
+        "min_rows=0, progress=False, request_timeout=30, request_retries=5, "
+        "database_read_limit=1000000000)"
     )
 
 

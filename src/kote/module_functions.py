@@ -55,6 +55,7 @@ __all__ = [
     "project",
     "query_df",
     "read_csv",
+    "read_json",
     "read_parquet",
     "register",
     "rollback",
@@ -129,6 +130,7 @@ from_arrow = _function(Connection.from_arrow)
 from_df = _function(Connection.from_df)
 pl = _function(Connection.pl)
 read_csv = from_csv_auto = _function(Connection.read_csv)
+read_json = _function(Connection.read_json)
 read_parquet = from_parquet = _function(Connection.read_parquet)
 register = _function(Connection.register)
 rollback = _function(Connection.rollback)

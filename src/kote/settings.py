@@ -18,6 +18,8 @@ _DEFAULT_MIN_ROWS = 50_000
 # A copy in the server costs half as much as reading it all, and lasts only while its session does.
 _DEFAULT_DATABASE_READ_LIMIT = "1GB"
 _MAX_THREADS = 1024
+_MAX_RETRIES = 1000
+_MAX_SECONDS = 86_400
 _MAX_SIZE = 2**63 - 1
 
 _SIZE = re.compile(r"(\d+(?:\.\d+)?) *(?:([kmgt])(i?))?b?", re.IGNORECASE)
@@ -59,6 +61,8 @@ _PARSERS: dict[str, Callable[[str], object]] = {
     "temp_directory": str,
     "min_rows": int,
     "progress": _parse_truth,
+    "request_timeout": float,
+    "request_retries": int,
     "database_read_limit": str,
 }
 
@@ -78,6 +82,8 @@ class Options:
         "_memory_limit",
         "_min_rows",
         "_progress",
+        "_request_retries",
+        "_request_timeout",
         "_temp_directory",
         "_threads",
         "_tuning",
@@ -90,6 +96,8 @@ class Options:
         self.temp_directory = None
         self.min_rows = _DEFAULT_MIN_ROWS
         self.progress = True
+        self.request_timeout = 30
+        self.request_retries = 5
         self.database_read_limit = _DEFAULT_DATABASE_READ_LIMIT
         for name, parse in _PARSERS.items():
             variable = f"KOTE_{name.upper()}"
@@ -160,6 +168,28 @@ class Options:
     @database_read_limit.setter
     def database_read_limit(self, value: int | str) -> None:
         self._database_read_limit = _size("database_read_limit", value)
+
+    @property
+    def request_timeout(self) -> float:
+        """The seconds for which a server may stay silent before a request counts as failed."""
+        return self._request_timeout
+
+    @request_timeout.setter
+    def request_timeout(self, value: float) -> None:
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            raise TypeError(f"request_timeout must be a number of seconds, not {value!r}")
+        if not 0 < value <= _MAX_SECONDS:
+            raise ValueError(f"request_timeout must be above 0 and at most a day, not {value}")
+        self._request_timeout = value
+
+    @property
+    def request_retries(self) -> int:
+        """How many times a request is sent again after 429, 5xx, a timeout or a lost connection."""
+        return self._request_retries
+
+    @request_retries.setter
+    def request_retries(self, value: int) -> None:
+        self._request_retries = _count("request_retries", value, 0, _MAX_RETRIES)
 
     @contextlib.contextmanager
     def override(self, **values: object) -> Iterator[None]:

@@ -219,17 +219,6 @@ def test_partitioned_folder(check, tmp_path, index, keywords, native):
     check(read, frame, native=native)
 
 
-def test_a_list_of_partitions_goes_to_pandas(same_read, tmp_path):
-    pandas.DataFrame({"k": ["x", "y"], "v": [1, 2]}).to_parquet(tmp_path, partition_cols=["k"])
-    same_read(sorted(tmp_path.glob("*/*")), declines=True)
-
-
-def test_files_with_different_columns_go_to_pandas(same_read, tmp_path):
-    pq.write_table(pa.table({"a": [1], "b": [2]}), tmp_path / "1")
-    pq.write_table(pa.table({"b": [3]}), tmp_path / "2")
-    same_read(tmp_path, declines=True)
-
-
 def test_other_sources_and_arguments_go_to_pandas(same_read, path):
     pq.write_table(pa.table({"a": [1], "s": [{"x": 1}], "t": ["text"]}), path)
     same_read(io.BytesIO(path.read_bytes()), declines=True)

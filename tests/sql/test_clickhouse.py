@@ -72,7 +72,7 @@ def test_frames_and_tables():
         ("select number from numbers(2) limit 1 by number", "LIMIT"),
         ("select count() from numbers(2) group by number with totals", "TOTALS"),
         ("select 1 from numbers(2) prewhere number > 0", "(?i)PREWHERE"),
-        ("select * from url('x')", "url"),
+        ("select * from hdfs('x')", "hdfs"),
         ("select * from df", r"Python\(df\)"),
         ("select intDiv(1, number) from numbers(1)", "by zero"),
         ("create table t (a Int8)", "SELECT"),

@@ -1,13 +1,14 @@
-"""Which files a path stands for: by the rules of pyarrow's datasets, or as a pattern in SQL."""
+"""The files below a local folder, by the rules of pyarrow's datasets."""
 
-import glob
 import os
-from collections.abc import Iterator, Sequence
-
-from kote.errors import InvalidInputException, IOException
+from collections.abc import Iterator
 
 # Writers keep their markers, checksums and unfinished work under such names.
 _IGNORED_PREFIXES = (".", "_")
+
+
+def is_ignored(name: str) -> bool:
+    return name.startswith(_IGNORED_PREFIXES)
 
 
 def list_files(source: str | list[str]) -> list[str]:
@@ -21,23 +22,9 @@ def list_files(source: str | list[str]) -> list[str]:
 
 def _files_below(folder: str) -> Iterator[str]:
     with os.scandir(folder) as scan:
-        entries = [entry for entry in scan if not entry.name.startswith(_IGNORED_PREFIXES)]
+        entries = [entry for entry in scan if not is_ignored(entry.name)]
     for entry in entries:
         if entry.is_dir():
             yield from _files_below(entry.path)
         elif entry.is_file():
             yield entry.path
-
-
-def find_files(paths: str | Sequence[str]) -> list[str]:
-    """A path that exists is itself. Any other is a pattern, whose matches come in order."""
-    found = []
-    for path in map(os.path.expanduser, [paths] if isinstance(paths, str) else paths):
-        matches = [path] if os.path.lexists(path) else sorted(glob.glob(path, recursive=True))
-        files = [match for match in matches if not os.path.isdir(match)]
-        if not files:
-            raise IOException(f'IO Error: no file matches "{path}"')
-        found += files
-    if not found:
-        raise InvalidInputException("Invalid Input Error: at least one file is needed")
-    return found

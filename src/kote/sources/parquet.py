@@ -1,15 +1,19 @@
 """Parquet files as one table: scanned by the engine, or read a column at a time by Arrow."""
 
-import io
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from kote import _engine, profiling
-from kote.sources.snapshot import Snapshot
+from kote import _engine
+from kote.sources.locations import Found, OpenFile, open_by_ranges
+from kote.sources.reader import FileReader
 
 _MAGIC = b"PAR1"
+_TRAILER_BYTES = 8
+
+Constants = Sequence[tuple[str, Sequence[_engine.Expr]]]
+"""Columns that no file stores: a name, and a literal for each file."""
 
 
 class Field(NamedTuple):
@@ -21,55 +25,103 @@ class Field(NamedTuple):
 
 
 class SchemaMismatchError(ValueError):
-    """The files do not all have the same columns."""
+    """The files' columns do not fit together."""
+
+
+class OpenParquet(NamedTuple):
+    source: OpenFile
+    footer: _engine.ParquetFile
+    schema: pa.Schema
+
+
+def open_parquet(files: Sequence[Found], *, is_protected: bool = True) -> list[OpenParquet]:
+    """The files as they are now. Raises `OSError` if one cannot be opened or has no valid footer.
+
+    Unless `is_protected`, local ones are only held open, and a scan fails once one is rewritten.
+    """
+    opened = []
+    for source in open_by_ranges(files, is_protected=is_protected, tail_size=_footer_size):
+        footer = _engine.ParquetFile(source.file)
+        # A file that has lost its start still has a footer, whose offsets are all wrong.
+        if isinstance(source.file, _engine.File) and source.file.read(0, len(_MAGIC)) != _MAGIC:
+            raise _engine.SourceError(f"{source.name} does not start as Parquet does")
+        if isinstance(source.file, _engine.RemoteFile):
+            source.file.expect(0, 0)
+        opened.append(OpenParquet(source, footer, pa.schema(footer)))
+    return opened
+
+
+def _footer_size(tail: bytes) -> int:
+    length = int.from_bytes(tail[-_TRAILER_BYTES : -len(_MAGIC)], "little")
+    return length + _TRAILER_BYTES if tail.endswith(_MAGIC) else 0
 
 
 class ParquetSource:
-    """The files' rows in order, as they are now. `metadata` is the first file's.
+    """The files' rows in order, with the columns and `metadata` of `model`, or else of the first.
 
-    Raises `OSError` if a file cannot be opened or has no valid footer. Unless `is_protected`, the
-    files are only held open, and a scan fails once one has been rewritten in place.
+    Columns are matched by name, and one that a file lacks is null there.
     """
 
-    def __init__(self, paths: Sequence[str], *, is_protected: bool = True) -> None:
-        self._snapshots = [Snapshot(path, is_protected=is_protected) for path in paths]
-        self._files = [_engine.ParquetFile(snapshot.file) for snapshot in self._snapshots]
-        for snapshot in self._snapshots:
-            # A file that has lost its start still has a footer, whose offsets are all wrong.
-            if snapshot.file.read(0, len(_MAGIC)) != _MAGIC:
-                raise _engine.SourceError(f"{snapshot.name} does not start as Parquet does")
-        self._schema = pa.schema(self._files[0])
+    def __init__(self, files: Sequence[OpenParquet], model: OpenParquet | None = None) -> None:
+        self._files, self._model = files, model or files[0]
+        self.name = self._model.source.name
+        self._schema = self._model.schema
         self.types: list[pa.DataType] = self._schema.types
         self.metadata: dict[bytes, bytes] = self._schema.metadata or {}
-        self.rows_by_file = [file.rows for file in self._files]
+        self.rows_by_file = [file.footer.rows for file in files]
         self.rows = sum(self.rows_by_file)
-        self.fields = [Field(*field) for field in self._files[0].fields]
-        for path, file in zip(paths[1:], self._files[1:], strict=True):
-            if not self._schema.equals(pa.schema(file)):
-                raise SchemaMismatchError(f"{path} and {paths[0]} have different columns")
-            self.fields = [
-                _merge(ours, Field(*theirs))
-                for ours, theirs in zip(self.fields, file.fields, strict=True)
-            ]
+        self.fields = [Field(*field) for field in self._model.footer.fields]
+        if self._model is not files[0]:
+            self.fields = [field._replace(null_count=0) for field in self.fields]
+        for file in files[self._model is files[0] :]:
+            self.fields = list(map(_merge, self.fields, self._fields_of(file)))
 
     @property
     def held_types(self) -> Sequence[tuple[_engine.Type | None, str]]:
-        return self._files[0].held_types
+        return self._model.footer.held_types
 
-    def table(self, columns: Sequence[tuple[str, _engine.Type, bool]]) -> _engine.Table:
-        """A table of these columns: (name, type, whether it may hold nulls)."""
-        return _engine.Table.from_parquet(self._files, columns, owner=self._snapshots)
+    def table(
+        self, columns: Sequence[tuple[str, _engine.Type, bool]], constants: Constants = ()
+    ) -> _engine.Table:
+        """A table of these columns, each (name, type, whether it may hold nulls), then the rest."""
+        footers = [file.footer for file in self._files]
+        owner = [file.source for file in self._files]
+        return _engine.Table.from_parquet(footers, columns, constants=constants, owner=owner)
 
     def read_with_arrow(self, name: str) -> pa.ChunkedArray:
         """All of one column, in a chunk or more for each row group."""
-        chunks = [chunk for snapshot in self._snapshots for chunk in _read_chunks(snapshot, name)]
-        column = pa.chunked_array(chunks, self._schema.field(name).type)
+        arrow_type, chunks = self._schema.field(name).type, []
+        for file in self._files:
+            if file.schema.get_all_field_indices(name):
+                chunks += _read_chunks(file.source, name)
+            else:
+                chunks.append(pa.nulls(file.footer.rows, arrow_type))
+        column = pa.chunked_array(chunks, arrow_type)
         if len(column) != self.rows:
             raise _engine.SourceError(
-                f"{self._snapshots[0].name}: column {name!r} has {len(column)} values "
-                f"for {self.rows} rows"
+                f"{self.name}: column {name!r} has {len(column)} values for {self.rows} rows"
             )
         return column
+
+    def _fields_of(self, file: OpenParquet) -> list[Field]:
+        """In the order of the model's."""
+        own = [Field(*field) for field in file.footer.fields]
+        if file.schema.equals(self._schema):
+            return own
+        by_name = {pair[0].name: pair for pair in zip(own, file.schema.types, strict=True)}
+        if len(by_name) < len(own):
+            raise SchemaMismatchError(f"{file.source.name} has two columns of one name")
+        matched = []
+        for field, wanted in zip(self.fields, self.types, strict=True):
+            absent = field._replace(null_count=file.footer.rows), wanted
+            found, arrow_type = by_name.get(field.name, absent)
+            if arrow_type != wanted:
+                raise SchemaMismatchError(
+                    f"column {field.name!r} is {wanted} in {self.name}, "
+                    f"but {arrow_type} in {file.source.name}"
+                )
+            matched.append(found)
+        return matched
 
 
 def _merge(first: Field, second: Field) -> Field:
@@ -81,13 +133,13 @@ def _merge(first: Field, second: Field) -> Field:
     )
 
 
-def _read_chunks(snapshot: Snapshot, name: str) -> list[pa.Array]:
+def _read_chunks(source: OpenFile, name: str) -> list[pa.Array]:
     # Imported late: it costs 50 ms and 13 MB, and most programs never get here.
     import pyarrow.parquet as pq
 
     chunks: list[pa.Array] = []
     try:
-        file = pq.ParquetFile(_Reader(snapshot.file), pre_buffer=False)
+        file = pq.ParquetFile(FileReader(source.file, source.name), pre_buffer=False)
         # By leaf, since a name with a dot would also select a struct's member.
         leaves = [leaf for leaf, path in enumerate(file.reader.column_paths) if path[0] == name]
         for group in range(file.num_row_groups):
@@ -96,38 +148,7 @@ def _read_chunks(snapshot: Snapshot, name: str) -> list[pa.Array]:
     except MemoryError:
         raise
     except (OSError, pa.ArrowException) as error:
-        snapshot.file.verify()
-        raise _engine.SourceError(
-            f"{snapshot.name}: cannot read column {name!r}: {error}"
-        ) from error
-    snapshot.file.verify()
+        source.file.verify()
+        raise _engine.SourceError(f"{source.name}: cannot read column {name!r}: {error}") from error
+    source.file.verify()
     return chunks
-
-
-class _Reader(io.RawIOBase):
-    """An engine file as a Python one."""
-
-    def __init__(self, file: _engine.File) -> None:
-        self._file = file
-        self._position = 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
-        origin = {io.SEEK_SET: 0, io.SEEK_CUR: self._position, io.SEEK_END: self._file.size}
-        self._position = origin[whence] + offset
-        return self._position
-
-    def read(self, size: int = -1, /) -> bytes:
-        left = self._file.size - self._position
-        size = left if size < 0 else min(size, left)
-        if size <= 0:
-            return b""
-        data = self._file.read(self._position, size)
-        self._position += size
-        profiling.record_bytes_read(size)
-        return data

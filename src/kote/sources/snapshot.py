@@ -49,7 +49,7 @@ class Snapshot:
         descriptor, self._unprotected = self._unprotected, None
         if descriptor is None:
             return
-        if _is_cheap_to_copy(self.file) and self.file.move_to_memory():
+        if is_cheap_to_copy(self.file) and self.file.move_to_memory():
             return
         with _lock:
             if len(_held) + len(_cloned) >= _descriptor_bound():
@@ -77,7 +77,7 @@ def held_descriptors() -> set[int]:
         return {snapshot._number for snapshot in _held}
 
 
-def _is_cheap_to_copy(file: _engine.File) -> bool:
+def is_cheap_to_copy(file: _engine.File) -> bool:
     room = options.memory_limit * _MEMORY_SHARE - _engine.memory_in_use()
     return file.size <= min(SMALL_FILE_BYTES, room)
 

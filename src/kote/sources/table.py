@@ -19,3 +19,5 @@ class SourceTable(NamedTuple):
     column: Callable[[int], TypedExpr]
     """A column's values over `plan`. It is called only for columns that a query may need, since
     it may have to convert them, or find that SQL has no type for them."""
+    required: Container[str] = ()
+    """The columns that a file's schema declares never to be NULL."""

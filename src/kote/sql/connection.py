@@ -169,7 +169,6 @@ class Connection(Fetching):
     create_function = _refused("create_function")
     interrupt = _refused("interrupt")
     install_extension = load_extension = _refused("an extension")
-    read_json = _refused("read_json")
 
     def begin(self) -> Self:
         self._session.transact("begin")
@@ -258,6 +257,11 @@ class Connection(Fetching):
         return self._read("read_parquet", file_glob, options)
 
     from_parquet = read_parquet
+
+    def read_json(
+        self, /, path_or_buffer: FilePath | Sequence[FilePath], **options: Any
+    ) -> Relation:
+        return self._read("read_json", path_or_buffer, options)
 
     def _read(self, function: str, files: Any, options: Mapping[str, object]) -> Relation:
         listed = files if isinstance(files, list | tuple) else [files]

@@ -8,9 +8,9 @@ from types import FrameType
 from typing import Any, NamedTuple, TypeAlias
 
 from kote.errors import CatalogException, Error, InvalidInputException
-from kote.sources.csv_table import is_csv_name
-from kote.sources.listing import find_files
-from kote.sources.parquet_table import is_parquet_name
+from kote.sources.locations import Access
+from kote.sources.redaction import shown
+from kote.sources.sql_locations import find_files, is_plainly_local
 from kote.sources.table import Mentions, SourceTable
 from kote.sources.variables import is_deferred, lazy_frame_opener, opener_of
 from kote.sql.binder.context import View
@@ -18,16 +18,13 @@ from kote.sql.binder.naming import spelled
 from kote.sql.binder.rows import suggestion
 from kote.sql.binder.table_functions import ROW_MAKERS
 from kote.sql.catalog import Catalog, StoredTable, StoredView, key_of
-from kote.sql.csv_files import CSV_READERS, read_csv
-from kote.sql.parquet_files import PARQUET_READERS, read_parquet
+from kote.sql.file_readers import READERS, reader_for
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import Query, TableName
 from kote.sql.value import Value
 
 Variable: TypeAlias = Callable[["StatementEnvironment", Mentions], SourceTable | View]
 """A Python object as it was when it was captured."""
-
-_READERS = dict.fromkeys(CSV_READERS, read_csv) | dict.fromkeys(PARQUET_READERS, read_parquet)
 
 
 class Embedded(TableName):
@@ -76,7 +73,7 @@ class Reads:
     files: list[_Files] = field(default_factory=list)
 
     def are_files_unchanged(self) -> bool:
-        return all(_versions_of(it.paths) == it.versions for it in self.files)
+        return all(it.versions and _versions_of(it.paths) == it.versions for it in self.files)
 
 
 @dataclass(slots=True)
@@ -114,10 +111,13 @@ class StatementEnvironment:
             return View(entry.query, entry.columns)
         if len(name.parts) == 1 and (variable := self.variable(path)) is not None:
             return variable(self, mentions)
-        if is_csv_name(path):
-            return self.read("read_csv", [path], {})
-        if is_parquet_name(path):
-            return self.read("read_parquet", [path], {})
+        if reader := reader_for(path):
+            return self.read(reader, [path], {})
+        if not is_plainly_local(path):
+            raise CatalogException(
+                f'Catalog Error: the name "{shown(path)}" does not tell its format. '
+                "Give it to read_parquet, read_csv or read_json."
+            )
         raise CatalogException(
             f'Catalog Error: there is no table "{path}".'
             + suggestion(name.parts[-1], [*self.table_names(), *self._frames_in_scope()])
@@ -144,10 +144,10 @@ class StatementEnvironment:
         self, function: str, arguments: Sequence[object], options: Mapping[str, object]
     ) -> SourceTable | View:
         self.reads.is_external = True
-        if function not in _READERS:
+        if function not in READERS:
             raise CatalogException(
                 f'Catalog Error: there is no table function "{function}".'
-                + suggestion(function, (*ROW_MAKERS, *_READERS))
+                + suggestion(function, (*ROW_MAKERS, *READERS))
             )
         key = repr((function, arguments, options))
         paths: Any = arguments[0] if arguments else ()
@@ -156,7 +156,7 @@ class StatementEnvironment:
         # Two uses in one plan need columns of their own.
         is_spare = files and not any(files is used for used in self.reads.files)
         if not (files and is_spare and files.versions == versions):
-            table = _READERS[function](arguments, options)
+            table = READERS[function](arguments, options)
             files = self.captures.files[key] = _Files(paths, versions, table)
         self.reads.files.append(files)
         return files.table
@@ -217,8 +217,12 @@ def registration(value: object, name: str) -> Registered:
 
 
 def _versions_of(paths: Any) -> object:
+    """None if finding out would cost as much as reading. A relation then keeps what it read."""
     try:
-        states = [(path, os.stat(path)) for path in find_files(paths)]
+        if not all(map(is_plainly_local, [paths] if isinstance(paths, str) else paths)):
+            return None
+        found = find_files(paths, Access(), by_ranges=True)
+        states = [(it.path, os.stat(it.path)) for it in found]
     except (Error, OSError, TypeError, ValueError):
         return object()  # The reader says what is wrong.
     return [(path, it.st_ino, it.st_size, it.st_mtime_ns, it.st_ctime_ns) for path, it in states]

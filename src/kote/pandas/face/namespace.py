@@ -12,7 +12,7 @@ from typing import Any
 
 import pandas
 
-from kote.pandas.face import companions, guards, hand_outs, inherited
+from kote.pandas.face import companions, guards, hand_outs, inherited, locating
 from kote.pandas.face.classes import DataFrame, Series
 from kote.pandas.face.dispatch import adopter_finders, wrap_function
 
@@ -34,6 +34,9 @@ def public_names() -> dict[str, Any]:
                 names[name] = guards.direct_for_scalars(names[name], original)
             if name == "array":
                 names[name] = hand_outs.guarded_constructor(names[name])
+            if name in locating.READERS:
+                concat = wrap_function("concat", pandas.concat, row_work=True)
+                names[name] = locating.reading_anywhere(name, names[name], concat)
             # Pickle finds a function by its module and name.
             names[name].__module__, names[name].__qualname__ = "kote.pandas", name
     return names

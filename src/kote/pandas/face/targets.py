@@ -9,6 +9,8 @@ from typing import Any
 from kote.pandas import internals
 from kote.pandas.internals import part_of_pandas
 from kote.sinks.replacement import replacing
+from kote.sinks.uploading import uploading
+from kote.sources.locations import S3_SCHEMES, Access, scheme_of
 
 # With these the path is a folder, is not on this machine, or is changed as only the writer knows.
 _OTHER_TARGETS = ("partition_cols", "partition_on", "filesystem", "storage_options", "append")
@@ -33,6 +35,12 @@ def protecting_file(inner: Callable[..., Any]) -> Callable[..., Any]:
     def method(self: Any, /, *args: Any, **kwargs: Any) -> Any:
         target = args[0] if args else kwargs.get(keyword)
         path, mode = local_path(target), kwargs.get("mode", "w")
+        if path is None and _is_upload(target, mode, inner, kwargs):
+            kwargs.pop(keyword, None)
+            with uploading(
+                target, Access(dict(kwargs.pop("storage_options", None) or {}))
+            ) as local:
+                return inner(self, local, *args[1:], **kwargs)
         is_plain = type(mode) is str and not any(kwargs.get(name) for name in _OTHER_TARGETS)
         if path is None or not is_plain or not mode.startswith(("w", "a", "x")):
             return inner(self, *args, **kwargs)
@@ -43,6 +51,15 @@ def protecting_file(inner: Callable[..., Any]) -> Callable[..., Any]:
             return inner(self, target if staged is path else staged, *args[1:], **kwargs)
 
     return method
+
+
+def _is_upload(target: object, mode: object, method: Any, keywords: dict[str, Any]) -> bool:
+    """pandas writes to other stores through fsspec, and so it appends to S3."""
+    if not isinstance(target, str) or scheme_of(target) not in S3_SCHEMES:
+        return False
+    takes_urls = "storage_options" in inspect.signature(method).parameters
+    takes_urls |= method.__name__ in ("to_feather", "to_orc")
+    return takes_urls and str(mode).startswith("w") and keywords.get("filesystem") is None
 
 
 def _is_archive(path: str, compression: object) -> bool:

@@ -1,24 +1,30 @@
 """`read_parquet`: a scan of the files as they are now."""
 
 import os
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pandas
 import pyarrow as pa
 
 from kote.pandas import internals
+from kote.pandas.face.dispatch import adopt
+from kote.pandas.face.fallback import InPandas
+from kote.pandas.face.locating import can_reach, location_of
 from kote.pandas.face.registry import lowers
-from kote.pandas.face.state import from_plan
+from kote.pandas.face.state import from_plan, to_pandas
 from kote.pandas.internals import NO_DEFAULT
 from kote.pandas.lowerings.parquet_columns import ScannedColumns, stored_index
 from kote.pandas.lowerings.parquet_filters import ColumnTest, condition_of, parse_filters
-from kote.pandas.lowerings.parquet_layout import Layout
+from kote.pandas.lowerings.parquet_layout import Layout, check_conversion
 from kote.pandas.lowerings.parquet_partitions import Partitions
 from kote.pandas.plans import Decline, FramePlan, Rows
 from kote.settings import options
-from kote.sources.listing import list_files
-from kote.sources.parquet import ParquetSource
+from kote.sources.locations import Access, Listing, find, is_local_path
+from kote.sources.parquet import ParquetSource, SchemaMismatchError, open_parquet
+
+_SUMMARIES = ("_common_metadata", "_metadata")
 
 
 @lowers("read_parquet")
@@ -26,41 +32,139 @@ def read_parquet(
     path: object,
     engine: object = NO_DEFAULT,
     columns: object = None,
-    storage_options: object = None,
+    storage_options: Any = None,
     dtype_backend: object = NO_DEFAULT,
     filesystem: object = None,
     filters: object = None,
     to_pandas_kwargs: object = None,
+    **others: object,
 ) -> Any:
-    """Only the footers are read. Whatever is wrong with the call or the files, pandas reports."""
-    if engine is not NO_DEFAULT and engine != "pyarrow":
-        return Decline("engine is neither the default nor 'pyarrow'")
-    if not (storage_options is filesystem is to_pandas_kwargs is None):
-        return Decline("storage_options, filesystem or to_pandas_kwargs is given")
-    if dtype_backend not in (NO_DEFAULT, "numpy_nullable", "pyarrow"):
-        return Decline("dtype_backend is not known")
-    if pandas.get_option("io.parquet.engine") == "fastparquet":
-        return Decline("pandas is set to read with fastparquet")
-    if not internals.infers_strings() or pandas.get_option("mode.string_storage") == "python":
-        return Decline("pandas is set to keep text as Python objects")
-    alternatives = [] if filters is None else parse_filters(filters)
+    """Only the footers are read. pandas reports what is wrong with the call or with local files."""
+    location = location_of(path)
+    if location is None or not can_reach(location, storage_options):
+        return Decline("the source is a buffer, or one that only pandas can reach")
+    fsspec_class = getattr(sys.modules.get("fsspec"), "AbstractFileSystem", ())
+    if filesystem is not None and (storage_options or not isinstance(filesystem, fsspec_class)):
+        return Decline("filesystem is not one of fsspec's, or comes with storage_options")
+    others |= {} if engine is NO_DEFAULT else {"engine": engine}
+    others |= {} if to_pandas_kwargs is None else {"to_pandas_kwargs": to_pandas_kwargs}
+    keywords = {"columns": columns, "dtype_backend": dtype_backend, "filters": filters, **others}
+    internals.register_arrow_extension_types()
+    if filesystem is None and _is_ordinary(location):
+        _check_call(others, dtype_backend)
+        return _read_ordinary(path, location, keywords)
 
-    source, partitions = _open(path, alternatives)
-    if source.rows < options.min_rows:
-        return Decline("the files have fewer rows than min_rows", row_work=False)
+    listing = find(location, Access(dict(storage_options or {}), filesystem), by_ranges=True)
+    try:
+        _check_call(others, dtype_backend)
+        return _scan(listing, columns, dtype_backend, filters, is_ordinary=False)
+    except (Decline, SchemaMismatchError) as problem:
+        # Imported late, like pyarrow's file systems which it needs.
+        from kote.pandas.lowerings.parquet_by_pandas import read_listing
+
+        return _by_pandas(lambda: read_listing(listing, keywords), problem)
+
+
+def _is_ordinary(location: str | list[str]) -> bool:
+    """Whether pandas itself would find the same files."""
+    if isinstance(location, str):
+        return is_local_path(location)
+    return all(map(is_local_path, location)) and not any(map(os.path.isdir, location))
+
+
+def _check_call(others: dict[str, object], dtype_backend: object) -> None:
+    if others.get("engine", "pyarrow") != "pyarrow":
+        raise Decline("engine is neither the default nor 'pyarrow'")
+    if unknown := others.keys() - {"engine"}:
+        raise Decline(f"the lowering does not take {min(unknown)}")
+    if pandas.get_option("io.parquet.engine") == "fastparquet":
+        raise Decline("pandas is set to read with fastparquet")
+    check_conversion(dtype_backend)
+
+
+def _read_ordinary(path: object, location: str | list[str], keywords: dict[str, Any]) -> Any:
+    if isinstance(location, list) and any(name.startswith("~") for name in location):
+        raise Decline("pandas does not expand ~ in a list")
+    arguments = (keywords[name] for name in ("columns", "dtype_backend", "filters"))
+    try:
+        return _scan(find(location, Access(), by_ranges=True), *arguments, is_ordinary=True)
+    except SchemaMismatchError as mismatch:
+        return _by_pandas(lambda: pandas.read_parquet(path, **keywords), mismatch)
+    except (OSError, ValueError, pa.ArrowException) as error:
+        raise Decline(str(error)) from None
+
+
+def _by_pandas(read: Callable[[], Any], problem: Decline | SchemaMismatchError) -> Any:
+    """pyarrow casts what it can to the first file's types. Its errors do not name the files."""
+    reason = problem.reason if isinstance(problem, Decline) else str(problem)
+    with InPandas("read_parquet", reason) as block:
+        try:
+            frame = read()
+        except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError) as error:
+            prefix = "" if isinstance(problem, Decline) else f"{reason}: "
+            raise type(error)(f"{prefix}{error}") from None
+        block.rows = len(frame)
+    return adopt(frame)
+
+
+def _scan(
+    listing: Listing, columns: Any, backend: object, filters: object, *, is_ordinary: bool
+) -> Any:
+    alternatives = [] if filters is None else parse_filters(filters)
+    partitions = Partitions(listing, alternatives)
+    # The first file gives the schema, even if the filters rule it out.
+    numbers = sorted({0, *partitions.kept})
+    files = open_parquet([listing.files[number] for number in numbers])
+    source = ParquetSource(files[-len(partitions.kept) :], files[0])
+    if is_ordinary and source.rows < options.min_rows:
+        raise Decline("the files have fewer rows than min_rows", row_work=False)
+    folder = listing.folder if is_ordinary and b"pandas" not in source.metadata else None
+    if folder and any(os.path.exists(folder + name) for name in _SUMMARIES):
+        raise Decline("pandas' metadata may be in a file of its own")
+    if partitions.names and not source.rows:
+        raise Decline("the keys of files with no rows may have no categories")
+    if any(field.name in partitions.names for field in source.fields):
+        raise Decline("the files also hold a key")
+
     chosen = columns
-    if partitions is not None:
+    if type(columns) is list:
+        chosen = [name for name in columns if name not in partitions.names]
+    layout = Layout(source, chosen, backend)
+    plan = _plan(source, layout, partitions, columns, alternatives)
+    # A small frame is computed at once, so that calls on it go straight to pandas.
+    frame = adopt(to_pandas(plan)) if source.rows < options.min_rows else from_plan(plan)
+    if layout.attrs:
+        frame.attrs = layout.attrs
+    return frame
+
+
+def _plan(
+    source: ParquetSource,
+    layout: Layout,
+    partitions: Partitions,
+    columns: Any,
+    alternatives: Sequence[Sequence[ColumnTest]],
+) -> FramePlan:
+    if partitions.decides_filters:
         alternatives = []
-        if type(columns) is list:
-            chosen = [name for name in columns if name not in partitions.names]
-    layout = Layout(source, chosen, dtype_backend)
     tested = {test.column for tests in alternatives for test in tests}
-    scanned = ScannedColumns(source, layout.fields(also=tested))
+    keys = {
+        name: partitions.key(name, layout.conversion_of_key(name))
+        for name in partitions.names
+        if columns is None or name in columns
+    }
+    tested_keys = [name for name in partitions.names if name in tested]
+    constants = [(name, key.constants) for name, key in keys.items()]
+    constants += [(name, partitions.values(name)) for name in tested_keys]
+    scanned = ScannedColumns(source, layout.fields(also=tested - {*tested_keys}), constants)
     rows = scanned.rows
     if alternatives:
         if any(pa.types.is_dictionary(field.arrow_type) for field in layout.fields()):
-            return Decline("a dictionary's entries depend on which row groups Arrow skips")
-        rows = Rows(rows.plan.filter(condition_of(alternatives, scanned.values)))
+            raise Decline("a dictionary's entries depend on which row groups Arrow skips")
+        values = scanned.values | dict(
+            zip(tested_keys, scanned.constants[len(keys) :], strict=True)
+        )
+        rows = Rows(rows.plan.filter(condition_of(alternatives, values)))
 
     index = stored_index(rows, layout, [scanned.column(key, rows) for key in layout.levels])
     data = [scanned.column(field, rows) for field in layout.columns]
@@ -68,58 +172,14 @@ def read_parquet(
     for column in data:
         column.block_key = block_key
     plan = FramePlan(index, data, layout.labels)
-    if partitions is not None:
-        plan = _with_keys(plan, partitions, source, layout, columns)
-    frame = from_plan(plan)
-    if layout.attrs:
-        frame.attrs = layout.attrs
-    return frame
-
-
-def _with_keys(
-    plan: FramePlan, partitions: Partitions, source: ParquetSource, layout: Layout, columns: Any
-) -> FramePlan:
-    """The keys come last, unless `columns` gives the order."""
-    names = [*plan.labels.tolist(), *partitions.names] if columns is None else columns
-    if not plan.labels.is_text or len(set(names)) < len(names) or set(names) & {*plan.index.names}:
+    if not partitions.names:
+        return plan
+    # The keys come last, unless `columns` gives the order.
+    names = [*plan.labels.tolist(), *keys] if columns is None else columns
+    if not plan.labels.is_text or len(set(names)) < len(names) or set(names) & {*index.names}:
         raise Decline("the labels are not distinct names of columns")
+    key_values = dict(zip(keys, scanned.constants, strict=False))
     for position, name in enumerate(names):
-        if name in partitions.names:
-            key = partitions.column(name, layout.conversion_of_key(name), source, plan.rows)
-            plan = plan.insert(position, name, key)
+        if name in keys:
+            plan = plan.insert(position, name, keys[name].column(key_values[name]))
     return plan
-
-
-def _open(
-    path: object, alternatives: Sequence[Sequence[ColumnTest]]
-) -> tuple[ParquetSource, Partitions | None]:
-    # pandas hands a list to pyarrow as it is, so "~" is expanded only in a single path.
-    named = list(map(_local, path)) if type(path) is list else os.path.expanduser(_local(path))
-    internals.register_arrow_extension_types()
-    try:
-        files = list_files(named)
-        if not files:
-            raise Decline("there are no files")
-        is_folder = isinstance(named, str) and files != [named]
-        if isinstance(named, list) and any("=" in file for file in files):
-            raise Decline("the paths in a list may name partitions")
-        has_keys = is_folder and any("=" in file.removeprefix(str(named)) for file in files)
-        partitions = Partitions(str(named), alternatives) if has_keys else None
-        if partitions is not None and not (files := partitions.files):
-            raise Decline("no file passes the filters")
-        source = ParquetSource(files)
-        if partitions is not None:
-            partitions.check(source)
-    except (OSError, TypeError, ValueError, pa.ArrowException) as error:
-        raise Decline(str(error)) from None
-    summaries = () if b"pandas" in source.metadata else ("_common_metadata", "_metadata")
-    if is_folder and any(os.path.exists(f"{named}/{name}") for name in summaries):
-        raise Decline("pandas' metadata may be in a file of its own")
-    return source, partitions
-
-
-def _local(path: object) -> str:
-    name = os.fspath(path) if isinstance(path, os.PathLike) else path
-    if not isinstance(name, str) or "://" in name or name.startswith("file:"):
-        raise Decline("the source is not a local path")
-    return name

@@ -15,12 +15,12 @@ import pyarrow as pa
 from kote import _engine
 from kote._engine import Expr, Type
 from kote.pandas.internals import Values
-from kote.pandas.lowerings.parquet_layout import Layout, StoredColumn
+from kote.pandas.lowerings.parquet_layout import Layout, Source, StoredColumn
 from kote.pandas.plans import Column, KeyIndex, PositionIndex, Rows
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import FLOAT64, Storage, engine_type, storage_of
 from kote.pandas.plans.index import LazyIndex
-from kote.sources.parquet import ParquetSource
+from kote.sources.parquet import Constants
 
 _FLOAT64 = np.dtype(np.float64)
 _OBJECT = np.dtype(object)
@@ -29,14 +29,17 @@ _OBJECT = np.dtype(object)
 class ScannedColumns:
     """One scan of `source`. `values` has an expression for each field that the engine decodes."""
 
-    def __init__(self, source: ParquetSource, fields: Sequence[StoredColumn]) -> None:
+    def __init__(
+        self, source: Source, fields: Sequence[StoredColumn], constants: Constants = ()
+    ) -> None:
         self._source = source
         declared = [
             (stored.field.name, _scanned_type(stored, decoded), stored.field.null_count != 0)
             for stored in fields
             if (decoded := stored.field.type) is not None and not _is_wrapped(stored.arrow_type)
         ]
-        self.rows = Rows.scan(source.table(declared))
+        self.rows = Rows.scan(source.table(declared, constants))
+        self.constants = self.rows.plan.columns[len(declared) : -1]
         names = (name for name, _, _ in declared)
         self.values: dict[str, Expr] = dict(zip(names, self.rows.plan.columns, strict=False))
 

@@ -18,7 +18,10 @@ from kote.pandas import internals
 from kote.pandas.internals import NO_DEFAULT, Values
 from kote.pandas.plans import Decline, Labels
 from kote.pandas.plans.dtypes import Dtype
+from kote.sources.arrow_files import ColumnsByArrow
 from kote.sources.parquet import Field, ParquetSource
+
+Source = ParquetSource | ColumnsByArrow
 
 _PLAIN_DTYPES = {
     **{f"{sign}int{n}": f"{sign}int{n}" for sign in ("", "u") for n in (8, 16, 32, 64)},
@@ -45,6 +48,14 @@ _TYPE_MAPPERS: dict[object, Any] = {
 _RESERVED_NAME = re.compile(r"__(filename|fragment_index|batch_index|last_in_fragment)$|\.")
 _UNNAMED_LEVEL = re.compile(r"__index_level_\d+__")
 _BAD_METADATA = (ValueError, TypeError, LookupError, AttributeError, SyntaxError, pa.ArrowException)
+
+
+def check_conversion(backend: object) -> None:
+    """Raises `Decline` unless pandas would convert from Arrow as is done here."""
+    if backend not in (NO_DEFAULT, *_TYPE_MAPPERS):
+        raise Decline("dtype_backend is not known")
+    if not internals.infers_strings() or pandas.get_option("mode.string_storage") == "python":
+        raise Decline("pandas is set to keep text as Python objects")
 
 
 class Conversion(NamedTuple):
@@ -92,7 +103,7 @@ class Layout:
     """The RangeIndex that was written, unless it was the default one."""
     attrs: dict[Hashable, Any]
 
-    def __init__(self, source: ParquetSource, chosen: object, backend: object) -> None:
+    def __init__(self, source: Source, chosen: object, backend: object) -> None:
         self._source, self._backend = source, backend
         self._places = {field.name: place for place, field in enumerate(source.fields)}
         if len(self._places) != len(source.fields) or any(map(_RESERVED_NAME.match, self._places)):

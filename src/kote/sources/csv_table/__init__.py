@@ -11,7 +11,6 @@ parsing     all files parsed so that each column is read one way
 table       the columns, with their names and types
 """
 
-from kote.sources.csv_table.files import is_csv_name
 from kote.sources.csv_table.table import read_csv_table
 
-__all__ = ["is_csv_name", "read_csv_table"]
+__all__ = ["read_csv_table"]

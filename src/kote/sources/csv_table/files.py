@@ -9,34 +9,34 @@ import pyarrow as pa
 from kote.errors import InvalidInputException, IOException
 from kote.sources.csv import CsvText
 from kote.sources.csv_table.options import Options
-from kote.sources.listing import find_files
+from kote.sources.locations import Found, downloaded
+from kote.sources.reader import FileReader
+from kote.sources.sql_locations import CODECS, input_errors, suffixes_of
 
-_CODECS = {".gz": "gzip", ".zst": "zstd", ".bz2": "bz2"}
 _FILES_HELD_OPEN = 32
 
 
-def is_csv_name(name: str) -> bool:
-    stem, suffix = os.path.splitext(name.lower())
-    return (stem if suffix in _CODECS else stem + suffix).endswith((".csv", ".tsv"))
+def open_texts(files: Sequence[Found], options: Options) -> Iterator[CsvText]:
+    with input_errors():
+        for count, found in enumerate(downloaded(files)):
+            text = _open_text(found, options)
+            if count >= _FILES_HELD_OPEN and text.file is not found.copy:
+                text.spare_descriptor()
+            yield text
 
 
-def open_texts(paths: str | Sequence[str], options: Options) -> Iterator[CsvText]:
-    for count, path in enumerate(find_files(paths)):
-        text = _open_text(path, options)
-        if count >= _FILES_HELD_OPEN:
-            text.spare_descriptor()
-        yield text
-
-
-def _open_text(path: str, options: Options) -> CsvText:
-    codec = options.compression if options.compression in _CODECS.values() else None
+def _open_text(found: Found, options: Options) -> CsvText:
+    path, copy = found.name, found.copy
+    codec = options.compression if options.compression in CODECS.values() else None
     if options.compression == "auto":
-        codec = _CODECS.get(os.path.splitext(path.lower())[1])
+        codec = suffixes_of(found.path)[1]
     is_utf8 = options.encoding in ("utf-8", "utf-8-sig")
     try:
-        if codec is None and is_utf8 and os.path.isfile(path):
-            return CsvText.of_file(path)
-        with open(path, "rb") as file:
+        if codec is None and is_utf8 and (copy is not None or os.path.isfile(path)):
+            return CsvText.of_file(path) if copy is None else CsvText(path, copy)
+        with (
+            open(path, "rb") if copy is None else io.BufferedReader(FileReader(copy, path)) as file
+        ):
             stream = file if codec is None else pa.CompressedInputStream(file, codec)
             if is_utf8:
                 return CsvText.of_stream(path, stream)

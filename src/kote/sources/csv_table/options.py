@@ -26,7 +26,6 @@ _FIXED = {
     "allow_quoted_nulls": True,
     "comment": "",
     "force_not_null": None,
-    "hive_partitioning": False,
     "ignore_errors": False,
     "normalize_names": False,
     "store_rejects": False,
@@ -50,6 +49,7 @@ class Options:
         self.pads = bool(self._flag("null_padding"))
         self.cuts = self._flag("strict_mode") is False
         self.all_text = bool(self._flag("all_varchar"))
+        self.is_partitioned = self._flag("hive_partitioning")
         self.unites_by_name = bool(self._flag("union_by_name"))
         self.point, self.thousands = self._mark("decimal_separator"), self._mark("thousands")
         self.date_format: str | None = self._value("dateformat", str, "text")

@@ -71,9 +71,12 @@ class ParsedFiles:
             self._parsed = {}
             self._parsed = self._parse_alike(columns)
 
-    def scan(self) -> tuple[Plan, list[Expr]]:
-        """The rows of all files, with the columns and then the name of each row's file."""
-        parts = [self._scan_file(layout) for layout in self._files]
+    def scan(self, constants: Sequence[Sequence[Expr]]) -> tuple[Plan, list[Expr]]:
+        """The rows of all files, with the columns and then these, which have a value a file."""
+        parts = [
+            (plan, [*values, *(by_file[number] for by_file in constants)])
+            for number, (plan, values) in enumerate(map(self._scan_file, self._files))
+        ]
         if len(parts) == 1:
             return parts[0]
         plan = Plan.concat(parts)
@@ -90,9 +93,7 @@ class ParsedFiles:
             plan = Plan.scan(Table.of_length(parsed.rows))
             values = look_up_columns(parsed, typed, plan.columns[0])
         by_column = dict(zip(own, values, strict=True))
-        values = [by_column.get(it) or literal(None, _engine_type(it)) for it in self._columns]
-        name = layout.text.name.encode(errors="replace").decode()
-        return plan, [*values, literal(name, VARCHAR.engine)]
+        return plan, [by_column.get(it) or literal(None, _engine_type(it)) for it in self._columns]
 
     def _parse_alike(self, columns: Sequence[FileColumn]) -> dict[Layout, ParsedCsv]:
         """Parses a file again if a later one rules out a way that it took."""

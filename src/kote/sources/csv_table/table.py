@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from kote import _engine
 from kote._engine import Expr, Plan, call, cast, literal
@@ -12,8 +12,10 @@ from kote.sources.csv_table.files import open_texts
 from kote.sources.csv_table.layout import Layout
 from kote.sources.csv_table.options import Options
 from kote.sources.csv_table.parsing import FileColumn, ParsedFiles
+from kote.sources.parquet_table.hive import partition_columns
+from kote.sources.sql_locations import find_files, take_access
 from kote.sources.table import SourceTable, TypedExpr
-from kote.sql_types import BIGINT, BOOLEAN, DATE, DOUBLE, TIMESTAMP, TIMESTAMP_TZ, VARCHAR
+from kote.sql_types import BIGINT, BOOLEAN, DATE, DOUBLE, TIMESTAMP, TIMESTAMP_TZ, VARCHAR, SqlType
 
 _LAYOUTS_WITH_Z = 0xFF00
 _ONLY_DAYS = 1
@@ -27,11 +29,20 @@ _ADVICE = {
 
 def read_csv_table(paths: str | Sequence[str], **given: object) -> SourceTable:
     """Parses the files now. A column comes in the type asked for, or in one to cast it from."""
+    access = take_access(given)
     options = Options(given)
+    found = find_files(paths, access, by_ranges=False)
+    added = partition_columns(found, options.is_partitioned)
+    if options.filename_column is not None:
+        shown = (it.name.encode(errors="replace").decode() for it in found)
+        added = {
+            options.filename_column: [(literal(it, VARCHAR.engine), VARCHAR) for it in shown]
+        } | added
     try:
-        files = [Layout(text, options) for text in open_texts(paths, options)]
+        files = [Layout(text, options) for text in open_texts(found, options)]
         columns = _columns_of(files, options)
-        plan, values = ParsedFiles(files, columns, options).scan()
+        constants = [[value for value, _ in by_file] for by_file in added.values()]
+        plan, values = ParsedFiles(files, columns, options).scan(constants)
     except _engine.CsvError as error:
         problem = str(error).rpartition(": ")[2]
         advice = next((text for word, text in _ADVICE.items() if word in problem), "")
@@ -41,16 +52,22 @@ def read_csv_table(paths: str | Sequence[str], **given: object) -> SourceTable:
     while options.tidies and len(columns) > max(len(options.names), 1) and _is_spare(columns[-1]):
         columns.pop()
     typer = _Typer(plan, by_column, options)
-    names = [column.name for column in columns]
-    if options.filename_column is not None:
-        names.append(options.filename_column)
-    return SourceTable(
-        plan,
-        names,
-        lambda place: (
-            typer.typed(columns[place]) if place < len(columns) else (values[-1], VARCHAR)
-        ),
-    )
+    readers: dict[str, tuple[str, Callable[[], TypedExpr]]] = {
+        it.name.lower(): (it.name, functools.partial(typer.typed, it)) for it in columns
+    }
+    if (options.filename_column or "").lower() in readers and options.filename_column:
+        raise BinderException(
+            f'Binder Error: the files already have a column "{options.filename_column}"'
+        )
+    # A key takes the place of a column of its name.
+    for (name, by_file), value in zip(added.items(), values[len(by_column) :], strict=True):
+        readers[name.lower()] = name, functools.partial(_typed_as, value, by_file[0][1])
+    ordered = list(readers.values())
+    return SourceTable(plan, [name for name, _ in ordered], lambda place: ordered[place][1]())
+
+
+def _typed_as(value: Expr, type: SqlType) -> TypedExpr:
+    return value, type
 
 
 def _is_spare(column: FileColumn) -> bool:

@@ -5,6 +5,6 @@ hive     columns from folders named key=value
 table    the options, and the files' columns matched by name
 """
 
-from kote.sources.parquet_table.table import is_parquet_name, read_parquet_table
+from kote.sources.parquet_table.table import read_parquet_table
 
-__all__ = ["is_parquet_name", "read_parquet_table"]
+__all__ = ["read_parquet_table"]

@@ -4,7 +4,7 @@ import pyarrow as pa
 
 from kote import _engine, sql_types
 from kote._engine import Expr, Plan, Type
-from kote.sources.parquet import ParquetSource
+from kote.sources.parquet import Constants, ParquetSource
 from kote.sources.table import TypedExpr
 from kote.sql_types import SqlType
 
@@ -33,7 +33,7 @@ _BY_EXTENSION = {"arrow.uuid": sql_types.UUID, "arrow.json": sql_types.VARCHAR}
 class ScannedFiles:
     """One scan of `source`. A column that the engine does not decode has None for its value."""
 
-    def __init__(self, source: ParquetSource, binary_as_string: bool) -> None:
+    def __init__(self, source: ParquetSource, binary_as_string: bool, constants: Constants) -> None:
         self.source = source
         self.names = [field.name for field in source.fields]
         held_types = source.held_types
@@ -42,8 +42,9 @@ class ScannedFiles:
             for name, (type, _) in zip(self.names, held_types, strict=True)
             if type is not None
         ]
-        self.plan = Plan.scan(source.table(declared))
+        self.plan = Plan.scan(source.table(declared, constants))
         *scanned, self.row_number = self.plan.columns
+        self.constants = scanned[len(declared) :]
         self.values: list[TypedExpr | None] = []
         for arrow_type, (type, form) in zip(source.types, held_types, strict=True):
             value = None if type is None else _typed(scanned.pop(0), arrow_type, form)

@@ -9,26 +9,28 @@ from urllib.parse import unquote
 
 from kote import _engine
 from kote.errors import BinderException
+from kote.sources.locations import Found
 from kote.sources.table import TypedExpr
 from kote.sql_types import BIGINT, DATE, TIMESTAMP, VARCHAR, SqlType
 
-_NULLS = ("NULL", "__HIVE_DEFAULT_PARTITION__")
+_MISSING = "__HIVE_DEFAULT_PARTITION__"
 _EPOCH = datetime.datetime(1970, 1, 1)
 _DAY = r"\d{4}-\d\d-\d\d"
 
 
 def partition_columns(
-    paths: Sequence[str], is_wanted: bool | None, infers_types: bool
+    files: Sequence[Found], is_wanted: bool | None, infers_types: bool = True
 ) -> dict[str, list[TypedExpr]]:
     """Each key's constant for each file. Unless asked for, only if all files have the same keys."""
     if is_wanted is False:
         return {}
-    found = [_keys_in(path) for path in paths]
-    for path, keys in zip(paths, found, strict=True):
+    found = [_keys_in(file.path) for file in files]
+    for file, keys in zip(files, found, strict=True):
         if keys.keys() != found[0].keys():
             if is_wanted:
                 raise BinderException(
-                    f"Binder Error: {path} and {paths[0]} are not partitioned by the same keys"
+                    f"Binder Error: {file.name} and {files[0].name} are not partitioned by the "
+                    "same keys"
                 )
             return {}
     return {key: _constants([it[key] for it in found], infers_types) for key in sorted(found[0])}
@@ -36,15 +38,16 @@ def partition_columns(
 
 def _keys_in(path: str) -> dict[str, str | None]:
     pairs = (folder.split("=") for folder in PurePath(path).parts[:-1] if folder.count("=") == 1)
-    return {unquote(key): None if text in _NULLS else unquote(text) for key, text in pairs if key}
+    return {unquote(key): None if text == _MISSING else unquote(text) for key, text in pairs if key}
 
 
 def _constants(texts: Sequence[str | None], infers_types: bool) -> list[TypedExpr]:
     def parsed(type: SqlType, parse: Callable[[str], int | str]) -> list[TypedExpr]:
-        values = [None if text is None else parse(text) for text in texts]
+        null = None if type == VARCHAR else "NULL"
+        values = [None if text is None or text == null else parse(text) for text in texts]
         return [(_engine.literal(value, type.engine), type) for value in values]
 
-    if infers_types and any(texts):
+    if infers_types and any(text and text != "NULL" for text in texts):
         for type, parse in ((BIGINT, _integer), (DATE, _days), (TIMESTAMP, _microseconds)):
             with contextlib.suppress(ValueError):
                 return parsed(type, parse)

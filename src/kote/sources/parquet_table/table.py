@@ -1,6 +1,5 @@
 """The options of `read_parquet`, and the columns of its files matched by name."""
 
-import contextlib
 import functools
 import itertools
 from collections.abc import Iterable, Sequence
@@ -12,10 +11,10 @@ from kote import _engine
 from kote._engine import Expr, Plan
 from kote.errors import BinderException, InvalidInputException, IOException, NotImplementedException
 from kote.sources.arrow_table import arrow_column, sql_type_of
-from kote.sources.listing import find_files
-from kote.sources.parquet import ParquetSource, SchemaMismatchError
+from kote.sources.parquet import OpenParquet, ParquetSource, open_parquet
 from kote.sources.parquet_table.columns import ScannedFiles
 from kote.sources.parquet_table.hive import partition_columns
+from kote.sources.sql_locations import find_files, input_errors, take_access
 from kote.sources.table import SourceTable, TypedExpr
 from kote.sql_types import BIGINT, DOUBLE, FLOAT, INTEGER, SMALLINT, TINYINT, VARCHAR, SqlType
 
@@ -34,34 +33,35 @@ class _Options:
     union_by_name: bool = False
 
 
-def is_parquet_name(name: str) -> bool:
-    return name.lower().endswith(".parquet")
-
-
 def read_parquet_table(paths: str | Sequence[str], **given: object) -> SourceTable:
-    """Reads only the footers. Each of `paths` is a file or a pattern."""
+    """Reads only the footers. Each of `paths` is a location."""
+    access = take_access(given)
     options = _checked(given)
-    files = find_files(paths)
-    constants = partition_columns(files, options.hive_partitioning, options.hive_types_autocast)
-    is_per_file = bool(constants or options.filename or options.file_row_number)
-    try:
-        scans = [ScannedFiles(it, options.binary_as_string) for it in _open(files, is_per_file)]
-    except OSError as error:
-        raise IOException(f"IO Error: {error}") from error
-
-    columns = _stored_columns(scans, files, options.union_by_name)
-    added: dict[str, list[TypedExpr]] = {}
-    if options.file_row_number:
-        added["file_row_number"] = [(scan.row_number, BIGINT) for scan in scans]
+    found = find_files(paths, access, by_ranges=True)
+    keys = partition_columns(found, options.hive_partitioning, options.hive_types_autocast)
+    by_file: dict[str, list[TypedExpr]] = {}
     if options.filename:
         name = options.filename if isinstance(options.filename, str) else "filename"
-        added[name] = [(_engine.literal(path, VARCHAR.engine), VARCHAR) for path in files]
+        by_file[name] = [(_engine.literal(it.name, VARCHAR.engine), VARCHAR) for it in found]
+    added = [*["file_row_number"] * options.file_row_number, *by_file]
+    by_file |= keys
+    with input_errors():
+        # A query soon ends, so it is enough to hold a few files open.
+        files = open_parquet(found, is_protected=len(found) > _FILES_HELD_OPEN)
+        scans = [_scan(files, span, by_file, options) for span in _alike(files, options)]
+
+    columns = _stored_columns(scans, [it.source.name for it in scans], options.union_by_name)
     for name in added:
         if name.lower() in columns:
             raise BinderException(f'Binder Error: the files already have a column "{name}"')
-    for name, values in (added | constants).items():
-        columns[name.lower()] = _Column(name, [], values)
-    return _as_table(scans, list(columns.values()))
+    if options.file_row_number:
+        numbers = [(scan.row_number, BIGINT) for scan in scans]
+        columns["file_row_number"] = _Column("file_row_number", [], numbers)
+    for place, (name, values) in enumerate(by_file.items()):
+        scanned = [(scan.constants[place], values[0][1]) for scan in scans]
+        columns[name.lower()] = _Column(name, [], scanned)
+    required = {field.name for field in files[0].schema if not field.nullable}
+    return _as_table(scans, list(columns.values()))._replace(required=required)
 
 
 def _checked(given: dict[str, object]) -> _Options:
@@ -83,13 +83,27 @@ def _checked(given: dict[str, object]) -> _Options:
     return _Options(**values)  # type: ignore[arg-type]
 
 
-def _open(paths: Sequence[str], is_per_file: bool) -> list[ParquetSource]:
-    # A query soon ends, so it is enough to hold a few files open.
-    is_protected = len(paths) > _FILES_HELD_OPEN
-    if not is_per_file:
-        with contextlib.suppress(SchemaMismatchError):
-            return [ParquetSource(paths, is_protected=is_protected)]
-    return [ParquetSource([path], is_protected=is_protected) for path in paths]
+def _alike(files: Sequence[OpenParquet], options: _Options) -> list[slice]:
+    """The runs of files that can share a scan."""
+    starts = [
+        number
+        for number, file in enumerate(files)
+        if not number
+        or options.file_row_number
+        or not file.schema.equals(files[number - 1].schema)
+        or file.footer.held_types != files[number - 1].footer.held_types
+    ]
+    return [slice(*ends) for ends in itertools.pairwise([*starts, len(files)])]
+
+
+def _scan(
+    files: Sequence[OpenParquet],
+    span: slice,
+    by_file: dict[str, list[TypedExpr]],
+    options: _Options,
+) -> ScannedFiles:
+    constants = [(name, [it for it, _ in values[span]]) for name, values in by_file.items()]
+    return ScannedFiles(ParquetSource(files[span]), options.binary_as_string, constants)
 
 
 @dataclass(frozen=True)
@@ -145,7 +159,8 @@ def _unified(name: str, scans: Sequence[ScannedFiles], places: Sequence[int | No
     decoded = {number: value for number, value in stored.items() if value is not None}
     if len(decoded) != len(stored):
         return _Column(name, places, None)
-    type = _common_type(name, {type for _, type in decoded.values()} or {INTEGER})
+    holders = {type: scans[number].source.name for number, (_, type) in decoded.items()}
+    type = _common_type(name, holders) if holders else INTEGER
     exprs = (
         _engine.cast(decoded[number][0], type.engine)
         if number in decoded
@@ -155,19 +170,20 @@ def _unified(name: str, scans: Sequence[ScannedFiles], places: Sequence[int | No
     return _Column(name, places, [(expr, type) for expr in exprs])
 
 
-def _common_type(name: str, types: set[SqlType]) -> SqlType:
+def _common_type(name: str, types: dict[SqlType, str]) -> SqlType:
+    """`types` has the name of a file with each."""
     if len(types) == 1:
         return next(iter(types))
-    if types <= set(_WIDENING):
+    if types.keys() <= set(_WIDENING):
         widest = max(types, key=_WIDENING.index)
         return DOUBLE if widest.is_float else widest
-    raise _mismatch(name, types)
+    raise _mismatch(name, types.items())
 
 
-def _mismatch(name: str, types: Iterable[object]) -> InvalidInputException:
+def _mismatch(name: str, types: Iterable[tuple[object, str]]) -> InvalidInputException:
     return InvalidInputException(
         f'Invalid Input Error: the files give column "{name}" different types: '
-        + " and ".join(sorted(set(map(str, types))))
+        + " and ".join(sorted({str(it): f"{it} in {file}" for it, file in types}.values()))
     )
 
 
@@ -204,7 +220,9 @@ def _read_by_arrow(scans: Sequence[ScannedFiles], column: _Column, row: Expr) ->
     }
     arrow_types = [scan.source.types[place] for scan, place in stored.items()]
     if len({sql_type_of(type, column.name) for type in arrow_types}) > 1:
-        raise _mismatch(column.name, arrow_types)
+        raise _mismatch(
+            column.name, zip(arrow_types, (it.source.name for it in stored), strict=True)
+        )
     chunks = []
     for scan in scans:
         if scan not in stored:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from kote.errors import BinderException
+from kote.sources.redaction import MEMBER_SEPARATOR, shown
 from kote.sources.table import Mentions, SourceTable
 from kote.sql import scalars
 from kote.sql.binder.context import Context, View
@@ -73,4 +74,5 @@ def _opened(table: SourceTable | View, context: Context, mentions: Mentions) -> 
 
 def _short_name(name: str) -> str:
     """A file is known by its name without its folder and its suffixes."""
+    name = shown(name).rpartition(MEMBER_SEPARATOR)[2]
     return name.rpartition("/")[2].partition(".")[0] if "." in name else name

@@ -1,33 +1,21 @@
-"""The table functions `file`, `Python` and `numbers`."""
+"""The table functions `file`, `url`, `s3`, `Python` and `numbers`."""
 
 from typing import Any
 
 import pyarrow as pa
 
 from kote.errors import BinderException, CatalogException
-from kote.sources.csv_table import is_csv_name
-from kote.sources.listing import find_files
-from kote.sources.parquet_table import is_parquet_name
 from kote.sources.table import SourceTable
 from kote.sql.binder.queries import bind_query, new_context
 from kote.sql.binder.rows import unique_names
 from kote.sql.environment import StatementEnvironment, Variable, embedded
+from kote.sql.file_readers import Reading, reading_for
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import Call, Constant, Expression, Source, operator
 from kote.sql.syntax.trees import refuse
 
 Columns = list[tuple[str, bool]]
 """Their names, and whether each is Nullable."""
-
-_CSV_FORMATS: dict[str, dict[str, object]] = {
-    "csv": {},
-    "csvwithnames": {"header": True},
-    **{name: {"delim": "\t", "quote": ""} for name in ("tsv", "tabseparated")},
-    **{
-        f"{name}withnames": {"delim": "\t", "quote": "", "header": True}
-        for name in ("tsv", "tabseparated")
-    },
-}
 
 
 def open_function(call: Call, environment: StatementEnvironment) -> tuple[Source, Columns]:
@@ -38,34 +26,27 @@ def open_function(call: Call, environment: StatementEnvironment) -> tuple[Source
             return _numbers(start, count)
         case "python", [variable]:
             return _variable(_word(variable), environment)
-        case "file", [path, *format] if len(format) <= 1:
-            return open_file(_word(path), _word(format[0]) if format else "", environment)
+        case ("file" | "url" | "s3") as function, arguments:
+            return open_files(reading_for(function, list(map(_word, arguments))), environment)
         case _:
             return refuse(f"the table function {call.name} with {len(call.arguments)} arguments")
 
 
-def open_file(path: str, format: str, environment: StatementEnvironment) -> tuple[Source, Columns]:
-    format = format.lower() or ("parquet" if is_parquet_name(path) else "csv" * is_csv_name(path))
-    if format != "parquet" and format not in _CSV_FORMATS:
-        refuse(f"reading {path} in the format {format or 'that its name suggests'}")
-    options = {} if format == "parquet" else {"nullstr": ["", "\\N"], **_CSV_FORMATS[format]}
-    table = environment.read("read_parquet" if format == "parquet" else "read_csv", [path], options)
+def open_files(reading: Reading, environment: StatementEnvironment) -> tuple[Source, Columns]:
+    is_csv = reading.function == "read_csv"
+    options = {"nullstr": ["", "\\N"], **reading.options} if is_csv else reading.options
+    table = environment.read(reading.function, [reading.paths], options)
     assert isinstance(table, SourceTable)
-    if format == "parquet":
-        import pyarrow.parquet as pq
-
-        required = _required(pq.read_schema(find_files(path)[0]))
-    else:
-        required = set()
-        if all(name.removeprefix("column").isdigit() for name in table.names):
-            table = table._replace(names=[f"c{place}" for place, _ in enumerate(table.names, 1)])
+    if is_csv and all(name.removeprefix("column").isdigit() for name in table.names):
+        table = table._replace(names=[f"c{place}" for place, _ in enumerate(table.names, 1)])
+    required = {name for name in table.names if name in table.required}
     unused = [table]
 
     def open_table(found: StatementEnvironment, mentions: object) -> SourceTable:
         """A table of WITH or a subquery may be bound more than once."""
         if unused:
             return unused.pop()
-        source: Any = open_file(path, format, found)[0]
+        source: Any = open_files(reading, found)[0]
         again: SourceTable = source.source.open(found, mentions)
         return again
 

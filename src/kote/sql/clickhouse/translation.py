@@ -9,8 +9,9 @@ from kote.sql.binder.rows import unique_names
 from kote.sql.clickhouse.dialect import NAMED_VALUE
 from kote.sql.clickhouse.expressions import Expressions, Known, is_count
 from kote.sql.clickhouse.names import name_of
-from kote.sql.clickhouse.tables import Columns, open_file, open_function
+from kote.sql.clickhouse.tables import Columns, open_files, open_function
 from kote.sql.environment import StatementEnvironment
+from kote.sql.file_readers import reading_for
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import Item, Query, Select, Source
 from kote.sql.syntax.trees import refuse
@@ -104,7 +105,7 @@ class Translator:
             case nodes.TableName(parts=[name]) if name.lower() in self.common_tables:
                 columns = self.common_tables[name.lower()]
             case nodes.TableName(parts=[name]) if "." in name:
-                source, columns = open_file(name, "", self.environment)
+                source, columns = open_files(reading_for("file", [name]), self.environment)
             case nodes.TableName():
                 name = ".".join(source.parts)
                 raise CatalogException(

@@ -14,6 +14,10 @@ from kote.sinks.parquet import ROW_GROUP_ROWS, Compression, write_parquet
 from kote.sinks.partitions import write_partitions
 from kote.sinks.replacement import replacing
 from kote.sinks.streaming import most_rows_in_piece
+from kote.sinks.uploading import uploading
+from kote.sources.locations import scheme_of
+from kote.sources.redaction import shown
+from kote.sources.sql_locations import input_errors, take_access
 from kote.sql import scalars
 from kote.sql.binder.context import Context
 from kote.sql.binder.ordering import constant_of
@@ -48,14 +52,12 @@ class _Options:
         path = value_of(statement.path)
         if not isinstance(path, str) or not path:
             raise BinderException(f"Binder Error: COPY takes a path, not {path!r}")
-        if "://" in path:
-            refuse("COPY with a URL")
         self.path = os.path.expanduser(path)
         named = ((it.alias or "", it.value) for it in statement.options)
         self.rest = {_ALIASES.get(name, name): value_of(node) for name, node in named}
         if len(self.rest) < len(statement.options):
             raise BinderException("Binder Error: COPY is given an option twice")
-        stem, suffix = os.path.splitext(path.lower())
+        stem, suffix = os.path.splitext(shown(path).lower())
         self.codec_by_name = _CODECS.get(suffix, "none")
         suffix = os.path.splitext(stem)[1] if suffix in _CODECS else suffix
         self.format = self.take("format", _FORMATS.get(suffix, "csv")).lower()
@@ -94,7 +96,17 @@ def copy_from(statement: Copy, catalog: Catalog, context: Context) -> Outcome:
 
 
 def copy_to(statement: Copy, context: Context) -> Rows:
-    options, subject = _Options(statement, context), statement.subject
+    options = _Options(statement, context)
+    if scheme_of(options.path) is None:
+        return _write(statement, options, context)
+    if options.rest.get("overwrite"):
+        refuse("OVERWRITE of a remote folder, which would delete objects,")
+    with input_errors(), uploading(options.path, take_access(options.rest)) as options.path:
+        return _write(statement, options, context)
+
+
+def _write(statement: Copy, options: _Options, context: Context) -> Rows:
+    subject = statement.subject
     query = subject if isinstance(subject, nodes.Query) else nodes.all_of(subject)
     if statement.columns:
         items = tuple(nodes.Item(nodes.Name((name,))) for name in statement.columns)

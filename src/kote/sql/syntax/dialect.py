@@ -50,11 +50,14 @@ def _parse(sql: str, dialect: type[Dialect]) -> tuple[Statement, ...]:
     except RecursionError:
         raise too_deep() from None
     except TokenError as error:
-        raise _unreadable(sql, error) from None
+        failure: BaseException = _unreadable(sql, error)
     except ParseError as error:
         if isinstance(error.__cause__, RecursionError):
             raise too_deep() from None
-        raise error.__cause__ or ParserException(f"Parser Error: {error}") from None
+        failure = error.__cause__ or ParserException(f"Parser Error: {error}")
+    # sqlglot's own error quotes the statement, which may hold a secret.
+    failure.__context__ = None
+    raise failure
 
 
 def _unreadable(sql: str, error: TokenError) -> ParserException:

@@ -7,11 +7,13 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
+from kote._engine import File
 from kote.pandas import internals
 from kote.pandas.lowerings.read_csv.arguments import Arguments
 from kote.pandas.plans import Decline
 from kote.settings import options
 from kote.sources.csv import CsvText
+from kote.sources.reader import FileReader
 
 # With fewer bytes than this for each of `min_rows`, pandas is done before the engine has started.
 _SMALL_BYTES_PER_ROW = 10
@@ -66,6 +68,14 @@ def opened(source: Any, arguments: Arguments) -> Iterator[CsvText]:
         raise
 
 
+def _copy_behind(source: Any) -> CsvText | None:
+    """A download or an archive's member need not be copied again."""
+    raw = getattr(source, "raw", None)
+    if isinstance(raw, FileReader) and isinstance(raw.file, File):
+        return CsvText(raw.label, raw.file)
+    return None
+
+
 def _text_of(source: Any, arguments: Arguments) -> CsvText:
     is_path = isinstance(source, str)
     name = source if is_path else "the buffer"
@@ -78,6 +88,8 @@ def _text_of(source: Any, arguments: Arguments) -> CsvText:
         )
         if is_plain and is_path and is_utf8:
             text = CsvText.of_file(source)
+        elif is_plain and is_utf8 and (copy := _copy_behind(source)) is not None:
+            text = copy
         elif arguments.get("nrows") is not None:
             raise Decline("pandas reads no more of a stream than it needs", row_work=False)
         elif is_plain and not is_path and (is_utf8 or isinstance(source, io.TextIOBase)):

@@ -1,5 +1,6 @@
 """Names, keywords and lists, as strictly as DuckDB reads them."""
 
+import re
 from collections.abc import Callable
 from typing import NoReturn, TypeVar
 
@@ -30,10 +31,23 @@ STRINGS = frozenset(
 )
 _NOT_WORDS = STRINGS | {TokenType.IDENTIFIER, TokenType.NUMBER}
 _CONTEXT = 60
+_QUOTED = re.compile(r"""(')([^']*)('?)|(")([^"]*)("?)""")
+
+
+def _without_secrets(sql: str) -> str:
+    """Beside a URL, any quoted text may be a password, a key or a signature."""
+
+    def masked(quoted: re.Match[str]) -> str:
+        opening, text, closing = (part for part in quoted.groups() if part is not None)
+        is_name = opening == '"' and "://" not in text
+        return quoted[0] if is_name else opening + re.sub(".", "*", text) + closing
+
+    return _QUOTED.sub(masked, sql) if "://" in sql else sql
 
 
 def syntax_error(sql: str, offset: int, problem: str) -> ParserException:
     """The error with its line, and a mark under `offset`."""
+    sql = _without_secrets(sql)
     start = sql.rfind("\n", 0, offset) + 1
     number = sql.count("\n", 0, offset) + 1
     before = sql[max(start, offset - _CONTEXT) : offset].replace("\t", " ")
@@ -57,7 +71,7 @@ class Words(Parser):
         if not token:
             end = self._tokens[-1].end + 1
             return syntax_error(self.sql, end, f"syntax error at end of input{detail}")
-        near = self.sql[token.start : token.end + 1][:_CONTEXT]
+        near = _without_secrets(self.sql)[token.start : token.end + 1][:_CONTEXT]
         return syntax_error(self.sql, token.start, f'syntax error at or near "{near}"{detail}')
 
     def _spelling(self) -> str:
