@@ -131,6 +131,24 @@ def test_executemany_of_an_insert_is_one_statement(con):
     assert con.execute("select sum(a), max(b) from t").fetchall() == [(499500, "999")]
 
 
+@pytest.mark.parametrize(
+    "insert",
+    [
+        "insert or ignore into {} values (?, ?)",
+        "insert or replace into {} values (?, ?)",
+        "insert into {} values (?, ?) on conflict do update set n = 2 * n + excluded.n where n < 9",
+    ],
+)
+def test_executemany_resolves_conflicts_in_turn(con, insert):
+    sets = [(1, 1), (2, 2), (1, 3), (None, 4), (0, 5), (1, 6), (None, 7), (1, 8), (2, 9)]
+    for name in "ab":
+        con.execute(f"create table {name} (k int unique, n int); insert into {name} values (0, 1)")
+    con.executemany(insert.format("a"), sets)
+    for each in sets:
+        con.execute(insert.format("b"), each)
+    assert con.sql("from a order by all").fetchall() == con.sql("from b order by all").fetchall()
+
+
 def test_settings(con):
     before = kote.options.threads
     with kote.options.override(threads=before, memory_limit=kote.options.memory_limit):

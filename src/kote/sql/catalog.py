@@ -10,7 +10,8 @@ from kote.sql.stored_rows import StoredRows
 from kote.sql.syntax.nodes import Expression, Query, TableName
 from kote.sql_types import SqlType
 
-_QUALIFIERS = {(), ("main",), ("memory",), ("temp",), ("memory", "main"), ("temp", "main")}
+DATABASE, SCHEMA = "memory", "main"
+_QUALIFIERS = {(), (SCHEMA,), (DATABASE,), ("temp",), (DATABASE, SCHEMA), ("temp", SCHEMA)}
 
 
 class TableColumn(NamedTuple):
@@ -36,6 +37,10 @@ class StoredTable:
     rows: StoredRows
     indexes: tuple[Index, ...] = ()
     checks: tuple[Expression, ...] = ()
+
+    @property
+    def keys(self) -> list[Index]:
+        return [index for index in self.indexes if index.is_unique]
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,13 +14,12 @@ from kote.sources.sql_locations import find_files, is_plainly_local
 from kote.sources.table import Mentions, SourceTable
 from kote.sources.variables import is_deferred, lazy_frame_opener, opener_of
 from kote.sql.binder.context import View
-from kote.sql.binder.naming import spelled
 from kote.sql.binder.rows import suggestion
 from kote.sql.binder.table_functions import ROW_MAKERS
 from kote.sql.catalog import Catalog, StoredTable, StoredView, key_of
 from kote.sql.file_readers import READERS, reader_for
 from kote.sql.syntax import nodes
-from kote.sql.syntax.nodes import Query, TableName
+from kote.sql.syntax.nodes import TableName
 from kote.sql.value import Value
 
 Variable: TypeAlias = Callable[["StatementEnvironment", Mentions], SourceTable | View]
@@ -167,14 +166,6 @@ class StatementEnvironment:
             raise InvalidInputException(f"Invalid Input Error: no value is given for ${key}")
         return self.captures.parameters[key]
 
-    def column_rules(self, query: Query) -> Mapping[str, tuple[str, str | None, str | None]]:
-        match query.body:
-            case nodes.Select(items=[nodes.Item(value=nodes.Star())], source=TableName() as name):
-                table = self.catalog.get(key_of(name) or "")
-                if isinstance(table, StoredTable):
-                    return _rules_of(table)
-        return {}
-
 
 def calling_frame() -> FrameType | None:
     """The innermost frame that is not kote's own."""
@@ -232,20 +223,3 @@ def _source_of(table: StoredTable) -> SourceTable:
     plan, exprs = table.rows.scan()
     names = [column.name for column in table.columns]
     return SourceTable(plan, names, lambda place: (exprs[place], table.columns[place].type))
-
-
-def _rules_of(table: StoredTable) -> dict[str, tuple[str, str | None, str | None]]:
-    keys = {
-        place: "PRI" if index.is_primary else "UNI"
-        for index in sorted(table.indexes, key=lambda index: index.is_primary)
-        if not index.name
-        for place in index.columns
-    }
-    return {
-        it.name: (
-            "NO" if it.not_null else "YES",
-            keys.get(place),
-            spelled(it.default) if it.default else None,
-        )
-        for place, it in enumerate(table.columns)
-    }

@@ -12,8 +12,10 @@ from kote.sources.variables.streams import is_single_use
 from kote.sql import scalars
 from kote.sql.binder.context import Context
 from kote.sql.binder.ordering import constant_of
-from kote.sql.binder.queries import bind_query, new_context, text_rows
+from kote.sql.binder.queries import bind_query, new_context
 from kote.sql.binder.rows import Rows
+from kote.sql.binder.sources import typed
+from kote.sql.binder.values import text_rows
 from kote.sql.catalog import Catalog, Database, key_of
 from kote.sql.configuration import Configuration
 from kote.sql.environment import (
@@ -26,7 +28,7 @@ from kote.sql.environment import (
 )
 from kote.sql.parameters import bind_parameters
 from kote.sql.running import sql_errors
-from kote.sql.statements import changes, copying, definitions, insertion
+from kote.sql.statements import alterations, changes, copying, definitions, insertion
 from kote.sql.statements.many_rows import as_one_insert
 from kote.sql.statements.outcome import Outcome, succeeded
 from kote.sql.syntax import statements
@@ -42,6 +44,7 @@ _WRITERS: dict[type, Callable[[Any, Catalog, Context], Outcome]] = {
     statements.CreateFromQuery: definitions.create_from_query,
     statements.CreateIndex: definitions.create_index,
     statements.Drop: definitions.drop,
+    statements.Alter: alterations.alter,
     statements.Insert: insertion.insert,
     statements.Change: changes.change,
     statements.Copy: copying.copy_from,
@@ -158,6 +161,7 @@ class Session:
         context = new_context(environment)
         with sql_errors, deep_stack, _KeepingStreams(self, captures):
             rows = bind_query(query, context)
+            rows = rows.with_values(map(typed, rows.values))
         reads = environment.reads
         is_repeatable = context.findings.is_repeatable and not reads.is_foreign
         bound = Bound(rows, environment.catalog, environment.registered, reads, is_repeatable)
@@ -217,6 +221,9 @@ class Session:
                 return text_rows(["name"], [[name] for name in environment.table_names()])
             case statements.Copy():
                 return copying.copy_to(statement, context)
+            case statements.Maintain(table):
+                if table:
+                    environment.find_table(table, ())
             case statements.Transaction():
                 self.transact(statement.action)
             case statements.Drop():

@@ -8,7 +8,17 @@ from kote.errors import BinderException
 from kote.sql import scalars
 from kote.sql.analytics import moments, picks, quantiles, totals  # noqa: F401
 from kote.sql.analytics.calls import BoundCall, Ordering
-from kote.sql.analytics.recipes import DEFINITIONS, Members, Mismatch, Recipe, only_if
+from kote.sql.analytics.recipes import (
+    DEFINITIONS,
+    Members,
+    Mismatch,
+    Recipe,
+    apply,
+    combined,
+    is_present,
+    only_if,
+)
+from kote.sql.syntax.trees import refuse
 from kote.sql.value import Value
 from kote.sql_types import BIGINT
 
@@ -17,11 +27,11 @@ _UNAFFECTED_BY_DUPLICATES = ("bool_and", "bool_or", "bit_and", "bit_or", "approx
 
 
 def is_aggregate(name: str) -> bool:
-    return name in DEFINITIONS or name == "mode"
+    return name in DEFINITIONS or name in TWO_PASSES
 
 
 def aggregate_names() -> list[str]:
-    return sorted([*DEFINITIONS, "mode"])
+    return sorted([*DEFINITIONS, *TWO_PASSES])
 
 
 def aggregate(
@@ -63,8 +73,8 @@ def prepare(plan: Plan, keys: Sequence[Expr], call: BoundCall) -> tuple[Plan, Re
         call = call._replace(arguments=arguments)
     if call.distinct and call.name not in _UNAFFECTED_BY_DUPLICATES:
         plan, call = once_each(plan, keys, call)
-    if call.name == "mode" and len(call.arguments) == 1:
-        plan, call = _as_commonest(plan, keys, call)
+    if call.name in TWO_PASSES and len(call.arguments) == 1:
+        return TWO_PASSES[call.name](plan, keys, call)
     definition = DEFINITIONS.get(call.name)
     rank = None
     if call.order and definition and definition.takes_members:
@@ -86,13 +96,41 @@ def once_each(plan: Plan, keys: Sequence[Expr], call: BoundCall) -> tuple[Plan, 
     return plan, call._replace(distinct=False, filter=is_taken)
 
 
-def _as_commonest(plan: Plan, keys: Sequence[Expr], call: BoundCall) -> tuple[Plan, BoundCall]:
-    """Of values that are equally common, the first wins."""
+def _with_frequency(plan: Plan, keys: Sequence[Expr], call: BoundCall) -> tuple[Plan, Value, Value]:
+    """The argument, and how many rows of its group have that value."""
     value = only_if(call.arguments[0], call.filter) if call.filter else call.arguments[0]
     plan, (count,) = sorted_by(plan, call.order).window(
         [*keys, scalars.sort_key(value)], [("count", [value.expr], 0)], keeps=False
     )
-    return plan, BoundCall("arg_max", [value, Value(count, BIGINT)])
+    return plan, value, only_if(Value(count, BIGINT), is_present(value))
+
+
+def _mode(plan: Plan, keys: Sequence[Expr], call: BoundCall) -> tuple[Plan, Recipe]:
+    """Of values that are equally common, the first wins."""
+    plan, value, count = _with_frequency(plan, keys, call)
+    return prepare(plan, keys, BoundCall("arg_max", [value, count]))
+
+
+def _entropy(plan: Plan, keys: Sequence[Expr], call: BoundCall) -> tuple[Plan, Recipe]:
+    plan, value, count = _with_frequency(plan, keys, call)
+    plan, (total,) = plan.window(keys, [("count", [value.expr], 0)], keeps=False)
+    surprise = totals.mean(apply("log2", apply("/", Value(total, BIGINT), count)))
+    return plan, combined(lambda it: apply("coalesce", it, 0.0), surprise)
+
+
+def _median_deviation(plan: Plan, keys: Sequence[Expr], call: BoundCall) -> tuple[Plan, Recipe]:
+    value = call.arguments[0]
+    if not value.type.is_number:
+        refuse(f"mad of {value.type}")
+    plan, median = prepare(plan, keys, call._replace(name="median"))
+    plan, results = plan.window(keys, median.parts, keeps=False)
+    middle = median.finish(*results)
+    deviation = scalars.cast(apply("abs", apply("-", value, middle)), middle.type)
+    return prepare(plan, keys, call._replace(name="median", arguments=[deviation]))
+
+
+TWO_PASSES = {"mode": _mode, "entropy": _entropy, "mad": _median_deviation}
+"""These aggregate what a window over each whole group has added to its rows."""
 
 
 def _recipe(call: BoundCall, rank: Expr | None) -> Recipe:

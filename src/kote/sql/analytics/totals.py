@@ -11,6 +11,7 @@ from kote.sql.analytics.recipes import (
     combined,
     counting,
     defines,
+    is_present,
     of_doubles,
     only_if,
     single,
@@ -76,6 +77,13 @@ def mean(value: Value) -> Recipe:
 def _mean_of_doubles(value: Value) -> Recipe:
     double = as_double(value)
     return combined(lambda *pair: apply("/", *pair), _sum_of_doubles(double), counting(double))
+
+
+@defines("weighted_avg wavg")
+def _weighted_mean(value: Value, weight: Value) -> Recipe:
+    value, weight = as_double(value), as_double(weight)
+    sums = map(_sum_of_doubles, (apply("*", value, weight), only_if(weight, is_present(value))))
+    return combined(lambda *pair: apply("/", *pair), *sums)
 
 
 def _mean_time(value: Value) -> Recipe:

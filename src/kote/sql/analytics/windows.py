@@ -3,9 +3,12 @@
 import difflib
 from collections.abc import Hashable, Sequence
 
+from kote import _engine
 from kote._engine import Plan
 from kote.errors import BinderException, CatalogException
+from kote.sql import scalars
 from kote.sql.analytics.aggregates import (
+    TWO_PASSES,
     aggregate_names,
     is_aggregate,
     once_each,
@@ -14,9 +17,10 @@ from kote.sql.analytics.aggregates import (
 )
 from kote.sql.analytics.calls import BoundCall, BoundWindow
 from kote.sql.analytics.navigation import NAVIGATIONS
-from kote.sql.analytics.recipes import Recipe
+from kote.sql.analytics.recipes import Recipe, is_present, only_if
 from kote.sql.analytics.sorted_rows import (
     SortedRows,
+    number,
     plus,
     spans_partition,
     starts_with_partition,
@@ -80,11 +84,12 @@ def _in_one_order(
 ) -> Plan:
     recipes: dict[int, Recipe] = {}
     for place, call, window in members:
-        if call.name in NAVIGATIONS:
+        if call.name in NAVIGATIONS or _counts_values(call, window):
             continue
-        counts_values = call.name in ("mode", "approx_count_distinct")
-        if counts_values or (call.distinct and not starts_with_partition(window)):
-            refuse(f"{call.name if counts_values else 'DISTINCT'} over a frame that moves")
+        if call.name in (*TWO_PASSES, "approx_count_distinct"):
+            refuse(f"{call.name} over a frame that moves")
+        if call.distinct and not starts_with_partition(window):
+            refuse(f"{call.name}(DISTINCT ...) over a frame that moves")
         if call.distinct:
             plan, call = once_each(sorted_by(plan, window.order), window.partition, call)
         plan, recipes[place] = prepare(plan, window.partition, call)
@@ -93,6 +98,9 @@ def _in_one_order(
         if call.name in NAVIGATIONS:
             results[place] = NAVIGATIONS[call.name].bind(rows, call, window)
             continue
+        if _counts_values(call, window):
+            results[place] = _count_distinct(rows, call, window)
+            continue
         ends = [end for span in rows.frame(window) for end in span]
         parts = [
             rows.compute(f"framed_{name}", *arguments, *ends, parameter=parameter)
@@ -100,3 +108,22 @@ def _in_one_order(
         ]
         results[place] = recipes[place].finish(*parts)
     return rows.plan
+
+
+def _counts_values(call: BoundCall, window: BoundWindow) -> bool:
+    is_count = call.name == "approx_count_distinct" or (call.name == "count" and call.distinct)
+    return is_count and len(call.arguments) == 1 and window.exclude == "no others"
+
+
+def _count_distinct(rows: SortedRows, call: BoundCall, window: BoundWindow) -> Value:
+    """Counts the rows of the frame whose value last came before it."""
+    value = call.arguments[0]
+    if call.filter:
+        value = only_if(Value(_engine.guarded(value.expr, call.filter), value.type), call.filter)
+    after = plus(rows.position, 1)
+    rows.plan, (after_last,) = rows.plan.window(
+        [scalars.sort_key(value)], [("shift", [after, number(0)], 1)], keeps=False
+    )
+    after_last = _engine.call("if_else", is_present(value), after_last, after)
+    ((first, end),) = rows.frame(window)
+    return Value(rows.compute("count_below", after_last, plus(first, 1), first, end), BIGINT)

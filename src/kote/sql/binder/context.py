@@ -9,6 +9,7 @@ from kote.errors import BinderException
 from kote.sources.table import Mentions, SourceTable
 from kote.sql.binder.correlation import Correlation
 from kote.sql.binder.rows import Rows
+from kote.sql.catalog import Catalog, StoredTable, key_of
 from kote.sql.syntax.nesting import MAX_NESTING, too_deep
 from kote.sql.syntax.nodes import Query, TableName
 from kote.sql.value import Value
@@ -24,6 +25,12 @@ class View(NamedTuple):
 class Environment(Protocol):
     """The world outside one statement."""
 
+    @property
+    def catalog(self) -> Catalog: ...
+
+    def table_names(self) -> list[str]:
+        """Those of the catalog, and those that are registered."""
+
     def find_table(self, name: TableName, mentions: Mentions) -> SourceTable | View: ...
 
     def read(
@@ -32,9 +39,6 @@ class Environment(Protocol):
         """A table function that reads data, with Python values for its arguments."""
 
     def parameter(self, key: str) -> Value: ...
-
-    def column_rules(self, query: Query) -> Mapping[str, tuple[str, str | None, str | None]]:
-        """If `query` is a whole table: whether each column takes NULL, its key and its default."""
 
 
 @dataclass(slots=True)
@@ -64,9 +68,18 @@ class Context:
     correlation: Correlation | None = None
     views: tuple[Query, ...] = ()
     """Those being bound, from the outermost."""
+    shows_row_ids: bool = False
+
+    def stored_table(self, name: TableName) -> StoredTable | None:
+        entry = self.environment.catalog.get(key_of(name) or "")
+        return entry if isinstance(entry, StoredTable) else None
 
     def within(self, correlation: Correlation | None) -> "Context":
         return replace(self, correlation=correlation)
+
+    def defining(self, name: str, opener: Callable[["Context"], Rows]) -> "Context":
+        """With one more common table."""
+        return replace(self, common_tables={**self.common_tables, name.lower(): opener})
 
     def for_view(self, view: View) -> "Context":
         if len(self.views) >= MAX_NESTING:

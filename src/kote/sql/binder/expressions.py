@@ -4,6 +4,7 @@ import importlib.metadata
 import secrets
 from collections.abc import Mapping
 
+from kote import _engine
 from kote._engine import Expr
 from kote.errors import BinderException
 from kote.sql import analytics, scalars
@@ -13,6 +14,7 @@ from kote.sql.binder.rows import Column, Rows
 from kote.sql.binder.scope import Found, Scope
 from kote.sql.binder.subqueries import bind_subquery
 from kote.sql.binder.type_names import bind_type
+from kote.sql.catalog import DATABASE, SCHEMA
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import Call, Expression, Node
 from kote.sql.syntax.trees import refuse
@@ -28,6 +30,8 @@ CLOCKS: dict[str, SqlType] = {
     **dict.fromkeys(("current_time", "localtime"), TIME),
 }
 RANDOM = scalars.RANDOM_FUNCTIONS
+_ELEMENT_STRIDE = 2**32 + 15
+"""Numbers the elements of all rows apart. It is odd, so that wrapping around loses no bits."""
 
 
 class Expressions:
@@ -45,18 +49,22 @@ class Expressions:
         self.scope = scope or Scope(rows.columns)
         self.aliases = dict(aliases or {})
         """Of the select list. A column of the same name comes first."""
+        self.prefers_aliases = False
+        """Whether one comes before a column that GROUP BY has left out."""
         self.known: dict[Node, Value] = {}
         """Calls already bound. Aggregates, windows and UNNEST are put here ahead of their use."""
-        self._lambda_parameters: dict[str, Value] = {}
+        self.named: dict[str, Value] = {}
+        """What comes before any column: lambdas' parameters, and aggregates that subqueries use."""
+        self._lambda_positions: list[Value] = []
         self.is_lifting = False
         self.local_uses = 0
 
     def bind(self, node: Expression) -> Value:
         if isinstance(node, nodes.Name):
             return self._name(node)
-        if isinstance(node, nodes.Constant):
-            return _constant(node)
         value = self.known.get(node)
+        if isinstance(node, nodes.Constant):
+            return value or _constant(node)
         if value is None:
             value = self.known[node] = self._compound(node)
         return value
@@ -80,14 +88,17 @@ class Expressions:
         )
 
     def find(self, parts: Parts) -> Value | None:
-        """A column, an alias, or a column of an outer query."""
-        if parameter := self._lambda_parameters.get(parts[0].lower()):
+        """A column, an alias, a table's whole row, or a column of an outer query."""
+        if parameter := self.named.get(parts[0].lower()):
             return extract(parameter, parts[1:])
         found = self.scope.find(parts)
         if found is not None:
             return self._column(*found)
         if (aliased := self._alias(parts)) is not None:
             return aliased
+        if len(parts) == 1 and (columns := self.scope.of_table(parts[0])) and _are_loaded(columns):
+            members = [self._column(column, ()) for column in columns]
+            return scalars.call("struct_pack", members, [column.name for column in columns])
         correlation = self.context.correlation
         return correlation.find(parts, self.rows, self.is_lifting) if correlation else None
 
@@ -142,14 +153,21 @@ class Expressions:
         if not call.arguments and name in RANDOM:
             self.context.findings.is_repeatable = False
             self.rows.plan, number = self.rows.plan.number_rows()
+            for position in self._lambda_positions:
+                stride = _engine.literal(_ELEMENT_STRIDE, number.type)
+                number = _engine.call("add", _engine.call("mul", number, stride), position.expr)
             return scalars.random_value(name, number, secrets.randbits(63))
         match name, call.arguments:
             case "version", ():
                 return scalars.constant(f"v{importlib.metadata.version('kote')}")
+            case "current_schema" | "current_database" | "current_catalog", ():
+                return scalars.constant(SCHEMA if name == "current_schema" else DATABASE)
             case "age", (since,):
                 return scalars.call(name, [self.bind(Call("current_date", ())), self.bind(since)])
             case _, (values, nodes.Lambda() as function) if name in scalars.LAMBDA_FUNCTIONS:
                 return self._apply(name, self.bind(values), function)
+        if any(isinstance(argument, nodes.Lambda) for argument in call.arguments):
+            refuse(f"{name} with a lambda")
         names = call.names
         if name == "struct_pack":
             names = tuple(
@@ -166,19 +184,25 @@ class Expressions:
         if any(isinstance(it, nodes.Subquery) for it in function.landmarks):
             raise BinderException("Binder Error: a lambda cannot hold a subquery")
         parameters = scalars.lambda_parameters(values)
-        outer = self._lambda_parameters
+        outer = self.named
         names = (each.lower() for each in function.names)
-        self._lambda_parameters = outer | dict(zip(names, parameters, strict=False))
+        self.named = outer | dict(zip(names, parameters, strict=False))
+        self._lambda_positions.append(parameters[1])
         try:
             return scalars.call_lambda(name, values, parameters, self.bind(function.body))
         finally:
-            self._lambda_parameters = outer
+            self._lambda_positions.pop()
+            self.named = outer
 
 
 def extract(value: Value, fields: Parts) -> Value:
     for name in fields:
         value = scalars.call("struct_extract", [value, scalars.constant(name)])
     return value
+
+
+def _are_loaded(columns: list[Column]) -> bool:
+    return all(column.loaded for column in columns)
 
 
 def _constant(node: nodes.Constant) -> Value:

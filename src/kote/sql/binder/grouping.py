@@ -10,8 +10,7 @@ from kote.sql.binder.correlation import Parts
 from kote.sql.binder.expressions import Expressions, extract
 from kote.sql.binder.ordering import listed_position
 from kote.sql.binder.rows import TRUE, Column, Rows, join
-from kote.sql.binder.scope import Found
-from kote.sql.syntax import nodes
+from kote.sql.binder.shapes import Compound, Shapes
 from kote.sql.syntax.nodes import Call, Expression, Grouping, Item, Node
 from kote.sql.syntax.trees import refuse
 from kote.sql.value import Value
@@ -28,53 +27,6 @@ def aggregates_in(node: Node) -> list[Call]:
     ]
 
 
-class _Compound:
-    """The shape of anything but a column."""
-
-
-class Shapes:
-    """Gives expressions that mean the same an equal shape, however their columns are spelled."""
-
-    def __init__(self, binder: Expressions) -> None:
-        self._scope = binder.scope
-        self._aliases = dict(binder.aliases)
-        self._compounds: dict[Hashable, _Compound] = {}
-        self._known: dict[Node, Hashable] = {}
-
-    def of(self, member: object) -> Hashable:
-        if isinstance(member, tuple):
-            return tuple([self.of(each) for each in member])
-        if not isinstance(member, Node):
-            return member
-        if member not in self._known:
-            self._known[member] = self._of_node(member)
-        return self._known[member]
-
-    def of_column(self, column: Column, fields: Parts = ()) -> Hashable:
-        return column, tuple(name.lower() for name in fields)
-
-    def _of_node(self, node: Node) -> Hashable:
-        if isinstance(node, nodes.Name):
-            return self._of_name(node)
-        if isinstance(node, nodes.Subquery):
-            parts: Hashable = node.kind, node.text, node.operator, self.of(node.operand)
-        else:
-            parts = self.of(tuple(node.contents().values()))
-        return self._compounds.setdefault((type(node).__name__, parts), _Compound())
-
-    def _of_name(self, name: nodes.Name) -> Hashable:
-        found = (name.column, ()) if isinstance(name, Found) else self._scope.find(name.parts)
-        if found is not None:
-            return self.of_column(*found)
-        spelling = ".".join(name.parts).lower()
-        if (aliased := self._aliases.pop(spelling, None)) is None:
-            return spelling
-        try:
-            return self.of(aliased)
-        finally:
-            self._aliases[spelling] = aliased
-
-
 class GroupedExpressions(Expressions):
     """Over groups: a column of FROM can be used only as part of a key."""
 
@@ -84,7 +36,7 @@ class GroupedExpressions(Expressions):
         super().__init__(rows, before.context, scope=before.scope)
         self._shapes = shapes
         self._keys = keys
-        self._has_compound_keys = any(isinstance(shape, _Compound) for shape in keys)
+        self._has_compound_keys = any(isinstance(shape, Compound) for shape in keys)
         self.flags: dict[Hashable, Expr] = {}
         """For each key that some grouping set leaves out, 1 in the rows of those sets."""
 
@@ -95,13 +47,23 @@ class GroupedExpressions(Expressions):
             return self._grouping(node)
         return super()._compound(node)
 
-    def _column(self, column: Column, fields: Parts) -> Value:
-        self.local_uses += 1
+    def find(self, parts: Parts) -> Value | None:
+        if self.prefers_aliases and (found := self.scope.find(parts)):
+            is_unqualified = len(found[1]) == len(parts) - 1
+            if is_unqualified and not self._key(*found) and (aliased := self._alias(parts)):
+                return aliased
+        return super().find(parts)
+
+    def _key(self, column: Column, fields: Parts) -> Value | None:
         for used in range(len(fields), -1, -1):
             if key := self._keys.get(self._shapes.of_column(column, fields[:used])):
                 return extract(key, fields[used:])
-        if aliased := self._alias((column.name, *fields)):
-            return aliased
+        return None
+
+    def _column(self, column: Column, fields: Parts) -> Value:
+        self.local_uses += 1
+        if key := self._key(column, fields):
+            return key
         raise BinderException(
             f'Binder Error: the column "{column.name}" must be in GROUP BY, or inside an aggregate'
         )
@@ -142,10 +104,13 @@ def group(
         grouped, flags = grouped.moved(plan, plan.columns), plan.columns[len(grouped.exprs) :]
 
     values = grouped.values
-    after = GroupedExpressions(grouped, binder, shapes, dict(zip(keys, values, strict=False)))
+    found = dict(zip(keys, values, strict=False))
+    after = GroupedExpressions(grouped, binder, shapes, found)
     after.flags = dict(zip(partial, flags, strict=True))
     results = dict(zip(bound, values[len(keys) :], strict=True))
     after.known.update({call: results[shapes.of(call)] for call in calls})
+    # Even a constant key is NULL in the sets that leave it out.
+    after.known.update({it: found[shapes.of(it)] for it in written if shapes.of(it) in partial})
     return after
 
 

@@ -102,8 +102,9 @@ def _function(call: Call) -> str:
         f"{name} := {spelled(value)}" if name else spelled(value)
         for name, value in zip(names, call.arguments, strict=True)
     )
+    name = {"coalesce": "COALESCE", "count_star": "count" if call.over else ""}.get(call.name)
     text = (
-        f"{'COALESCE' if call.name == 'coalesce' else call.name}({'DISTINCT ' * call.distinct}"
+        f"{name or call.name}({'DISTINCT ' * call.distinct}"
         f"{listed}{_order(call.order)}{' IGNORE NULLS' * call.ignores_nulls})"
     )
     if call.filter:

@@ -10,6 +10,7 @@ from kote.sql.analytics import Ordering
 from kote.sql.binder.context import Context
 from kote.sql.binder.expressions import Expressions
 from kote.sql.binder.rows import Rows, one_row
+from kote.sql.binder.stars import spread
 from kote.sql.running import first_row
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import Expression
@@ -38,28 +39,24 @@ def bind_order(
     names: Sequence[str],
     values: Sequence[Value],
 ) -> list[Ordering]:
+    """A bare name or number means a column of the result before it means anything else."""
+    named = {name.lower(): value for name, value in zip(names[::-1], values[::-1], strict=True)}
+
+    def bound(key: Expression) -> Value:
+        if (place := listed_position(key, len(values), "ORDER BY")) is not None:
+            return values[place]
+        if isinstance(key, nodes.Name) and len(key.parts) == 1 and key.parts[0].lower() in named:
+            return named[key.parts[0].lower()]
+        if isinstance(key, nodes.Constant) and key.kind != "null":
+            raise BinderException("Binder Error: ordering by a constant has no effect")
+        return binder.bind(key)
+
     orderings = []
     for key in keys:
-        is_all = isinstance(key.value, nodes.Star) and key.value.pattern is None
-        chosen = values if is_all else [listed_or_bound(key.value, binder, names, values)]
+        is_all = isinstance(key.value, nodes.Star) and key.value.is_bare
+        chosen = values if is_all else [bound(each) for each, _ in spread(key.value, binder)]
         orderings += [Ordering(value, key.descending, key.nulls_first) for value in chosen]
     return orderings
-
-
-def listed_or_bound(
-    key: Expression, binder: Expressions, names: Sequence[str], values: Sequence[Value]
-) -> Value:
-    """A bare name or number means a column of the result before it means anything else."""
-    place = listed_position(key, len(values), "ORDER BY")
-    if place is not None:
-        return values[place]
-    if isinstance(key, nodes.Name) and len(key.parts) == 1:
-        for name, value in zip(names, values, strict=True):
-            if name.lower() == key.parts[0].lower():
-                return value
-    if isinstance(key, nodes.Constant) and key.kind != "null":
-        raise BinderException("Binder Error: ordering by a constant has no effect")
-    return binder.bind(key)
 
 
 def apply_order(rows: Rows, orderings: Sequence[Ordering]) -> None:
@@ -67,9 +64,12 @@ def apply_order(rows: Rows, orderings: Sequence[Ordering]) -> None:
     rows.plan = rows.plan.sort(keys)
 
 
+def limits_of(query: nodes.Query, context: Context) -> tuple[int | None, int]:
+    return _count(query.limit, context, "LIMIT"), _count(query.offset, context, "OFFSET") or 0
+
+
 def apply_limit(rows: Rows, query: nodes.Query, context: Context) -> None:
-    count = _count(query.limit, context, "LIMIT")
-    offset = _count(query.offset, context, "OFFSET") or 0
+    count, offset = limits_of(query, context)
     if not rows.keys:
         rows.plan = rows.plan.limit(count, offset)
         return

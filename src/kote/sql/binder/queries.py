@@ -1,22 +1,17 @@
 """A whole query."""
 
-from collections.abc import Sequence
-
-from kote.sql import scalars
 from kote.sql.binder.common_tables import with_common_tables
 from kote.sql.binder.context import Context, Environment
+from kote.sql.binder.descriptions import describe, summarize
 from kote.sql.binder.expressions import Expressions
 from kote.sql.binder.naming import spelled
 from kote.sql.binder.ordering import apply_limit, apply_order, bind_order
-from kote.sql.binder.rows import Column, Rows
+from kote.sql.binder.rows import Rows
 from kote.sql.binder.select import bind_select
 from kote.sql.binder.set_operations import bind_set_operation
-from kote.sql.binder.values import bind_values, constant_rows
+from kote.sql.binder.values import bind_values
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import Query
-from kote.sql_types import VARCHAR
-
-_DESCRIPTION = ("column_name", "column_type", "null", "key", "default", "extra")
 
 
 def new_context(environment: Environment) -> Context:
@@ -38,15 +33,6 @@ def bind_query(query: Query, context: Context) -> Rows:
     return rows
 
 
-def text_rows(names: Sequence[str], rows: Sequence[Sequence[str | None]]) -> Rows:
-    """A small table of text, such as what DESCRIBE shows."""
-    padded = rows or [[None] * len(names)]
-    table = constant_rows(
-        [[scalars.cast(scalars.constant(it), VARCHAR) for it in row] for row in padded]
-    )
-    return Rows(table.plan.limit(len(rows)), list(map(Column, names, table.values)))
-
-
 def _bind_body(
     body: nodes.Values | nodes.SetOperation | nodes.Describe | Query, context: Context
 ) -> Rows:
@@ -56,15 +42,7 @@ def _bind_body(
         return bind_set_operation(body, context)
     if isinstance(body, Query):
         return bind_query(body, context)
-    described = bind_query(body.query, context.within(None))
-    rules = context.environment.column_rules(body.query)
-    return text_rows(
-        _DESCRIPTION,
-        [
-            [it.name, str(it.value.type), *rules.get(it.name, ("YES", None, None)), None]
-            for it in described.columns
-        ],
-    )
+    return (summarize if body.summarizes else describe)(body.query, context)
 
 
 def _order_result(rows: Rows, query: Query, context: Context) -> None:

@@ -8,7 +8,9 @@ from typing import Literal
 from kote import _engine
 from kote._engine import Expr, Plan, Table
 from kote.sql.value import Value
+from kote.sql_types import BIGINT
 
+ROW_ID = "rowid"
 TRUE = _engine.literal(True, _engine.Type("bool"))
 
 
@@ -21,6 +23,8 @@ class Column:
     """What qualifies it, in lower case."""
     is_hidden: bool = False
     """Found only through its table, because USING merged it with another."""
+    is_implicit: bool = False
+    """A hidden column that its name alone finds, though no star does: `rowid`."""
 
     @property
     def value(self) -> Value:
@@ -28,7 +32,8 @@ class Column:
         return self.loaded
 
     def moved(self, expr: Expr) -> "Column":
-        return Column(self.name, Value(expr, self.value.type), self.table, self.is_hidden)
+        value = Value(expr, self.value.type)
+        return Column(self.name, value, self.table, self.is_hidden, self.is_implicit)
 
 
 @dataclass(slots=True, eq=False)
@@ -75,6 +80,13 @@ class Rows:
         return Rows(self.plan, list(map(Column, self.names, values)), self.keys)
 
 
+def row_id(position: Expr, table: str, columns: Iterable[Column]) -> list[Column]:
+    """The implicit column of a stored table, unless one of its own has the name."""
+    if any(column.name.lower() == ROW_ID for column in columns):
+        return []
+    return [Column(ROW_ID, Value(position, BIGINT), table, is_hidden=True, is_implicit=True)]
+
+
 def one_row() -> Rows:
     return Rows(Plan.scan(Table.of_length(1)), [])
 
@@ -85,15 +97,20 @@ def join(
     kind: Literal["inner", "left", "full", "first", "semi", "anti"],
     values: Sequence[Expr],
     conditions: Sequence[Expr] = (),
+    *,
+    only_if: Expr | None = None,
 ) -> tuple[Plan, list[Expr]]:
-    """Gives `values` for each matching right row. `conditions` may use both plans' columns."""
+    """Gives `values` for each matching right row. `conditions` may use both plans' columns.
+
+    A left row that fails `only_if` matches nothing, and is compared with nothing.
+    """
     residual = all_true(conditions) if conditions else None
     inputs = right.columns if conditions else []
     plan, columns = left.join(
         right,
         kind,
-        [],
-        [],
+        [only_if] if only_if else [],
+        [TRUE] if only_if else [],
         [*values, *inputs],
         residual=residual,
         matches_missing=False,

@@ -9,10 +9,11 @@ from kote.sql.binder.ordering import constant_of
 from kote.sql.binder.rows import Rows
 from kote.sql.syntax import nodes
 from kote.sql.syntax.trees import refuse
+from kote.sql.value import Value
+from kote.sql_types import BIGINT
 
 
 def apply_sample(rows: Rows, sample: nodes.Sample, context: Context) -> Rows:
-    """A percentage is each row's chance. A number of rows is exact."""
     if rows.keys:
         refuse("a sample of rows that depend on an outer query")
     size = constant_of(
@@ -26,8 +27,14 @@ def apply_sample(rows: Rows, sample: nodes.Sample, context: Context) -> Rows:
     draw = scalars.random_value(
         "random", number, secrets.randbits(63) if sample.seed is None else sample.seed
     )
-    if sample.is_percentage:
+    if not sample.is_exact:
         plan = plan.filter(scalars.call("<", [draw, scalars.constant(amount / 100)]).expr)
+    elif sample.is_percentage:
+        plan, rank = plan.sort([(draw.expr, False, False)]).number_rows()
+        plan, (total,) = plan.window([], [("count_rows", [], 0)], keeps=False)
+        share = scalars.call("*", [Value(total, BIGINT), scalars.constant(amount / 100)])
+        is_kept = scalars.call("<", [Value(rank, BIGINT), scalars.call("round", [share])])
+        plan = plan.filter(is_kept.expr)
     else:
         plan = plan.sort([(draw.expr, False, False)]).limit(int(min(amount, 2**62)))
     return Rows(plan, rows.columns)

@@ -31,6 +31,8 @@ class Scope:
                 continue
             table = parts[at - 1].lower() if at else None
             found = [it for it in named if (it.table == table if at else not it.is_hidden)]
+            if not found and not at:
+                found = [it for it in named if it.is_implicit]
             if len(found) > 1:
                 choices = " or ".join(f'"{it.table}.{it.name}"' for it in found if it.table)
                 raise BinderException(
@@ -40,6 +42,10 @@ class Scope:
             if found:
                 return found[0], parts[at + 1 :]
         return None
+
+    def of_table(self, table: str) -> list[Column]:
+        table = table.lower()
+        return [it for it in self.columns if it.table == table and not it.is_implicit]
 
     def unknown(self, parts: Parts, aliases: Sequence[str] = ()) -> BinderException:
         tables = {column.table for column in self.columns if column.table}

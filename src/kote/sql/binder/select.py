@@ -1,6 +1,7 @@
 """One SELECT, from its FROM to its ORDER BY."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from kote import _engine
 from kote.errors import BinderException
@@ -10,8 +11,9 @@ from kote.sql.binder.context import Context
 from kote.sql.binder.expressions import Expressions
 from kote.sql.binder.filters import apply_filter
 from kote.sql.binder.grouping import aggregates_in, group, group_by_values, over_no_rows
-from kote.sql.binder.ordering import apply_order, bind_order, listed_or_bound, row_number
-from kote.sql.binder.rows import Column, Rows, one_row
+from kote.sql.binder.ordering import apply_order, bind_order, row_number
+from kote.sql.binder.outer_aggregates import claimed
+from kote.sql.binder.rows import ROW_ID, Column, Rows, one_row
 from kote.sql.binder.sources import bind_source
 from kote.sql.binder.stars import expand_items, name_of, spread
 from kote.sql.binder.unnesting import bind_unnests, columns_of, unnests_in
@@ -23,21 +25,27 @@ from kote.sql.value import Value
 
 def bind_select(select: Select, query: Query, context: Context) -> Rows:
     """`query` holds `select`, and gives its order."""
+    if ROW_ID in query.mentions:
+        context = replace(context, shows_row_ids=True)
     rows = (
         bind_source(select.source, context, _mentions(select, query))
         if select.source
         else one_row()
     )
     binder = Expressions(rows, context)
-    scope = binder.scope
-    items = expand_items(select.items, scope)
+    claims: dict[str, Call] = {}
+    items = [
+        Item(claimed(it.value, binder.scope, claims), it.alias) if _has_subquery(it.value) else it
+        for it in expand_items(select.items, binder)
+    ]
+    having = select.having and claimed(select.having, binder.scope, claims)
     late: list[Node] = [
         *items,
         *query.order,
         *select.distinct_on,
         *(it for _, it in select.windows),
     ]
-    late += filter(None, (select.having, select.qualify))
+    late += filter(None, (having, select.qualify, *claims.values()))
     aliases = {it.alias.lower(): it.value for it in items if it.alias}
     binder.aliases = {name: it for name, it in aliases.items() if not aggregates_in(it)}
     aggregates = _distinct([call for node in late for call in aggregates_in(node)])
@@ -50,7 +58,7 @@ def bind_select(select: Select, query: Query, context: Context) -> Rows:
     correlation = context.correlation
     lifts = correlation if correlation and correlation.liftable is select else None
     if select.where:
-        terms = [term for term, _ in spread(select.where, scope)]
+        terms = [term for term, _ in spread(select.where, binder)]
         apply_filter(binder, nodes.operator("and", *terms), lifts)
     if lifts and lifts.used:
         keeps_rows = not (windows or select.distinct or query.limit or query.offset)
@@ -64,22 +72,26 @@ def bind_select(select: Select, query: Query, context: Context) -> Rows:
 
     if is_grouped:
         binder = group(binder, select.grouping or nodes.Grouping(), items, aggregates)
+        binder.named = {name: binder.bind(call) for name, call in claims.items()}
     binder.aliases = dict(aliases)
-    if select.having:
-        apply_filter(binder, select.having)
+    binder.prefers_aliases = True
+    if having:
+        apply_filter(binder, having)
     if windows:
         bind_windows(binder, windows, select.windows)
     if select.qualify:
         if not windows:
             raise BinderException("Binder Error: QUALIFY needs a window function")
         apply_filter(binder, select.qualify)
+    binder.prefers_aliases = False
     if unnests:
         bind_unnests(binder, unnests)
 
     columns = bind_items(binder, items)
     names, values = [it.name for it in columns], [it.value for it in columns]
     order = bind_order(query.order, binder, names, values)
-    firsts = [listed_or_bound(key, binder, names, values) for key in select.distinct_on]
+    keys = [nodes.SortKey(key) for key in select.distinct_on]
+    firsts = [key.value for key in bind_order(keys, binder, names, values)]
     result = Rows(binder.rows.plan, columns, binder.rows.keys)
     if select.distinct and not firsts:
         result, order = _without_duplicates(result, order)
@@ -104,10 +116,11 @@ def bind_items(binder: Expressions, items: Sequence[Item]) -> list[Column]:
 
 
 def _mentions(select: Select, query: Query) -> Mentions:
-    for node in (*select.items, select.where, select.grouping, *query.order):
+    clauses = (select.where, select.grouping, select.having, select.qualify)
+    for node in (*select.items, *clauses, *select.distinct_on, *query.order):
         if node and any(isinstance(it, nodes.Star | nodes.Position) for it in node.landmarks):
             return None
-    return query.mentions
+    return None if query.may_name_a_row else query.mentions
 
 
 def _distinct(calls: list[Call]) -> list[Call]:

@@ -1,36 +1,60 @@
 """The columns that `*` and `COLUMNS` stand for."""
 
 import re
-from typing import Any
+from dataclasses import replace
 
 from kote.errors import BinderException
+from kote.sql import scalars
+from kote.sql.binder.expressions import Expressions
 from kote.sql.binder.naming import spelled
-from kote.sql.binder.rows import Column, suggestion
+from kote.sql.binder.rows import Column, one_row, suggestion
 from kote.sql.binder.scope import Found, Scope
 from kote.sql.syntax import nodes
-from kote.sql.syntax.nodes import Expression, Item, Node, Star
+from kote.sql.syntax.nodes import Call, Expression, Item, Node, Star
+
+_NAME_TESTS = ("like", "ilike", "glob", "regexp_full_match")
 
 
-def expand_items(items: tuple[Item, ...], scope: Scope) -> list[Item]:
+def expand_items(items: tuple[Item, ...], binder: Expressions) -> list[Item]:
     expanded = []
     for item in items:
-        if isinstance(item.value, Star) and not item.value.spreads:
-            expanded += _members(item.value, scope)
+        node = _as_star(item.value)
+        if isinstance(node, Star) and not node.spreads:
+            expanded += _members(node, binder)
         else:
-            expanded += [
-                Item(value, item.alias or name) for value, name in spread(item.value, scope)
-            ]
+            expanded += [Item(value, _alias(item, name)) for value, name in spread(node, binder)]
     if not expanded:
         raise BinderException("Binder Error: the select list is empty once its stars are expanded")
     return expanded
 
 
-def spread(node: Expression, scope: Scope) -> list[tuple[Expression, str | None]]:
+def _as_star(node: Expression) -> Expression:
+    """`* LIKE pattern` chooses columns by their names."""
+    is_negated = isinstance(node, Call) and node.is_operator and node.name == "not"
+    match node.arguments[0] if isinstance(node, Call) and is_negated else node:
+        case Call(name, (Star(spreads=False) as star, pattern)) if name in _NAME_TESTS:
+            test = nodes.operator(name, nodes.Name(("name",)), pattern)
+            test = nodes.operator("not", test) if is_negated else test
+            return replace(star, chooser=nodes.Lambda(("name",), test))
+    return node
+
+
+def _alias(item: Item, column: str | None) -> str | None:
+    """After COLUMNS, \\0 in an alias is the column's name, and \\1 the pattern's first group."""
+    if column is None or item.alias is None:
+        return item.alias or column
+    patterns = [it.pattern for it in item.value.landmarks if isinstance(it, Star) and it.pattern]
+    found = re.search(patterns[0], column) if patterns else None
+    groups = dict(enumerate([column, *(found.groups("") if found else ())]))
+    return re.sub(r"\\(\d)", lambda mark: groups.get(int(mark[1]), ""), item.alias)
+
+
+def spread(node: Expression, binder: Expressions) -> list[tuple[Expression, str | None]]:
     """`node` once for each column of the `COLUMNS` in it, with that column's name."""
     stars = [it for it in node.landmarks if isinstance(it, Star) and it.spreads]
     if not stars:
         return [(node, None)]
-    choices = [_members(star, scope) for star in stars]
+    choices = [_members(star, binder) for star in stars]
     if len({tuple(item.alias for item in members) for members in choices}) > 1:
         raise BinderException("Binder Error: each COLUMNS in an expression must be the same")
     return [
@@ -51,30 +75,29 @@ def name_of(item: Item, scope: Scope) -> str:
     return found[0].name if found and not found[1] else item.value.parts[-1]
 
 
-def _members(star: Star, scope: Scope) -> list[Item]:
-    table = star.table.lower()
-    columns = [it for it in scope.columns if (it.table == table if table else not it.is_hidden)]
+def _members(star: Star, binder: Expressions) -> list[Item]:
+    scope = binder.scope
+    visible = [column for column in scope.columns if not column.is_hidden]
+    columns = scope.of_table(star.table) if star.table else visible
     members: list[tuple[Column | None, Item]] = [
         (column, Item(Found((column.name,), column), column.name)) for column in columns
     ]
     if not members:
         members = [(None, item) for item in _struct_members(star, scope)]
-    if star.pattern is not None:
-        try:
-            pattern = re.compile(star.pattern)
-        except re.error as error:
-            raise BinderException(f"Binder Error: COLUMNS has a bad pattern: {error}") from None
-        members = [member for member in members if pattern.search(member[1].alias or "")]
+    if star.pattern is not None or star.chooser:
+        chosen = _chosen(star, [item.alias or "" for _, item in members], binder)
+        members = [member for member in members if (member[1].alias or "").lower() in chosen]
         if not members:
-            raise BinderException(f"Binder Error: no column matches {star.pattern!r}")
+            wanted = spelled(star.chooser) if star.chooser else repr(star.pattern)
+            raise BinderException(f"Binder Error: no column matches {wanted}")
+    by_name: dict[str, list[int]] = {}
+    for place, (_, item) in enumerate(members):
+        by_name.setdefault((item.alias or "").lower(), []).append(place)
 
     def places(parts: tuple[str, ...]) -> list[int]:
-        found = [
-            place
-            for place, (column, item) in enumerate(members)
-            if (item.alias or "").lower() == parts[-1].lower()
-            and (len(parts) == 1 or (column is not None and column.table == parts[-2].lower()))
-        ]
+        found = by_name.get(parts[-1].lower(), [])
+        if len(parts) > 1:
+            found = [at for at in found if (it := members[at][0]) and it.table == parts[-2].lower()]
         if not found:
             raise BinderException(
                 f'Binder Error: the star has no column "{".".join(parts)}".'
@@ -94,6 +117,27 @@ def _members(star: Star, scope: Scope) -> list[Item]:
     return [item for place, item in enumerate(items) if place not in excluded]
 
 
+def _chosen(star: Star, names: list[str], binder: Expressions) -> set[str]:
+    """In lower case."""
+    if star.chooser is None:
+        try:
+            return {name.lower() for name in names if re.search(star.pattern or "", name)}
+        except re.error as error:
+            raise BinderException(f"Binder Error: COLUMNS has a bad pattern: {error}") from None
+    chooser = star.chooser
+    if isinstance(chooser, nodes.Lambda):
+        listed = nodes.operator("list_value", *(nodes.Constant("string", it) for it in names))
+        chooser = Call("list_filter", (listed, chooser))
+    chosen = scalars.python_value(Expressions(one_row(), binder.context.within(None)).bind(chooser))
+    if isinstance(chosen, str):
+        return _chosen(Star(pattern=chosen), names, binder)
+    if not isinstance(chosen, list) or not all(isinstance(name, str) for name in chosen):
+        raise BinderException("Binder Error: COLUMNS takes a star, a pattern, names or a lambda")
+    if unknown := {name.lower() for name in chosen} - {name.lower() for name in names}:
+        raise binder.scope.unknown((min(unknown),))
+    return {name.lower() for name in chosen}
+
+
 def _struct_members(star: Star, scope: Scope) -> list[Item]:
     if not star.table:
         raise BinderException("Binder Error: a star needs a FROM clause")
@@ -103,13 +147,10 @@ def _struct_members(star: Star, scope: Scope) -> list[Item]:
     return [Item(nodes.Name((star.table, name)), name) for name in found[0].value.type.names]
 
 
-def _substituted(member: Any, replacements: dict[Node, Expression]) -> Any:
-    if isinstance(member, tuple):
-        return tuple(_substituted(each, replacements) for each in member)
-    if not isinstance(member, Node) or isinstance(member, nodes.Query) or not member.landmarks:
-        return member
-    if member in replacements:
-        return replacements[member]
-    return type(member)(
-        **{name: _substituted(each, replacements) for name, each in member.contents().items()}
-    )
+def _substituted(node: Expression, replacements: dict[Node, Expression]) -> Expression:
+    def replacement(member: Node) -> Node | None:
+        is_kept = isinstance(member, nodes.Query) or not member.landmarks
+        return member if is_kept else replacements.get(member)
+
+    substituted: Expression = nodes.rewritten(node, replacement)
+    return substituted

@@ -1,5 +1,6 @@
 """Subqueries in expressions, as joins with the rows that they are asked of."""
 
+import itertools
 from collections.abc import Callable
 from typing import Protocol
 
@@ -15,6 +16,7 @@ from kote.sql.value import Value
 from kote.sql_types import BIGINT, BOOLEAN
 
 _TOO_MANY = "a subquery used as an expression returned more than one row"
+_KEYED_COLUMNS = 2
 _EXTREMES = {"<": ["max"], "<=": ["max"], ">": ["min"], ">=": ["min"], "<>": ["min", "max"]}
 
 
@@ -140,10 +142,10 @@ def _comparisons(operator: str, operands: list[Value], rows: Rows) -> list[Expr]
     return [scalars.call(operator, pair).expr for pair in zip(operands, rows.values, strict=True)]
 
 
-def _matches(outer: Rows, rows: Rows, conditions: list[Expr]) -> Expr:
+def _matches(outer: Rows, rows: Rows, conditions: list[Expr], only_if: Expr | None = None) -> Expr:
     plan = rows.plan if conditions else rows.plan.limit(1)
-    outer.plan, (mark,) = join(outer.plan, plan, "first", [TRUE], conditions)
-    return _engine.call("not", _engine.call("is_missing", mark))
+    outer.plan, (mark,) = join(outer.plan, plan, "first", [TRUE], conditions, only_if=only_if)
+    return _engine.call("not", _is_null(mark))
 
 
 def _summaries(
@@ -157,6 +159,34 @@ def _summaries(
     return [Value(expr, value.type) for expr, value in zip(exprs, values, strict=True)]
 
 
+def _is_null(value: Expr) -> Expr:
+    return _engine.call("is_missing", value)
+
+
+def _may_equal(
+    operands: list[Value], outer: Rows, rows: Rows, conditions: list[Expr], tests: list[Expr]
+) -> Expr:
+    """Whether some row has NULL or the operand in each column, a NULL operand matching anything.
+
+    As one condition that would compare all pairs. So the first columns get a join for each way to
+    pass, in which they are keys or filters.
+    """
+    keyed = min(len(tests), _KEYED_COLUMNS)
+    rest = [_engine.call("coalesce", test, TRUE) for test in tests[keyed:]]
+    found = []
+    for ways in itertools.product(("equal", "null operand", "null value"), repeat=keyed):
+        if set(ways) == {"equal"} and not rest:
+            continue
+        chosen = list(zip(ways, operands, rows.values, tests, strict=False))
+        keys = [test for way, _, _, test in chosen if way == "equal"]
+        left = [_is_null(operand.expr) for way, operand, _, _ in chosen if way == "null operand"]
+        right = [_is_null(value.expr) for way, _, value, _ in chosen if way == "null value"]
+        candidates = Rows(rows.plan.filter(all_true(right)), [])
+        only_if = all_true(left) if left else None
+        found.append(_matches(outer, candidates, conditions + keys + rest, only_if))
+    return scalars.call("or", [Value(each, BOOLEAN) for each in found]).expr
+
+
 def _any(
     operator: str, operands: list[Value], outer: Rows, rows: Rows, correlation: Correlation
 ) -> Value:
@@ -166,9 +196,10 @@ def _any(
     rows.plan = rows.plan.shared()
     if correlation.residual or len(operands) > 1:
         holds = _matches(outer, rows, conditions + tests)
-        is_unknown = _matches(
-            outer, rows, [*conditions, _engine.call("is_missing", all_true(tests))]
-        )
+        if operator == "=":
+            is_unknown = _may_equal(operands, outer, rows, conditions, tests)
+        else:
+            is_unknown = _matches(outer, rows, [*conditions, _is_null(all_true(tests))])
     else:
         (operand,), (value,) = operands, rows.values
         if operator != "=" and value.type != operand.type:
@@ -182,9 +213,7 @@ def _any(
             holds = _matches(outer, rows, conditions + tests)
         # Every row counts as NULL when the operand is.
         zero = _engine.literal(0, BIGINT.engine)
-        known = _engine.call(
-            "if_else", _engine.call("is_missing", operand.expr), zero, present.expr
-        )
+        known = _engine.call("if_else", _is_null(operand.expr), zero, present.expr)
         is_unknown = _engine.call("gt", total.expr, known)
     false, null = (_engine.literal(truth, BOOLEAN.engine) for truth in (False, None))
     otherwise = _engine.call("if_else", is_unknown, null, false)

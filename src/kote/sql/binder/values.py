@@ -1,7 +1,7 @@
 """VALUES."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from kote import _engine
 from kote._engine import Plan, Table
@@ -13,7 +13,7 @@ from kote.sql.binder.rows import Column, Rows, one_row
 from kote.sql.binder.set_operations import stacked
 from kote.sql.syntax.nodes import Expression
 from kote.sql.value import Value
-from kote.sql_types import SqlType
+from kote.sql_types import VARCHAR, SqlType
 
 
 def bind_values(
@@ -66,6 +66,21 @@ def constant_rows(rows: Sequence[Sequence[Value]]) -> Rows:
         for each in zip(*rows, strict=True)
     ]
     return Rows(plan, _named(values))
+
+
+def listed_rows(columns: Mapping[str, SqlType], rows: Sequence[Sequence[object]]) -> Rows:
+    """A small table of Python values."""
+    table = constant_rows(
+        [
+            list(map(scalars.cast, map(scalars.constant, row), columns.values()))
+            for row in rows or [[None] * len(columns)]
+        ]
+    )
+    return Rows(table.plan.limit(len(rows)), list(map(Column, columns, table.values)))
+
+
+def text_rows(names: Sequence[str], rows: Sequence[Sequence[str | None]]) -> Rows:
+    return listed_rows(dict.fromkeys(names, VARCHAR), rows)
 
 
 def _named(values: Sequence[Value]) -> list[Column]:

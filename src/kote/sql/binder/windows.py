@@ -1,12 +1,14 @@
 """Window functions."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 
 from kote.errors import BinderException, ParserException
 from kote.sql import analytics, scalars
 from kote.sql.binder.expressions import Expressions
+from kote.sql.binder.shapes import Shapes
 from kote.sql.syntax import nodes
-from kote.sql.syntax.nodes import Call, Window
+from kote.sql.syntax.nodes import Call, Expression, Window
+from kote.sql.value import Value
 
 
 def bind_windows(
@@ -18,8 +20,15 @@ def bind_windows(
             raise BinderException(f'Binder Error: the window "{name}" is defined twice')
         named[name] = _resolved(window, named)
     calls = list(calls)
+    shapes = Shapes(binder)
+    first_written: dict[Hashable, Expression] = {}
+
+    def shared(node: Expression) -> Value:
+        """Windows whose keys are the very same values share one sort."""
+        return binder.bind(first_written.setdefault(shapes.of(node), node))
+
     bound = [
-        (binder.analytic_call(it), _bind(binder, _resolved(it.over, named)))
+        (binder.analytic_call(it), _bind(shared, _resolved(it.over, named)))
         for it in calls
         if it.over
     ]
@@ -50,14 +59,14 @@ def _resolved(window: Window, named: Mapping[str, Window]) -> Window:
     )
 
 
-def _bind(binder: Expressions, window: Window) -> analytics.BoundWindow:
+def _bind(bind: Callable[[Expression], Value], window: Window) -> analytics.BoundWindow:
     def bound(end: nodes.Bound) -> analytics.FrameEnd:
-        return analytics.FrameEnd(end.side, binder.bind(end.offset) if end.offset else None)
+        return analytics.FrameEnd(end.side, bind(end.offset) if end.offset else None)
 
     frame = window.frame or nodes.Frame("range", nodes.Bound("preceding"), nodes.Bound("current"))
     return analytics.BoundWindow(
-        [scalars.sort_key(binder.bind(key)) for key in window.partition],
-        [binder.ordering(key) for key in window.order],
+        [scalars.sort_key(bind(key)) for key in window.partition],
+        [analytics.Ordering(bind(it.value), it.descending, it.nulls_first) for it in window.order],
         frame.unit,
         bound(frame.first),
         bound(frame.last),

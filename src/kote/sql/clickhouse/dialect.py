@@ -11,7 +11,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 
 from kote.errors import ParserException
 from kote.sql.syntax.dialect import mended, parse
-from kote.sql.syntax.grammar.clauses import Clauses
+from kote.sql.syntax.grammar.commands import Commands
 from kote.sql.syntax.nodes import Call, Describe, Expression, Item, Query, Select, TypeName
 from kote.sql.syntax.trees import Parsed, refuse
 
@@ -32,7 +32,7 @@ class KoteClickHouse(ClickHouse):
         KEYWORDS = mended(ClickHouse.Tokenizer.KEYWORDS)
         COMMANDS = set()  # noqa: RUF012
 
-    class Parser(Clauses, ClickHouseParser):
+    class Parser(Commands, ClickHouseParser):
         def _primary(self) -> Expression | None:
             is_call = self._word(1) == "(" and self._word(3) != "from"
             if is_call and self._word() in _RESERVED_FUNCTIONS:

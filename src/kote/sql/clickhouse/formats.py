@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from kote.sql.binder.queries import text_rows
 from kote.sql.binder.rows import Rows
+from kote.sql.binder.values import text_rows
 from kote.sql.clickhouse import spelling
 from kote.sql.results.boxes import display_width, padded
 from kote.sql.results.lines import Write, joined, json_object, or_else, write_lines, write_separated

@@ -10,7 +10,7 @@ from kote.sql.binder.context import Context
 from kote.sql.binder.expressions import Expressions
 from kote.sql.binder.filters import apply_filter
 from kote.sql.binder.grouping import group_by_values
-from kote.sql.binder.rows import TRUE, Rows, join
+from kote.sql.binder.rows import TRUE, Rows, join, row_id
 from kote.sql.binder.sources import bind_source
 from kote.sql.catalog import Catalog, StoredTable
 from kote.sql.statements.constraints import check_constraints
@@ -33,25 +33,35 @@ from kote.sql_types import BIGINT
 def change(statement: Change, catalog: Catalog, context: Context) -> Outcome:
     table = find_target(catalog, statement.table)
     context = with_common_tables(context, statement.common_tables, statement)
-    affected = _affected(statement, table, context)
-    if affected.total:
-        table = replace(table, rows=_rewritten(statement, table, affected))
-        if statement.assignments:
-            check_constraints(table, affected, context)
+    source = bind_source(statement.source, context) if statement.source else None
+    table, affected = changed_table(statement, table, source, context)
     written = scan_as(table, affected, statement.alias)
     result = returned(statement.returning, written, affected.total, context)
     return Outcome(with_table(catalog, table), result)
 
 
-def _affected(statement: Change, table: StoredTable, context: Context) -> StoredRows:
+def changed_table(
+    statement: Change, table: StoredTable, source: Rows | None, context: Context
+) -> tuple[StoredTable, StoredRows]:
+    """The table afterwards, and the rows that were changed."""
+    affected = _affected(statement, table, source, context)
+    if affected.total:
+        table = replace(table, rows=_rewritten(statement, table, affected))
+        if statement.assignments:
+            check_constraints(table, affected, context)
+    return table, affected
+
+
+def _affected(
+    statement: Change, table: StoredTable, source: Rows | None, context: Context
+) -> StoredRows:
     """The rows that the statement picks, as they become, each followed by its position."""
     target = scan_as(table, table.rows, statement.alias)
     plan, position = target.plan.number_rows()
-    rows = Rows(plan, target.columns)
-    if statement.source:
-        other = bind_source(statement.source, context)
-        rows.plan, exprs = join(plan, other.plan, "inner", other.exprs)
-        rows.columns = target.columns + other.moved(rows.plan, exprs).columns
+    rows = Rows(plan, target.columns + row_id(position, statement.alias.lower(), target.columns))
+    if source:
+        rows.plan, exprs = join(plan, source.plan, "inner", source.exprs)
+        rows.columns += source.moved(rows.plan, exprs).columns
     binder = Expressions(rows, context)
     if statement.where:
         apply_filter(binder, statement.where)
@@ -63,7 +73,7 @@ def _affected(statement: Change, table: StoredTable, context: Context) -> Stored
             values[place] = default_of(column, rows, context)
         else:
             values[place] = scalars.cast(binder.bind(item.value), column.type)
-    if statement.source:
+    if source:
         # A row that matches several others takes the values of one of them.
         firsts = [BoundCall("first", [value]) for value in values]
         rows = group_by_values(rows, [Value(position, BIGINT)], firsts)

@@ -1,5 +1,7 @@
 """NOT NULL, CHECK and unique keys."""
 
+from dataclasses import replace
+
 from kote import _engine
 from kote._engine import Expr
 from kote.errors import ConstraintException
@@ -17,6 +19,12 @@ from kote.sql.statements.targets import scan_as
 from kote.sql.stored_rows import StoredRows
 from kote.sql.value import Value
 from kote.sql_types import VARCHAR
+
+
+def appended(table: StoredTable, added: StoredRows, context: Context) -> StoredTable:
+    table = replace(table, rows=table.rows.extended(added))
+    check_constraints(table, added, context)
+    return table
 
 
 def check_constraints(table: StoredTable, written: StoredRows, context: Context) -> None:
@@ -42,19 +50,19 @@ def check_constraints(table: StoredTable, written: StoredRows, context: Context)
         for is_fault, (_, message) in zip(found, faults, strict=False):
             if is_fault.value:
                 raise ConstraintException(f"Constraint Error: {message}")
-    for index in table.indexes:
-        if index.is_unique:
-            check_unique(table, index, written)
+    for index in table.keys:
+        check_unique(table, index, written)
+
+
+def key_rows(table: StoredTable, index: Index, stored: StoredRows) -> Rows:
+    rows = scan_as(table, stored)
+    return Rows(rows.plan, [rows.columns[place] for place in index.columns])
 
 
 def check_unique(table: StoredTable, index: Index, written: StoredRows) -> None:
-    def keys_of(stored: StoredRows) -> Rows:
-        rows = scan_as(table, stored)
-        return Rows(rows.plan, [rows.columns[place] for place in index.columns])
-
-    keys = keys_of(table.rows)
+    keys = key_rows(table, index, table.rows)
     if written.total < table.rows.total:
-        keys = among(keys, keys_of(written), is_wanted=True)
+        keys = among(keys, key_rows(table, index, written), is_wanted=True)
     present = [_engine.call("not", _engine.call("is_missing", it)) for it in keys.exprs]
     keys.plan = keys.plan.filter(all_true(present))
     grouped = group_by_values(keys, keys.values, [BoundCall("count_star", [])])

@@ -39,18 +39,23 @@ def create_table(statement: CreateTable, catalog: Catalog, context: Context) -> 
     table = StoredTable(
         statement.name.parts[-1], tuple(columns), nothing, tuple(indexes), statement.checks
     )
-    rules = [*statement.checks, *(column.default for column in columns if column.default)]
+    check_rules(table, context)
+    return Outcome(with_table(catalog, table), counted())
+
+
+def check_rules(table: StoredTable, context: Context) -> None:
+    """Binds each DEFAULT and CHECK, for its errors."""
+    rules = [*table.checks, *(column.default for column in table.columns if column.default)]
     if any(
         isinstance(it, nodes.Subquery | nodes.Parameter)
         for rule in rules
         for it in nodes.walk(rule)
     ):
         raise BinderException("Binder Error: DEFAULT and CHECK take no subquery or parameter")
-    for column in columns:
+    for column in table.columns:
         default_of(column, one_row(), context)
-    for check in statement.checks:
-        Expressions(scan_as(table, nothing), context).condition(check)
-    return Outcome(with_table(catalog, table), counted())
+    for check in table.checks:
+        Expressions(scan_as(table, table.rows), context).condition(check)
 
 
 def create_from_query(statement: CreateFromQuery, catalog: Catalog, context: Context) -> Outcome:
@@ -93,7 +98,7 @@ def drop(statement: Drop, catalog: Catalog, context: Context) -> Outcome:
             others = tuple(index for index in table.indexes if index.name != key)
             return Outcome(with_table(catalog, replace(table, indexes=others)), succeeded())
     elif key in catalog:
-        _expect_kind(catalog, key, statement.kind)
+        expect_kind(catalog, key, statement.kind)
         return Outcome({other: it for other, it in catalog.items() if other != key}, succeeded())
     if statement.if_exists:
         return Outcome(catalog, succeeded())
@@ -115,11 +120,11 @@ def _is_kept(
     if key in catalog and if_present == "fail":
         raise CatalogException(f'Catalog Error: "{catalog[key].name}" already exists')
     if key in catalog and if_present == "replace":
-        _expect_kind(catalog, key, kind)
+        expect_kind(catalog, key, kind)
     return key in catalog and if_present == "keep"
 
 
-def _expect_kind(catalog: Catalog, key: str, kind: str) -> None:
+def expect_kind(catalog: Catalog, key: str, kind: str) -> None:
     actual = "table" if isinstance(catalog[key], StoredTable) else "view"
     if actual != kind:
         raise CatalogException(f'Catalog Error: "{catalog[key].name}" is a {actual}, not a {kind}')

@@ -1,14 +1,13 @@
 """INSERT."""
 
-from dataclasses import replace
-
 from kote.errors import BinderException
 from kote.sql import scalars
 from kote.sql.binder.context import Context
 from kote.sql.binder.rows import Rows, one_row
 from kote.sql.binder.values import bind_values
 from kote.sql.catalog import Catalog, StoredTable
-from kote.sql.statements.constraints import check_constraints
+from kote.sql.statements.conflicts import upsert
+from kote.sql.statements.constraints import appended
 from kote.sql.statements.outcome import Outcome
 from kote.sql.statements.targets import (
     default_of,
@@ -36,9 +35,11 @@ def insert(statement: Insert, catalog: Catalog, context: Context) -> Outcome:
         for place, column in enumerate(table.columns)
     ]
     added = StoredRows.of(rows.plan, [value.expr for value in values])
-    table = replace(table, rows=table.rows.extended(added))
-    check_constraints(table, added, context)
-    result = returned(statement.returning, scan_as(table, added), added.total, context)
+    if statement.on_conflict:
+        table, written = upsert(statement.on_conflict, table, added, places, context)
+    else:
+        table, written = appended(table, added, context), added
+    result = returned(statement.returning, scan_as(table, written), written.total, context)
     return Outcome(with_table(catalog, table), result)
 
 

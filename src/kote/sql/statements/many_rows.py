@@ -12,12 +12,12 @@ from kote._engine import Plan, Table
 from kote.sources.arrow_table import arrow_column, reader_of
 from kote.sources.table import ColumnReader, SourceTable
 from kote.sql import scalars
-from kote.sql.catalog import Catalog
+from kote.sql.catalog import Catalog, StoredTable
 from kote.sql.environment import embedded
 from kote.sql.parameters import given_objects
 from kote.sql.statements.targets import find_target, places_of
 from kote.sql.syntax import nodes
-from kote.sql.syntax.statements import Insert, Statement
+from kote.sql.syntax.statements import Insert, OnConflict, Statement
 from kote.sql_types import SqlType
 
 _ARROW_TYPES = {
@@ -40,7 +40,8 @@ def as_one_insert(statement: Statement, sets: Sequence[object], catalog: Catalog
             return None
     table = find_target(catalog, statement.table)
     places = places_of(table.columns, statement.columns or [it.name for it in table.columns])
-    if len(places) != len(keys):
+    rule = statement.on_conflict
+    if len(places) != len(keys) or (rule and not _can_take_turns(rule, table)):
         return None
     given = [given_objects(statement, each) for each in sets]
     readers = [
@@ -49,7 +50,17 @@ def as_one_insert(statement: Statement, sets: Sequence[object], catalog: Catalog
     ]
     plan = Plan.scan(Table.of_length(len(sets)))
     source = SourceTable(plan, keys, lambda place: readers[place](plan.columns[0]))
-    return replace(statement, query=nodes.all_of(embedded("parameters", lambda *_: source)))
+    query = nodes.all_of(embedded("parameters", lambda *_: source))
+    return replace(statement, query=query, on_conflict=rule and replace(rule, takes_turns=True))
+
+
+def _can_take_turns(rule: OnConflict, table: StoredTable) -> bool:
+    """Whether rows with different keys cannot affect each other."""
+    if len(table.keys) != 1 or rule.parameters:
+        return False
+    assigned = places_of(table.columns, [item.alias or "" for item in rule.assignments])
+    reads_tables = any(isinstance(it, nodes.Subquery) for it in rule.landmarks)
+    return not reads_tables and set(assigned).isdisjoint(table.keys[0].columns)
 
 
 def _column(objects: list[object], type_: SqlType) -> ColumnReader:

@@ -68,6 +68,6 @@ def returned(items: tuple[Item, ...], written: Rows, count: int, context: Contex
     if not items:
         return counted(count)
     binder = Expressions(written, context)
-    columns = bind_items(binder, expand_items(items, binder.scope))
+    columns = bind_items(binder, expand_items(items, binder))
     rows = Rows(written.plan, columns)
     return rows.moved(*StoredRows.of(rows.plan, rows.exprs).scan())

@@ -8,7 +8,7 @@ from kote.errors import ParserException
 from kote.sql.syntax import statements
 from kote.sql.syntax.nodes import Expression, Item, Join, Query, Source, TableName, TypeName
 from kote.sql.syntax.queries import read_common_tables, read_query, read_source, read_table_name
-from kote.sql.syntax.statements import IfPresent, Key, Statement
+from kote.sql.syntax.statements import IfPresent, Key, OnConflict, Statement
 from kote.sql.syntax.trees import (
     Parsed,
     carried,
@@ -136,15 +136,43 @@ def _returning(tree: exp.Expr | None) -> tuple[Item, ...]:
 
 
 def _insert(tree: exp.Insert) -> Statement:
-    target, rows, by_name, is_default, returning, with_ = clauses(
-        tree, "this", "expression", "by_name", "default", "returning", "with_"
+    target, rows, by_name, is_default, returning, with_, *_ = clauses(
+        tree,
+        *("this", "expression", "by_name", "default", "returning", "with_"),
+        *("alternative", "conflict"),
     )
     name, columns = _name_and_columns(target)
+    if alias := target.args.get("alias"):
+        columns = alias.columns
     query = None if is_default else read_query(rows)
     if query and with_:
         query = Query(query, read_common_tables(with_))
     names = tuple(map(name_of, columns))
-    return statements.Insert(name, names, query, bool(by_name), _returning(returning))
+    on_conflict = _on_conflict(tree)
+    return statements.Insert(name, names, query, bool(by_name), _returning(returning), on_conflict)
+
+
+def _on_conflict(insert: exp.Insert) -> OnConflict | None:
+    alternative, conflict = insert.args.get("alternative"), insert.args.get("conflict")
+    if alternative:
+        if conflict or alternative.upper() not in ("IGNORE", "REPLACE"):
+            raise incomplete("one of OR IGNORE, OR REPLACE and ON CONFLICT")
+        return OnConflict("nothing" if alternative.upper() == "IGNORE" else "replace")
+    if not conflict:
+        return None
+    action, key, assignments, where = clauses(
+        conflict, "action", "conflict_keys", "expressions", "where"
+    )
+    if not assignments and (where or not action or action.name.upper() != "DO NOTHING"):
+        raise incomplete("DO NOTHING or DO UPDATE SET after ON CONFLICT")
+    table = insert.this.this if isinstance(insert.this, exp.Schema) else insert.this
+    return OnConflict(
+        "update" if assignments else "nothing",
+        tuple(map(name_of, key or ())),
+        tuple(carried(each, Item) for each in assignments or ()),
+        optional_expression(where),
+        table.alias,
+    )
 
 
 def _change(tree: exp.Update | exp.Delete) -> Statement:

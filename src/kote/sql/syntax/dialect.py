@@ -10,7 +10,7 @@ from sqlglot.tokenizer_core import TokenType
 
 from kote.errors import ParserException
 from kote.sql.syntax.changes import read_statement
-from kote.sql.syntax.grammar.clauses import Clauses
+from kote.sql.syntax.grammar.commands import Commands
 from kote.sql.syntax.grammar.words import syntax_error
 from kote.sql.syntax.nesting import deep_stack, too_deep
 from kote.sql.syntax.statements import Statement
@@ -35,7 +35,7 @@ class KoteDuckDB(DuckDB):
         KEYWORDS = mended(DuckDB.Tokenizer.KEYWORDS)
         COMMANDS = set()  # noqa: RUF012
 
-    class Parser(Clauses, DuckDBParser):
+    class Parser(Commands, DuckDBParser):
         pass
 
 

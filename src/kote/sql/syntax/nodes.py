@@ -1,7 +1,7 @@
 """The syntax of queries. Nodes are immutable, shared between threads, and compared by identity."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Literal, TypeAlias, dataclass_transform
@@ -27,6 +27,8 @@ class Node:
     @cached_property
     def landmarks(self) -> tuple["Call | Subquery | Star | Position", ...]:
         """This node and those in it, outside subqueries, that need more than their own row."""
+        if isinstance(self, Constant | Name):
+            return ()
         nodes = walk(self, into_subqueries=False)
         return tuple(
             node
@@ -49,6 +51,19 @@ class Node:
             if isinstance(node, Name | TableName | Join)
             for part in (node.using if isinstance(node, Join) else node.parts)
         )
+
+    @cached_property
+    def may_name_a_row(self) -> bool:
+        """Whether a table's name stands alone somewhere, for a struct of all its columns."""
+        tables, values = set(), set()
+        for node in walk(self):
+            if isinstance(node, Aliased):
+                tables.add(node.alias.lower())
+            elif isinstance(node, TableName):
+                tables.add(node.short_name.lower())
+            elif isinstance(node, Name):
+                values.add(".".join(node.parts).lower())
+        return not tables.isdisjoint(values)
 
 
 class TypeName(Node):
@@ -160,8 +175,14 @@ class Star(Node):
     rename: tuple[Item, ...] = ()
     pattern: str | None = None
     """A regular expression that a column's name must contain."""
+    chooser: "Expression | None" = None
+    """A list of names, or a lambda that tests a name."""
     spreads: bool = False
     """`COLUMNS`: the expression around it is repeated for each column."""
+
+    @property
+    def is_bare(self) -> bool:
+        return self.pattern is None and not self.table and not any(self.children())
 
 
 Expression: TypeAlias = (
@@ -171,6 +192,12 @@ Expression: TypeAlias = (
 
 class TableName(Node):
     parts: tuple[str, ...]
+
+    @property
+    def short_name(self) -> str:
+        """What qualifies its columns. A file is known without its folder and its suffixes."""
+        name = self.parts[-1]
+        return name.rpartition("/")[2].partition(".")[0] if "." in name else name
 
 
 class TableFunction(Node):
@@ -189,6 +216,32 @@ class Sample(Node):
     size: Expression
     is_percentage: bool
     seed: int | None
+    is_exact: bool
+    """If not, the percentage is each row's chance."""
+
+
+class Spread(Node):
+    """A value whose distinct values become columns."""
+
+    value: Expression
+    choices: tuple[Item, ...] = ()
+    """If there are none, all that occur."""
+
+
+class Pivot(Node):
+    source: "Source"
+    on: tuple[Spread, ...]
+    using: tuple[Item, ...]
+    keys: tuple[str, ...]
+    """If there are none, the columns that are not otherwise used."""
+
+
+class Unpivot(Node):
+    source: "Source"
+    on: tuple[Item, ...]
+    name: str = "name"
+    value: str = "value"
+    keeps_nulls: bool = False
 
 
 JoinKind: TypeAlias = Literal["inner", "left", "right", "full", "semi", "anti"]
@@ -236,6 +289,7 @@ class SetOperation(Node):
 
 class Describe(Node):
     query: "Query"
+    summarizes: bool = False
 
 
 class CommonTable(Node):
@@ -254,7 +308,7 @@ class Query(Node):
     offset: Expression | None = None
 
 
-Source: TypeAlias = TableName | TableFunction | Aliased | Sample | Join | Query
+Source: TypeAlias = TableName | TableFunction | Aliased | Sample | Pivot | Unpivot | Join | Query
 
 
 def walk(root: Node, *, into_subqueries: bool = True) -> Iterator[Node]:
@@ -271,6 +325,17 @@ def walk(root: Node, *, into_subqueries: bool = True) -> Iterator[Node]:
             pending.extend([node.operand] if node.operand else [])
         elif not isinstance(node, Constant | Name):
             pending.extend(reversed(list(node.children())))
+
+
+def rewritten(member: Any, replacement: Callable[[Node], Node | None]) -> Any:
+    """A copy in which each node that has a replacement gives way to it."""
+    if isinstance(member, tuple):
+        return tuple(rewritten(each, replacement) for each in member)
+    if not isinstance(member, Node):
+        return member
+    return replacement(member) or type(member)(
+        **{name: rewritten(each, replacement) for name, each in member.contents().items()}
+    )
 
 
 def operator(name: str, *operands: Expression) -> Call:

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from dataclasses import replace
 from typing import cast
 
 from sqlglot import exp
@@ -40,8 +41,6 @@ def read_query(tree: exp.Expr | None) -> Query:
     elif isinstance(tree, exp.Subquery):
         clauses(tree, "this", *_MODIFIERS)
         body = read_query(tree.this)
-    elif isinstance(tree, exp.Pivot | exp.Summarize):
-        refuse("UNPIVOT" if tree.args.get("unpivot") else tree.key.upper())
     else:
         raise incomplete("a query")
     return _modified(body, tree)
@@ -226,6 +225,8 @@ def read_source(first: exp.Expr | None, joins: list[exp.Join] | None = None) -> 
         if not (on or using or side or kind or method):
             listed.append(read_source(right))
             continue
+        if (kind == "OUTER" and not side) or (kind in ("INNER", "CROSS") and side):
+            raise incomplete("LEFT, RIGHT or FULL before OUTER JOIN, and before no other")
         if kind in ("SEMI", "ANTI") and side not in (None, "LEFT"):
             refuse(f"{side} {kind} JOIN")
         listed[-1] = nodes.Join(
@@ -252,7 +253,7 @@ def _table(tree: exp.Expr | None) -> Source:
     source: Source
     if isinstance(tree, exp.Table):
         this, ordinality, *_ = clauses(
-            tree, "this", "ordinality", "db", "catalog", "alias", "sample", "joins"
+            tree, "this", "ordinality", "db", "catalog", "alias", "sample", "joins", "pivots"
         )
         if isinstance(this, exp.Values):
             source = read_query(this)
@@ -261,18 +262,28 @@ def _table(tree: exp.Expr | None) -> Source:
         else:
             source = read_table_name(tree)
     elif isinstance(tree, exp.Subquery):
-        inner = clauses(tree, "this", "alias", "sample", "joins", *_MODIFIERS)[0]
+        inner = clauses(tree, "this", "alias", "sample", "joins", "pivots", *_MODIFIERS)[0]
         is_source = isinstance(inner, exp.Table | exp.Subquery | exp.Values)
         source = read_source(inner) if is_source else read_query(inner)
         if any(map(tree.args.get, _MODIFIERS)):
             source = _modified(nodes.all_of(source), tree)
     elif isinstance(tree, exp.Values):
         source = read_query(tree)
+    elif isinstance(tree, Parsed):
+        source = tree.this
     else:
         raise incomplete("a table")
-    if alias := tree.args.get("alias"):
-        source = nodes.Aliased(source, alias.name, tuple(map(name_of, alias.columns)))
+    source = _aliased(source, tree)
+    for pivot in tree.args.get("pivots") or ():
+        source = _aliased(replace(pivot.this.this, source=source), pivot)
     return _sample(source, tree.args["sample"]) if tree.args.get("sample") else source
+
+
+def _aliased(source: Source, tree: exp.Expr) -> Source:
+    alias = tree.args.get("alias")
+    return (
+        nodes.Aliased(source, alias.name, tuple(map(name_of, alias.columns))) if alias else source
+    )
 
 
 def _sample(source: Source, tree: exp.TableSample) -> Source:
@@ -280,4 +291,5 @@ def _sample(source: Source, tree: exp.TableSample) -> Source:
     if method and method.name.upper() not in ("RESERVOIR", "BERNOULLI", "SYSTEM"):
         refuse(f"the sampling method {method.name}")
     amount = expression_of(size or percent)
-    return nodes.Sample(source, amount, bool(percent), int(seed.name) if seed else None)
+    is_exact = not percent or bool(method and method.name.upper() == "RESERVOIR")
+    return nodes.Sample(source, amount, bool(percent), int(seed.name) if seed else None, is_exact)

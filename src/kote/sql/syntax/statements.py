@@ -58,6 +58,60 @@ class Drop(Node):
     if_exists: bool
 
 
+class Alter(Node):
+    kind: Literal["table", "view"]
+    name: TableName
+    if_exists: bool
+    action: "Alteration"
+
+
+class Rename(Node):
+    column: str | None
+    """None for the table itself."""
+    to: str
+
+
+class AddColumn(Node):
+    column: ColumnDefinition
+    if_present: IfPresent
+
+
+class DropColumn(Node):
+    column: str
+    if_exists: bool
+
+
+class SetType(Node):
+    column: str
+    type: TypeName
+    value: Expression
+
+
+class SetDefault(Node):
+    column: str
+    default: Expression | None
+
+
+class SetNotNull(Node):
+    column: str
+    not_null: bool
+
+
+Alteration: TypeAlias = Rename | AddColumn | DropColumn | SetType | SetDefault | SetNotNull | Key
+
+
+class OnConflict(Node):
+    action: Literal["nothing", "update", "replace"]
+    key: tuple[str, ...] = ()
+    """Without one, any unique key."""
+    assignments: tuple[Item, ...] = ()
+    where: Expression | None = None
+    alias: str = ""
+    """Of the table."""
+    takes_turns: bool = False
+    """Whether new rows that share a key each meet the one before. If not, the first stands."""
+
+
 class Insert(Node):
     table: TableName
     columns: tuple[str, ...]
@@ -65,6 +119,7 @@ class Insert(Node):
     """None for DEFAULT VALUES."""
     by_name: bool = False
     returning: tuple[Item, ...] = ()
+    on_conflict: OnConflict | None = None
 
 
 class Change(Node):
@@ -96,6 +151,12 @@ class ShowTables(Node):
     pass
 
 
+class Maintain(Node):
+    """ANALYZE, CHECKPOINT or VACUUM. A table in memory needs none of them."""
+
+    table: TableName | None
+
+
 class SetOption(Node):
     name: str
     value: Expression | None
@@ -112,11 +173,13 @@ Statement: TypeAlias = (
     | CreateFromQuery
     | CreateIndex
     | Drop
+    | Alter
     | Insert
     | Change
     | Copy
     | Explain
     | ShowTables
+    | Maintain
     | SetOption
     | Transaction
 )

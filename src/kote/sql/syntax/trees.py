@@ -10,9 +10,6 @@ from kote.sql.syntax.nodes import Expression, Item, Name, Node
 N = TypeVar("N", bound=Node)
 
 _SPELLINGS = {
-    "pivots": "PIVOT",
-    "conflict": "ON CONFLICT",
-    "alternative": "INSERT OR",
     "locks": "FOR UPDATE",
     "when": "AT",
     "key_expressions": "USING KEY",

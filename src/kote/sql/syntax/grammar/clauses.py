@@ -1,51 +1,25 @@
-"""Where sqlglot's clauses and statements are too lenient, or stay opaque."""
+"""Where sqlglot's clauses are too lenient."""
 
-import itertools
-from collections.abc import Callable
 from typing import Any
 
 from sqlglot import exp
 
-from kote.sql.syntax import nodes, statements
+from kote.sql.syntax import nodes
 from kote.sql.syntax.grammar.operands import Operands
-from kote.sql.syntax.grammar.operators import Level
-from kote.sql.syntax.grammar.words import ONLY_FUNCTIONS, RESERVED, STRINGS
-from kote.sql.syntax.nodes import Constant, Expression, Item, Query
+from kote.sql.syntax.grammar.operators import QUERY_WORDS
+from kote.sql.syntax.grammar.words import ONLY_FUNCTIONS, RESERVED, STRINGS, T
+from kote.sql.syntax.nodes import Item, Query
 from kote.sql.syntax.queries import read_query, read_table_name
-from kote.sql.syntax.trees import Parsed, refuse
+from kote.sql.syntax.trees import Parsed
 
-_QUERY_STARTS = ("select", "with", "values", "from", "table", "describe", "(")
-_LEFT_TO_SQLGLOT = ("create", "drop", "insert", "update", "delete", "truncate")
-_QUALITIES = ("or", "replace", "temp", "temporary", "persistent")
-_OTHER_OBJECTS = ("function", "macro", "schema", "secret", "sequence", "type")
-_UNSUPPORTED = (
-    *("alter", "analyze", "attach", "call", "checkpoint", "comment", "deallocate", "detach"),
-    *("execute", "export", "force", "import", "install", "load", "merge", "pivot", "prepare"),
-    *("summarize", "unpivot", "use", "vacuum"),
+QUERY_STARTS = (*QUERY_WORDS, "(")
+_CLAUSE_ORDER = (
+    *("join", "inner", "left", "right", "full", "cross", "natural"),
+    *("where", "group by", "having", "qualify", "order by", "limit"),
 )
 
 
 class Clauses(Operands):
-    def _parse_statement(self) -> exp.Expr | None:
-        word = self._word()
-        if not self._curr or word == ";":
-            self._match_text_seq(";")
-            return None
-        if word in _QUERY_STARTS:
-            return self._query_tree()
-        if word in ("create", "drop"):
-            kind = next(it for it in map(self._word, itertools.count(1)) if it not in _QUALITIES)
-            if kind in _OTHER_OBJECTS:
-                refuse(f"{word} {kind}".upper())
-        if word in _LEFT_TO_SQLGLOT:
-            return super()._parse_statement()
-        if word in _UNSUPPORTED:
-            refuse(word.upper())
-        if word not in _COMMANDS:
-            self._fail()
-        self._advance()
-        return Parsed(this=_COMMANDS[word](self))
-
     def _query_tree(self) -> exp.Expr | None:
         tree = self._parse_select(nested=True, parse_subquery_alias=False)
         if tree is None:
@@ -61,7 +35,7 @@ class Clauses(Operands):
         if self._word() == "(":
             self._descend()
         try:
-            if self._word() == "describe":
+            if self._word() in ("describe", "summarize"):
                 self._descend()
                 self._advance()
                 return Parsed(this=self._describe())
@@ -87,10 +61,43 @@ class Clauses(Operands):
         group = super()._parse_group(*arguments, **options)
         if group and not (group.expressions or group.args.get("all")):
             self._fail("an expression")
-        return group
+        return self._in_place(group, "group by")
+
+    def _parse_where(self, *arguments: Any, **options: Any) -> exp.Where | None:
+        return self._in_place(super()._parse_where(*arguments, **options), "where")
+
+    def _parse_having(self, *arguments: Any, **options: Any) -> exp.Having | None:
+        return self._in_place(super()._parse_having(*arguments, **options), "having")
+
+    def _parse_qualify(self) -> exp.Qualify | None:
+        return self._in_place(super()._parse_qualify(), "qualify")
+
+    def _parse_order(self, *arguments: Any, **options: Any) -> exp.Expr | None:
+        return self._in_place(super()._parse_order(*arguments, **options), "order by")
+
+    def _parse_limit(self, *arguments: Any, **options: Any) -> exp.Expr | None:
+        return self._in_place(super()._parse_limit(*arguments, **options), "limit")
+
+    def _in_place(self, clause: T, keyword: str) -> T:
+        """sqlglot takes a query's clauses in any order."""
+        if clause and self._word() in _CLAUSE_ORDER[: _CLAUSE_ORDER.index(keyword)]:
+            self._fail()
+        return clause
+
+    def _parse_partition_by(self) -> list[exp.Expr]:
+        is_present = self._word() == "partition by"
+        keys = super()._parse_partition_by()
+        if is_present and not keys:
+            self._fail("an expression")
+        return keys
+
+    def _parse_insert_table(self) -> exp.Expr | None:
+        table = super()._parse_insert_table()
+        self._accept("by", "position")
+        return table
 
     def _parse_ddl_select(self) -> exp.Expr | None:
-        return self._query_tree() if self._word() in _QUERY_STARTS else None
+        return self._query_tree() if self._word() in QUERY_STARTS else None
 
     def _parse_expression(self) -> exp.Expr | None:
         if self._word(1) == ":" and self._is_name():
@@ -101,8 +108,7 @@ class Clauses(Operands):
         if value is None:
             return None
         if self._accept("as"):
-            is_text = self._curr.token_type in STRINGS
-            alias = self._string() if is_text else self._name(even_reserved=True)
+            alias = self._label()
         elif self._is_name() and not self._ends_item():
             alias = self._name()
         else:
@@ -114,12 +120,14 @@ class Clauses(Operands):
         return False
 
     def _parse_ordered(self, *arguments: Any, **options: Any) -> exp.Ordered | None:
-        def every_column() -> exp.Expr:
-            return Parsed(this=nodes.Star(spreads=True))
+        def key() -> exp.Expr | None:
+            is_all = self._accept("all")
+            value = Parsed(this=nodes.Star(spreads=True)) if is_all else self._parse_disjunction()
+            if (self._word(), self._word(1)) == ("asc", "desc"):
+                self._fail()
+            return value
 
-        if self._accept("all"):
-            return super()._parse_ordered(every_column)
-        return super()._parse_ordered(*arguments, **options)
+        return super()._parse_ordered(key)
 
     def _parse_update_assignment(self) -> exp.Expr | None:
         column = self._name()
@@ -128,7 +136,7 @@ class Clauses(Operands):
 
     def _parse_table(self, *arguments: Any, **options: Any) -> exp.Expr | None:
         self._accept("lateral")  # Any source may refer to those before it.
-        if self._word() in RESERVED and self._word() not in _QUERY_STARTS:
+        if self._word() in RESERVED and self._word() not in QUERY_STARTS:
             self._fail("a table")
         return super()._parse_table(*arguments, **options)
 
@@ -149,86 +157,19 @@ class Clauses(Operands):
         first = self._word()
         join = super()._parse_join(*arguments, **options)
         needs_condition = first not in ("cross", "natural", "positional", "array")
-        if join and needs_condition and not (join.args.get("on") or join.args.get("using")):
-            self._fail("ON or USING")
+        if join and needs_condition != bool(join.args.get("on") or join.args.get("using")):
+            self._fail(
+                "ON or USING" if needs_condition else f"no condition in {first.upper()} JOIN"
+            )
         return join
 
     def _describe(self) -> Query:
+        summarizes = self._prev.text.lower() == "summarize"
         if self._word() == "table" and self._word(1) != "(":
             self._advance()
-        if self._word() in _QUERY_STARTS:
-            return Query(nodes.Describe(read_query(self._query_tree())))
-        return Query(nodes.Describe(nodes.all_of(self._table_name())))
+        if self._word() in QUERY_STARTS:
+            return Query(nodes.Describe(read_query(self._query_tree()), summarizes))
+        return Query(nodes.Describe(nodes.all_of(self._table_name()), summarizes))
 
     def _table_name(self) -> nodes.TableName:
         return read_table_name(self._parse_table_parts(schema=True))  # type: ignore[arg-type]
-
-    def _show(self) -> statements.Statement:
-        if self._word() == "all":
-            refuse("SHOW ALL TABLES")
-        return statements.ShowTables() if self._accept("tables") else self._describe()
-
-    def _explain(self) -> statements.Statement:
-        analyzes = self._accept("analyze") or self._accept("analyse")
-        if self._word() in _LEFT_TO_SQLGLOT:
-            refuse(f"EXPLAIN {self._word().upper()}")
-        return statements.Explain(read_query(self._query_tree()), analyzes)
-
-    def _option_value(self) -> Expression:
-        """A bare word stands for itself."""
-
-        def plain(value: Expression) -> Expression:
-            if isinstance(value, nodes.Name):
-                return Constant("string", ".".join(value.parts))
-            if isinstance(value, nodes.Call) and value.name == "row":
-                return nodes.operator("list_value", *map(plain, value.arguments))
-            return value
-
-        return plain(self._required(Level.OTHER))
-
-    def _copy(self) -> statements.Statement:
-        def option() -> Item:
-            name = self._name(even_reserved=True).lower()
-            is_flag = self._word() in (",", ")")
-            return Item(Constant("boolean", "true") if is_flag else self._option_value(), name)
-
-        subject = self._subquery("scalar").query if self._word() == "(" else self._table_name()
-        columns = self._until(")", self._name) if self._accept("(") else ()
-        is_out = self._accept("to")
-        if not is_out and (isinstance(subject, Query) or not self._accept("from")):
-            self._fail("TO")
-        path = Constant("string", self._string()) if self._word() == "" else self._required()
-        self._accept("with")
-        options = self._until(")", option) if self._accept("(") else ()
-        return statements.Copy("to" if is_out else "from", subject, columns, path, options)
-
-    def _set(self) -> statements.Statement:
-        command = self._prev.text.lower()
-        if self._word() in ("global", "session", "local"):
-            self._advance()
-        if self._word() == "variable":
-            refuse("SET VARIABLE")
-        name = "timezone" if self._accept("time", "zone") else self._name().lower()
-        if command == "reset":
-            return statements.SetOption(name, None)
-        if not (self._accept("=") or self._accept("to")) and command == "pragma":
-            refuse(f"PRAGMA {name}")
-        return statements.SetOption(name, self._option_value())
-
-    def _transaction(self) -> statements.Statement:
-        word = self._prev.text.lower()
-        if self._word() in ("transaction", "work"):
-            self._advance()
-        if word in ("begin", "start"):
-            return statements.Transaction("begin")
-        return statements.Transaction("commit" if word in ("commit", "end") else "rollback")
-
-
-_COMMANDS: dict[str, Callable[[Clauses], statements.Statement]] = {
-    "desc": Clauses._describe,
-    "show": Clauses._show,
-    "explain": Clauses._explain,
-    "copy": Clauses._copy,
-    **dict.fromkeys(("set", "reset", "pragma"), Clauses._set),
-    **dict.fromkeys(("begin", "start", "commit", "end", "rollback", "abort"), Clauses._transaction),
-}

@@ -121,6 +121,7 @@ class Operands(Operators):
         ignores_nulls = self._accept("ignore", "nulls")
         self._accept("respect", "nulls")
         self._expect(")")
+        name, arguments = _spelled_out(name, arguments)
         listed = tuple(names) if any(names) else ()
         call = Call(name, tuple(arguments), listed, False, distinct, order, None, ignores_nulls)
         has_more = self._word() in ("within", "filter", "over", "ignore", "respect")
@@ -227,12 +228,12 @@ class Operands(Operators):
     def _after_columns(self) -> Expression | None:
         if not self._accept("("):
             return None
-        chosen = self._required()
+        chosen = self._arrow_lambda() or self._required()
         self._expect(")")
         if isinstance(chosen, Constant) and chosen.kind == "string":
             chosen = Star(pattern=chosen.text)
         if not isinstance(chosen, Star):
-            refuse("COLUMNS of anything but a star or a regular expression")
+            chosen = Star(chooser=chosen)
         return replace(chosen, spreads=True)
 
     def _after_bracket(self) -> Expression:
@@ -348,6 +349,17 @@ class Operands(Operators):
     def _closed(self, name: str, *arguments: Expression) -> Expression:
         self._expect(")")
         return Call(name, arguments)
+
+
+def _spelled_out(name: str, arguments: list[Expression]) -> tuple[str, list[Expression]]:
+    """A call that stands for another."""
+    match name, arguments:
+        case "count", [Star(spreads=False)]:
+            return "count_star", []
+        case "generate_subscripts", [values, Constant("number", "1")]:
+            length = Call("len", (values,))
+            return "unnest", [Call("generate_series", (Constant("number", "1"), length))]
+    return name, arguments
 
 
 _SPECIAL_FORMS: dict[str, Callable[[Operands], Expression | None]] = {

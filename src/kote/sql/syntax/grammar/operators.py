@@ -72,7 +72,17 @@ _LEVELS = {
     **dict.fromkeys(("at", "collate"), Level.ZONE),
 }
 _OPPOSITES = {"=": "<>", "<>": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
-_QUERY_STARTS = ("select", "with", "values", "from", "table", "describe", "pivot", "unpivot")
+QUERY_WORDS = (
+    "select",
+    "with",
+    "values",
+    "from",
+    "table",
+    "describe",
+    "summarize",
+    "pivot",
+    "unpivot",
+)
 _QUERY_SUFFIXES = ("union", "intersect", "except", "order by", "limit", "offset", ")")
 
 
@@ -233,7 +243,7 @@ class Operators(TypeNames):
             opened += 1
             if opened > MAX_NESTING:
                 raise too_deep()
-        if opened == 0 or self._word(opened) not in _QUERY_STARTS:
+        if opened == 0 or self._word(opened) not in QUERY_WORDS:
             return False
         if self._word(opened) == "values" and self._word(opened + 1) != "(":
             return False

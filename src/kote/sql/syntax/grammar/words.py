@@ -115,6 +115,11 @@ class Words(Parser):
             self._fail("a string")
         return self._prev.text
 
+    def _label(self) -> str:
+        """What follows AS."""
+        is_text = self._curr.token_type in STRINGS
+        return self._string() if is_text else self._name(even_reserved=True)
+
     def _whole_number(self) -> int:
         if self._curr.token_type != TokenType.NUMBER or not self._curr.text.isdigit():
             self._fail("a whole number")
