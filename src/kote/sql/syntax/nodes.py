@@ -6,6 +6,8 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Literal, TypeAlias, dataclass_transform
 
+from kote.sources.redaction import MEMBER_SEPARATOR, shown
+
 
 @dataclass_transform(frozen_default=True, eq_default=False)
 class Node:
@@ -196,7 +198,7 @@ class TableName(Node):
     @property
     def short_name(self) -> str:
         """What qualifies its columns. A file is known without its folder and its suffixes."""
-        name = self.parts[-1]
+        name = shown(self.parts[-1]).rpartition(MEMBER_SEPARATOR)[2]
         return name.rpartition("/")[2].partition(".")[0] if "." in name else name
 
 
