@@ -46,10 +46,13 @@ Sample::Sample(Plan scan_plan) : plan_(std::move(scan_plan)) {
   const RowRange all = scan().rows;
   const size_t size = std::min(all.size(), kSampleRows);
   rows_ = Vector::allocate(kInt64Type, size);
+  const auto start_of = [&](size_t i) {
+    return static_cast<size_t>(__uint128_t{i} * all.size() / size);
+  };
   for (size_t i = 0; i < size; ++i) {
     // A regular step could fall in with a period of the data.
-    const size_t first = i * all.size() / size;
-    const size_t step = ((i + 1) * all.size() / size) - first;
+    const size_t first = start_of(i);
+    const size_t step = start_of(i + 1) - first;
     rows_.data<int64_t>()[i] = static_cast<int64_t>(all.begin + first + ((hash_of(i) >> 8) % step));
   }
 }
@@ -68,10 +71,8 @@ std::optional<Vector> Sample::values_of(const ExprPtr& expr) {
       inputs.push_back(*values);
     }
     return flatten(evaluate(inputs, rows_.size()));
-  } catch (const DataError&) {
-    return std::nullopt;
-  } catch (const SourceError&) {
-    return std::nullopt;  // The run reports it, if it needs those rows.
+  } catch (const std::runtime_error&) {
+    return std::nullopt;  // A bad value or a damaged page. The run reports it if it needs that row.
   }
 }
 
