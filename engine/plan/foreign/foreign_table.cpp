@@ -32,11 +32,19 @@ class AnswerTable final : public Table {
   std::vector<RowRange> parts_;
 };
 
-bool has_foreign_table(const Plan& plan) {
-  if (const auto* shared = plan.as<Shared>()) return has_foreign_table(*shared->source);
+/// `seen` has the serials of the shared plans that need no second look.
+bool has_foreign_table(const Plan& plan, std::set<uint64_t>& seen) {
+  if (const auto* shared = plan.as<Shared>())
+    return seen.insert(shared->serial).second && has_foreign_table(*shared->source, seen);
   if (const auto* scan = plan.as<Scan>())
     return dynamic_cast<const ForeignTable*>(scan->table.get()) != nullptr;
-  return std::ranges::any_of(plan.inputs(), has_foreign_table);
+  return std::ranges::any_of(plan.inputs(),
+                             [&](const Plan& input) { return has_foreign_table(input, seen); });
+}
+
+bool has_foreign_table(const Plan& plan) {
+  std::set<uint64_t> seen;
+  return has_foreign_table(plan, seen);
 }
 
 /// Carries filters and limits down to the scans, for as long as nothing between them counts rows.
