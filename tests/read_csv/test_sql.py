@@ -78,7 +78,7 @@ def test_as_in_duckdb(write, reference, text, options):
         AMERICAN,
         "sep=;\r\n" + GERMAN.replace("\n", "\r\n"),
         "\ufeffOrders,,,,,,,\n,,,,,,,\n" + CLEAN + ",,,,,,,\n",
-        "# Exported: today\n# By: Lee, Ann\n" + CLEAN + "Total,,,,,1233.75,1203,\n",
+        "# Exported: today\n# By: Lee, Ann\n" + CLEAN,
         "Who,,,When,,,,\n" + CLEAN,
         CLEAN.replace("\n", ",\n"),
         CLEAN.replace(",", ", ").replace("Lee,  Ann", "Lee, Ann"),
@@ -104,6 +104,14 @@ def test_a_file_as_people_save_it_gives_the_clean_rows(write, text):
 )
 def test_close_calls(write, text, rows):
     assert read(write(text))[1] == rows
+
+
+def test_a_last_row_that_may_be_totals_is_never_dropped_unasked(write):
+    path = write("firm,land,staff\nShell,NL,3\nEni,IT,2\nTotal,,5\n")
+    with pytest.raises(errors.InvalidInputException, match=r"line 4 .*skip_totals.*header=true"):
+        read(path)
+    assert read(path, ", header=true")[1][-1] == ("Total", None, 5)
+    assert read(path, ", skip_totals=true")[1] == [("Shell", "NL", 3), ("Eni", "IT", 2)]
 
 
 def test_types_that_are_asked_for_follow_the_decimal_mark(write):

@@ -47,8 +47,9 @@ class Layout:
         elif first:
             offset = records[first].begin
         self.span = range(offset, text.file.size)
-        if options.tidies and self.width > 1 and self.rows:
-            self._refuse_units()
+        if (options.tidies or options.skips_totals) and self.width > 1 and self.rows:
+            if options.tidies:
+                self._refuse_units()
             self.span = range(offset, self._end_of_rows())
         self.dialect = self._separators.dialect(
             # In a single column, a blank line is how NULL is written.
@@ -178,7 +179,7 @@ class Layout:
             )
 
     def _end_of_rows(self) -> int:
-        """Leaves out last rows of bare separators, and a row of totals."""
+        """Leaves out last rows of bare separators. What looks like totals may be data: it asks."""
         start = max(self.span.start, self.span.stop - _TAIL_BYTES)
         lines = self.text.file.read(start, self.span.stop - start).splitlines(keepends=True)
         if start > self.span.start:
@@ -190,6 +191,11 @@ class Layout:
             if lines[-1].strip(nothing):
                 if has_dropped_totals or not self._is_totals(lines[-1], ends[len(lines) - 1]):
                     break
+                if not self._options.skips_totals:
+                    raise InvalidInputException(
+                        f"Invalid Input Error: {self.place(ends[len(lines) - 1])} seems to hold "
+                        "totals. Drop it with skip_totals=true, or keep it with header=true."
+                    )
                 has_dropped_totals = True
             lines.pop()
         return ends[len(lines)]
@@ -210,7 +216,8 @@ class Layout:
             for place, cell in enumerate(cells)
         )
         is_grand = "grand" in cells[label].lower()
-        return is_grand or lacks_cell or label in value_columns(rows, self._options.nulls)
+        is_odd = is_grand or lacks_cell or label in value_columns(rows, self._options.nulls)
+        return is_odd or self._options.skips_totals
 
 
 def _are_years(cells: list[str]) -> bool:

@@ -48,6 +48,7 @@ class Options:
         self.skip: int | None = self._value("skip", int, "a count")
         self.pads = bool(self._flag("null_padding"))
         self.cuts = self._flag("strict_mode") is False
+        self.skips_totals = bool(self._flag("skip_totals"))
         self.all_text = bool(self._flag("all_varchar"))
         self.is_partitioned = self._flag("hive_partitioning")
         self.unites_by_name = bool(self._flag("union_by_name"))
