@@ -22,7 +22,8 @@ _THREADS = "threads"
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("suite", nargs="?", default="rides", choices=[*suite_names(), "remote"])
+    suites = [*suite_names(), "postgresql", "remote"]
+    parser.add_argument("suite", nargs="?", default="rides", choices=suites)
     parser.add_argument("--rows", type=int, help="default: the suite's own size")
     parser.add_argument("--scale", type=float, default=1, help="times that; tpch's scale factor")
     parser.add_argument("--shapes", help=f"comma-separated; '{_THREADS}' compares 1 thread with 2")
@@ -37,6 +38,10 @@ def main() -> int:
             parser.error(f"--{option}: no {min(unknown)!r}; choose from {', '.join(names)}")
         return [name for name in names if name in wanted]
 
+    if arguments.suite == "postgresql":
+        from benchmarks import databases
+
+        return databases.run(round((arguments.rows or databases.ROWS) * arguments.scale))
     if arguments.suite == "remote":
         from benchmarks.remote import contest as remote
 

@@ -73,7 +73,7 @@ def serve(exchange: str) -> None:
     with Path(exchange).open("wb") as stream:
         for question in questions:
             pickle.dump((question.name, _time(question, ask, warm_up, job)), stream)
-        pickle.dump(_peak_bytes(), stream)
+        pickle.dump(peak_bytes(), stream)
 
 
 def _time(question: Question, ask: Ask, warm_up: Ask, job: Job) -> Outcome:
@@ -92,7 +92,7 @@ def _time(question: Question, ask: Ask, warm_up: Ask, job: Job) -> Outcome:
     return Outcome(min(times), output if question.output else answer)
 
 
-def _peak_bytes() -> int:
+def peak_bytes() -> int:
     if sys.platform != "linux":
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     # Linux's getrusage carries the parent's peak across exec.

@@ -69,6 +69,21 @@ def explain(frame: object, *, analyze: bool = False) -> str:
     return explain_data(frame, analyze)
 
 
+def sql_text(
+    frame: object, dialect: str = "duckdb", *, tables: Mapping[str, object] | None = None
+) -> str:
+    """The chain behind a lazy DataFrame or Series, as one statement that means what pandas does.
+
+    `dialect` is "duckdb", "postgres" or "clickhouse". `tables` says which table holds which of the
+    frames that the chain starts from; data in memory otherwise goes by its variable's name.
+    What cannot be said exactly raises `NotImplementedError`.
+    """
+    from kote.pandas.sql_statement import statement_of
+
+    caller = sys._getframe(1)
+    return statement_of(frame, dialect, tables or {}, {**caller.f_globals, **caller.f_locals})
+
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:

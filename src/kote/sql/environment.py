@@ -17,6 +17,7 @@ from kote.sql.binder.context import View
 from kote.sql.binder.rows import suggestion
 from kote.sql.binder.table_functions import ROW_MAKERS
 from kote.sql.catalog import Catalog, StoredTable, StoredView, key_of
+from kote.sql.database_tables import DATABASE_READERS, read_database
 from kote.sql.file_readers import READERS, reader_for
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import TableName
@@ -143,10 +144,13 @@ class StatementEnvironment:
         self, function: str, arguments: Sequence[object], options: Mapping[str, object]
     ) -> SourceTable | View:
         self.reads.is_external = True
+        if function in DATABASE_READERS:
+            self.reads.is_foreign = True
+            return read_database(function, arguments, options)
         if function not in READERS:
             raise CatalogException(
                 f'Catalog Error: there is no table function "{function}".'
-                + suggestion(function, (*ROW_MAKERS, *READERS))
+                + suggestion(function, (*ROW_MAKERS, *READERS, *DATABASE_READERS))
             )
         key = repr((function, arguments, options))
         paths: Any = arguments[0] if arguments else ()

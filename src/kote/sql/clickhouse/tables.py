@@ -1,4 +1,4 @@
-"""The table functions `file`, `url`, `s3`, `Python` and `numbers`."""
+"""The table functions `file`, `url`, `s3`, `postgresql`, `sqlite`, `Python` and `numbers`."""
 
 from typing import Any
 
@@ -28,6 +28,8 @@ def open_function(call: Call, environment: StatementEnvironment) -> tuple[Source
             return _variable(_word(variable), environment)
         case ("file" | "url" | "s3") as function, arguments:
             return open_files(reading_for(function, list(map(_word, arguments))), environment)
+        case ("postgresql" | "sqlite") as function, arguments:
+            return _database(function, list(map(_word, arguments)), environment)
         case _:
             return refuse(f"the table function {call.name} with {len(call.arguments)} arguments")
 
@@ -51,6 +53,16 @@ def open_files(reading: Reading, environment: StatementEnvironment) -> tuple[Sou
         return again
 
     return _described("file", open_table, list(table.names), required)
+
+
+def _database(
+    function: str, arguments: list[str], environment: StatementEnvironment
+) -> tuple[Source, Columns]:
+    table = environment.read(function, arguments, {})
+    assert isinstance(table, SourceTable)
+    return _described(
+        function, lambda found, _: found.read(function, arguments, {}), list(table.names), set()
+    )
 
 
 def _variable(name: str, environment: StatementEnvironment) -> tuple[Source, Columns]:

@@ -35,14 +35,14 @@ _QUOTED = re.compile(r"""(')([^']*)('?)|(")([^"]*)("?)""")
 
 
 def _without_secrets(sql: str) -> str:
-    """Beside a URL, any quoted text may be a password, a key or a signature."""
+    """Beside a URL or a database's address, any quoted text may be a password or a key."""
 
     def masked(quoted: re.Match[str]) -> str:
         opening, text, closing = (part for part in quoted.groups() if part is not None)
         is_name = opening == '"' and "://" not in text
         return quoted[0] if is_name else opening + re.sub(".", "*", text) + closing
 
-    return _QUOTED.sub(masked, sql) if "://" in sql else sql
+    return _QUOTED.sub(masked, sql) if "://" in sql or "postgresql" in sql.lower() else sql
 
 
 def syntax_error(sql: str, offset: int, problem: str) -> ParserException:
