@@ -149,6 +149,19 @@ def test_executemany_resolves_conflicts_in_turn(con, insert):
     assert con.sql("from a order by all").fetchall() == con.sql("from b order by all").fetchall()
 
 
+@pytest.mark.filterwarnings("ignore:pandas only supports")
+def test_pandas_writes_and_reads_through_a_connection(con):
+    frame = pandas.DataFrame({"a": [1, 2], "s": ["x", None]})
+    for way in ("fail", "replace", "append"):
+        frame.to_sql("t", con, index=False, if_exists=way)
+    assert pandas.read_sql("select count(s) as n from t", con).n.tolist() == [2]
+
+
+def test_a_parameter_cannot_choose_the_order(con):
+    with pytest.raises(kote.BinderException, match="parameter"):
+        con.execute("from range(3) order by ?", ["range"])
+
+
 def test_settings(con):
     before = kote.options.threads
     with kote.options.override(threads=before, memory_limit=kote.options.memory_limit):

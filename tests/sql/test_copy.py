@@ -102,3 +102,9 @@ def test_a_copy_that_fails_leaves_the_file(con, tmp_path, format):
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
     with pytest.raises(kote.IOException):
         con.execute(f"copy (select 1) to '{tmp_path}/none/t' (format {format})")
+
+
+def test_options_may_come_without_parentheses(con, tmp_path):
+    path = tmp_path / "out.txt"
+    con.execute(f"copy (select 1 a, null b) to '{path}' with csv header delimiter as '|' null '-'")
+    assert path.read_text() == "a|b\n1|-\n"

@@ -47,8 +47,12 @@ def bind_order(
             return values[place]
         if isinstance(key, nodes.Name) and len(key.parts) == 1 and key.parts[0].lower() in named:
             return named[key.parts[0].lower()]
-        if isinstance(key, nodes.Constant) and key.kind != "null":
-            raise BinderException("Binder Error: ordering by a constant has no effect")
+        if isinstance(key, nodes.Parameter) or (
+            isinstance(key, nodes.Constant) and key.kind != "null"
+        ):
+            raise BinderException(
+                "Binder Error: ordering by a constant or a parameter has no effect"
+            )
         return binder.bind(key)
 
     orderings = []

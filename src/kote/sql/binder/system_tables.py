@@ -23,6 +23,8 @@ def system_table(name: TableName, context: Context) -> Rows | None:
             return _tables(context)
         case ["information_schema", "columns"]:
             return _columns(context)
+        case ["sqlite_master"] if "sqlite_master" not in context.environment.catalog:
+            return _as_in_sqlite(context)
         case ["information_schema", _]:
             refuse(".".join(name.parts))
     return None
@@ -68,6 +70,15 @@ def _columns(context: Context) -> Rows:
     return listed_rows(
         {**_PLACE, "column_name": VARCHAR, "ordinal_position": INTEGER, **texts}, rows
     )
+
+
+def _as_in_sqlite(context: Context) -> Rows:
+    """pandas' `to_sql` looks here, whatever the database."""
+    entries = context.environment.catalog.values()
+    rows = [
+        ("table" if isinstance(it, StoredTable) else "view", it.name, it.name) for it in entries
+    ]
+    return listed_rows(dict.fromkeys(("type", "name", "tbl_name"), VARCHAR), rows)
 
 
 def _stored_tables(context: Context) -> Rows:

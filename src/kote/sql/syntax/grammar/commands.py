@@ -81,8 +81,22 @@ class Commands(Alterations):
             self._fail("TO")
         path = Constant("string", self._string()) if self._word() == "" else self._required()
         self._accept("with")
-        options = self._until(")", option) if self._accept("(") else ()
+        options = self._until(")", option) if self._accept("(") else self._bare_copy_options()
         return statements.Copy("to" if is_out else "from", subject, columns, path, options)
+
+    def _bare_copy_options(self) -> tuple[Item, ...]:
+        """PostgreSQL's older form, without parentheses or commas."""
+        options = []
+        while (word := self._word()) in ("csv", "header", "delimiter", "escape", "null", "quote"):
+            self._advance()
+            if word == "csv":
+                options.append(Item(Constant("string", word), "format"))
+            elif word == "header":
+                options.append(Item(Constant("boolean", "true"), word))
+            else:
+                self._accept("as")
+                options.append(Item(Constant("string", self._string()), word))
+        return tuple(options)
 
     def _set(self) -> statements.Statement:
         command = self._prev.text.lower()
