@@ -162,6 +162,18 @@ def test_a_parameter_cannot_choose_the_order(con):
         con.execute("from range(3) order by ?", ["range"])
 
 
+def test_integer_division_reaches_queries_that_are_already_bound(con):
+    cursor, relation = con.cursor(), con.sql("select 7 / 2")
+    assert cursor.execute("select 7 / 2").fetchall() == relation.fetchall() == [(3.5,)]
+    con.execute("set integer_division = true")
+    assert cursor.execute("select 7 / 2").fetchall() == relation.fetchall() == [(3,)]
+
+
+def test_a_registered_object_hides_a_table_from_describe_too(con):
+    con.execute("create table t (stored int)").register("t", con.sql("select 1 as registered"))
+    assert con.execute("select column_name from (describe t)").fetchall() == [("registered",)]
+
+
 def test_settings(con):
     before = kote.options.threads
     with kote.options.override(threads=before, memory_limit=kote.options.memory_limit):

@@ -33,6 +33,7 @@ class Configuration:
 
     def __init__(self, config: dict[str, object]) -> None:
         self.finds_variables = True
+        self.divides_integers = False
         self._may_find_variables = True
         for name, value in config.items():
             self.set(name.lower(), value)
@@ -43,14 +44,14 @@ class Configuration:
         """None resets."""
         text = str(value).lower()
         if name == _VARIABLES:
-            if text not in ("true", "false", "1", "0", "none"):
-                raise InvalidInputException(f"Invalid Input Error: {name} is true or false")
-            is_on = text not in ("false", "0")
+            is_on = _flag(name, text, default=True)
             if is_on and not self._may_find_variables:
                 raise InvalidInputException(
                     f"Invalid Input Error: {name} was turned off in the connection's config"
                 )
             self.finds_variables = is_on
+        elif name == "integer_division":
+            self.divides_integers = _flag(name, text, default=False)
         elif name in _PROCESS_WIDE:
             option, convert = _PROCESS_WIDE[name]
             original = _originals.setdefault(option, getattr(options, option))
@@ -64,3 +65,9 @@ class Configuration:
             refuse(f"the setting {name}")
         elif value is not None and text not in _FIXED[name]:
             refuse(f"{name} = {value!r}")
+
+
+def _flag(name: str, text: str, *, default: bool) -> bool:
+    if text not in ("true", "false", "1", "0", "none"):
+        raise InvalidInputException(f"Invalid Input Error: {name} is true or false")
+    return default if text == "none" else text in ("true", "1")

@@ -88,6 +88,7 @@ class StatementEnvironment:
     """The session."""
     database: object = None
     """Whose `catalog` this is."""
+    divides_integers: bool = False
 
     def within(self, captures: Captures) -> "StatementEnvironment":
         """For a query that has captured all that it needs."""
@@ -122,6 +123,12 @@ class StatementEnvironment:
             f'Catalog Error: there is no table "{path}".'
             + suggestion(name.parts[-1], [*self.table_names(), *self._frames_in_scope()])
         )
+
+    def stored_table(self, name: TableName) -> StoredTable | None:
+        key = key_of(name) or ""
+        entry = self.catalog.get(key)
+        is_hidden = key in self.registered or ".".join(name.parts) in self.captures.variables
+        return entry if isinstance(entry, StoredTable) and not is_hidden else None
 
     def table_names(self) -> list[str]:
         return sorted(it.name for it in {**self.catalog, **self.registered}.values())

@@ -64,6 +64,7 @@ class Bound(NamedTuple):
     registered: Mapping[str, Registered]
     reads: Reads
     is_repeatable: bool
+    divides_integers: bool
 
 
 class Session:
@@ -164,7 +165,14 @@ class Session:
             rows = rows.with_values(map(typed, rows.values))
         reads = environment.reads
         is_repeatable = context.findings.is_repeatable and not reads.is_foreign
-        bound = Bound(rows, environment.catalog, environment.registered, reads, is_repeatable)
+        bound = Bound(
+            rows,
+            environment.catalog,
+            environment.registered,
+            reads,
+            is_repeatable,
+            environment.divides_integers,
+        )
         if is_repeatable and not reads.is_external and not captures.variables:
             # A plan of an older catalog would keep its tables in memory.
             if len(self._plans) >= _MOST_PLANS or self._plans_catalog is not bound.catalog:
@@ -179,6 +187,7 @@ class Session:
     def holds(self, bound: Bound) -> bool:
         """Whether binding its query again would give the same."""
         is_current = bound.catalog is self.catalog and bound.registered is self.registered
+        is_current &= bound.divides_integers == self.configuration.divides_integers
         return is_current and bound.is_repeatable and bound.reads.are_files_unchanged()
 
     def _environment(self, captures: Captures, sees_caller: bool) -> StatementEnvironment:
@@ -193,7 +202,14 @@ class Session:
                         stream,
                     )
         return StatementEnvironment(
-            self.catalog, self.registered, captures, Reads(), caller, self, self.database
+            self.catalog,
+            self.registered,
+            captures,
+            Reads(),
+            caller,
+            self,
+            self.database,
+            self.configuration.divides_integers,
         )
 
     def _publish(self, catalog: Catalog) -> None:

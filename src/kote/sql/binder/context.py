@@ -9,7 +9,7 @@ from kote.errors import BinderException
 from kote.sources.table import Mentions, SourceTable
 from kote.sql.binder.correlation import Correlation
 from kote.sql.binder.rows import Rows
-from kote.sql.catalog import Catalog, StoredTable, key_of
+from kote.sql.catalog import Catalog, StoredTable
 from kote.sql.syntax.nesting import MAX_NESTING, too_deep
 from kote.sql.syntax.nodes import Query, TableName
 from kote.sql.value import Value
@@ -28,8 +28,15 @@ class Environment(Protocol):
     @property
     def catalog(self) -> Catalog: ...
 
+    @property
+    def divides_integers(self) -> bool:
+        """Whether `/` means `//`."""
+
     def table_names(self) -> list[str]:
         """Those of the catalog, and those that are registered."""
+
+    def stored_table(self, name: TableName) -> StoredTable | None:
+        """None if the name stands for anything else."""
 
     def find_table(self, name: TableName, mentions: Mentions) -> SourceTable | View: ...
 
@@ -69,10 +76,6 @@ class Context:
     views: tuple[Query, ...] = ()
     """Those being bound, from the outermost."""
     shows_row_ids: bool = False
-
-    def stored_table(self, name: TableName) -> StoredTable | None:
-        entry = self.environment.catalog.get(key_of(name) or "")
-        return entry if isinstance(entry, StoredTable) else None
 
     def within(self, correlation: Correlation | None) -> "Context":
         return replace(self, correlation=correlation)

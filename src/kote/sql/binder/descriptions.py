@@ -39,7 +39,7 @@ def described_columns(query: Query, context: Context) -> list[Described]:
     """A whole table's come with their rules."""
     match query.body:
         case nodes.Select([nodes.Item(nodes.Star(is_bare=True))], nodes.TableName() as name) if (
-            not query.common_tables and (table := context.stored_table(name))
+            not query.common_tables and (table := context.environment.stored_table(name))
         ):
             keys = {
                 place: "PRI" if index.is_primary else "UNI"

@@ -157,6 +157,8 @@ class Expressions:
                 stride = _engine.literal(_ELEMENT_STRIDE, number.type)
                 number = _engine.call("add", _engine.call("mul", number, stride), position.expr)
             return scalars.random_value(name, number, secrets.randbits(63))
+        if name == "/" and self.context.environment.divides_integers:
+            name = "//"
         match name, call.arguments:
             case "version", ():
                 return scalars.constant(f"v{importlib.metadata.version('kote')}")

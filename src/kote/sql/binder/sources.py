@@ -72,7 +72,7 @@ def _without_null(type: SqlType) -> SqlType:
 
 def _named_table(name: nodes.TableName, context: Context, mentions: Mentions) -> Rows:
     rows = _opened(context.environment.find_table(name, mentions), context, mentions)
-    if context.shows_row_ids and context.stored_table(name):
+    if context.shows_row_ids and context.environment.stored_table(name):
         rows.plan, position = rows.plan.number_rows()
         rows.columns += row_id(position, "", rows.columns)
     return rows

@@ -50,7 +50,7 @@ def _place_of(name: str, context: Context) -> tuple[str, ...]:
 
 def _tables(context: Context) -> Rows:
     def kind(name: str) -> str:
-        return "BASE TABLE" if context.stored_table(TableName((name,))) else "VIEW"
+        return "BASE TABLE" if context.environment.stored_table(TableName((name,))) else "VIEW"
 
     rows = [(*_place_of(it, context), kind(it)) for it in context.environment.table_names()]
     return listed_rows({**_PLACE, "table_type": VARCHAR}, rows)
