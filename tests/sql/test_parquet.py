@@ -118,7 +118,7 @@ def test_what_other_writers_store():
         "'t/*/*/a.parquet'",
         "read_parquet(['t/n=2/day=NULL/a.parquet', 't/n=1/day=2024-02-29/a.parquet'])",
         "read_parquet('t/**/a.parquet', hive_partitioning = false)",
-        "read_parquet('t/**/a.parquet', hive_types_autocast = false)",
+        "read_parquet('t/n=1/*/a.parquet', hive_types_autocast = false)",
         "read_parquet('t/**/a.parquet', filename = true, file_row_number = true)",
         "read_parquet('t/**/*.parquet', union_by_name = true, filename = 'origin')",
         "read_parquet('t/n=2/**/b.parquet', binary_as_string = true, hive_partitioning = false)",
@@ -130,6 +130,12 @@ def test_several_files(tmp_path, source):
     write(tmp_path, "t/n=2/day=NULL/a.parquet", items=[[4]], x=[3])
     write(tmp_path, "t/n=2/day=NULL/b.parquet", X=pa.array([4], pa.int16()), more=[b"text"])
     assert_same(f"from {source}")
+
+
+def test_a_folder_named_null_is_null_among_text_too(tmp_path):
+    for folder in ("k=NULL", "k=a"):
+        write(tmp_path, f"{folder}/t.parquet", x=[1])
+    assert kote.connect().execute("select k from '*/t.parquet'").fetchall() == [(None,), ("a",)]
 
 
 def test_a_file_is_read_as_it_is_at_each_query(tmp_path):

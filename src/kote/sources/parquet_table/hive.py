@@ -13,7 +13,7 @@ from kote.sources.locations import Found
 from kote.sources.table import TypedExpr
 from kote.sql_types import BIGINT, DATE, TIMESTAMP, VARCHAR, SqlType
 
-_MISSING = "__HIVE_DEFAULT_PARTITION__"
+_NULLS = ("NULL", "__HIVE_DEFAULT_PARTITION__")
 _EPOCH = datetime.datetime(1970, 1, 1)
 _DAY = r"\d{4}-\d\d-\d\d"
 
@@ -38,16 +38,15 @@ def partition_columns(
 
 def _keys_in(path: str) -> dict[str, str | None]:
     pairs = (folder.split("=") for folder in PurePath(path).parts[:-1] if folder.count("=") == 1)
-    return {unquote(key): None if text == _MISSING else unquote(text) for key, text in pairs if key}
+    return {unquote(key): None if text in _NULLS else unquote(text) for key, text in pairs if key}
 
 
 def _constants(texts: Sequence[str | None], infers_types: bool) -> list[TypedExpr]:
     def parsed(type: SqlType, parse: Callable[[str], int | str]) -> list[TypedExpr]:
-        null = None if type == VARCHAR else "NULL"
-        values = [None if text is None or text == null else parse(text) for text in texts]
+        values = [None if text is None else parse(text) for text in texts]
         return [(_engine.literal(value, type.engine), type) for value in values]
 
-    if infers_types and any(text and text != "NULL" for text in texts):
+    if infers_types and any(texts):
         for type, parse in ((BIGINT, _integer), (DATE, _days), (TIMESTAMP, _microseconds)):
             with contextlib.suppress(ValueError):
                 return parsed(type, parse)
