@@ -134,7 +134,8 @@ def test_a_bad_file_among_many_is_named(tmp_path):
 @pytest.mark.parametrize("suffix", ["csv", "json", "parquet"])
 def test_partitions_in_sql_are_those_of_duckdb(tmp_path, suffix):
     contents = {"csv": "v\n1\n", "json": '{"v": 1}', "parquet": {"v": [1]}}[suffix]
-    folders = [f"day=2024-01-0{n}/k={k}/n={n}" for n in (1, 2) for k in ("a", "NULL")]
+    keys = ("a", "__HIVE_DEFAULT_PARTITION__")
+    folders = [f"day=2024-01-0{n}/k={k}/n={n}" for n in (1, 2) for k in keys]
     write(tmp_path, {f"{folder}/f.{suffix}": contents for folder in folders})
     query = f"from '{tmp_path}/**/*.{suffix}' where n > 1 order by all"
     ours = kote.sql(query)
