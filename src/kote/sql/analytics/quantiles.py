@@ -134,10 +134,12 @@ def _continuous(value: Value, share: Share) -> Recipe:
         whole = HUGEINT if type.is_wide else BIGINT
         low, high = (Value(_engine.cast(it.expr, whole.engine), whole) for it in (low, high))
         step = apply("*", apply("-", as_double(high), as_double(low)), weight)
-        if type.id == "DECIMAL":
+        if type.id == "DECIMAL" and type.is_wide:
             # The whole result, not the step, is cut towards zero.
             is_negative = apply("<", apply("+", low, step), 0)
             step = apply("case", is_negative, apply("ceil", step), apply("floor", step))
+        elif type.id == "DECIMAL":
+            step = apply("ceil" if share < 0 else "floor", step)
         between = apply("+", low, scalars.cast(step, whole))
         return Value(_engine.cast(between.expr, type.engine), type)
 

@@ -1,5 +1,7 @@
 """Counts, sums, means and extremes."""
 
+import functools
+
 from kote import _engine
 from kote._engine import Expr
 from kote.sql import scalars
@@ -18,6 +20,8 @@ from kote.sql.analytics.recipes import (
 )
 from kote.sql.value import Value
 from kote.sql_types import BIGINT, BOOLEAN, DOUBLE, HUGEINT, MAX_DIGITS, NULL, TIMESTAMP, decimal
+
+_HOUR = 3_600_000_000
 
 
 @defines("count_star")
@@ -68,6 +72,8 @@ def mean(value: Value) -> Recipe:
     if _is_exact(value) and value.type != BOOLEAN:
         parts = [("exact_mean", [_exact(value)], float(value.type.scale))]
         return Recipe(parts, lambda result: Value(result, DOUBLE))
+    if value.type.id == "INTERVAL":
+        return _mean_interval(value)
     if value.type.is_timestamp or value.type.id in ("DATE", "TIME"):
         return _mean_time(scalars.cast(value, TIMESTAMP) if value.type.id == "DATE" else value)
     return _mean_of_doubles(value)
@@ -84,6 +90,27 @@ def _weighted_mean(value: Value, weight: Value) -> Recipe:
     value, weight = as_double(value), as_double(weight)
     sums = map(_sum_of_doubles, (apply("*", value, weight), only_if(weight, is_present(value))))
     return combined(lambda *pair: apply("/", *pair), *sums)
+
+
+def _mean_interval(value: Value) -> Recipe:
+    """What does not divide evenly is carried from months to days, and from days to the time."""
+
+    def in_units(**sizes: int) -> Recipe:
+        terms = (apply("*", apply(part, value), size) for part, size in sizes.items())
+        return _sum(functools.reduce(lambda a, b: apply("+", a, b), terms))
+
+    def finish(months: Value, days: Value, micros: Value, count: Value) -> Value:
+        days = apply("+", days, apply("*", apply("%", months, count), 30))
+        micros = apply("+", micros, apply("*", apply("%", days, count), 24 * _HOUR))
+        totals = {"months": months, "days": days, "microseconds": micros}
+        parts = (
+            apply(f"to_{unit}", scalars.cast(apply("//", total, count), BIGINT))
+            for unit, total in totals.items()
+        )
+        return functools.reduce(lambda a, b: apply("+", a, b), parts)
+
+    time = in_units(hour=_HOUR, minute=_HOUR // 60, microsecond=1)
+    return combined(finish, in_units(year=12, month=1), in_units(day=1), time, counting(value))
 
 
 def _mean_time(value: Value) -> Recipe:

@@ -129,6 +129,19 @@ class Clauses(Operands):
 
         return super()._parse_ordered(key)
 
+    def _identifier(self) -> exp.Expr:
+        """sqlglot would take some names for its own keywords."""
+        return exp.Identifier(this=self._name())
+
+    def _parse_field_def(self) -> exp.Expr | None:
+        return self._parse_column_def(self._identifier()) if self._is_name() else None
+
+    def _parse_primary_key_part(self) -> exp.Expr | None:
+        return self._identifier()
+
+    def _parse_using_identifiers(self) -> list[exp.Expr]:
+        return self._parse_wrapped_csv(self._identifier, optional=True)
+
     def _parse_update_assignment(self) -> exp.Expr | None:
         column = self._name()
         self._expect("=")

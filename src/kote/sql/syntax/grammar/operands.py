@@ -109,9 +109,7 @@ class Operands(Operators):
             name = "count_star"
         elif self._word() not in (")", "order by"):
             while True:
-                # COLUMNS is reserved, so `columns = ...` could not be read as a comparison.
-                is_option = (self._word(), self._word(1)) == ("columns", "=")
-                is_named = is_option or self._word(1) in (":=", "=>")
+                is_named = self._word(1) in (":=", "=>")
                 names.append(self._name(even_reserved=True) if is_named else None)
                 self._advance(is_named)
                 arguments.append(self._arrow_lambda() or self._required())
@@ -283,8 +281,10 @@ class Operands(Operators):
         self._expect("end")
         return operator("case", *parts)
 
-    def _after_cast(self) -> Expression:
+    def _after_cast(self) -> Expression | None:
         tries = self._prev.text.lower() == "try_cast"
+        if tries and self._word() != "(":
+            return None
         self._expect("(")
         value = self._required()
         self._expect("as")
@@ -356,6 +356,8 @@ def _spelled_out(name: str, arguments: list[Expression]) -> tuple[str, list[Expr
     match name, arguments:
         case "count", [Star(spreads=False)]:
             return "count_star", []
+        case "regexp_split_to_table", _:
+            return "unnest", [Call("regexp_split_to_array", tuple(arguments))]
         case "generate_subscripts", [values, Constant("number", "1")]:
             length = Call("len", (values,))
             return "unnest", [Call("generate_series", (Constant("number", "1"), length))]

@@ -21,8 +21,8 @@ RESERVED = frozenset(
     window with""".split()  # noqa: SIM905
 )
 ONLY_FUNCTIONS = frozenset(
-    """anti asof at by columns cross full glob ilike inner is isnull join left like natural notnull
-    outer positional right semi similar tablesample try_cast""".split()  # noqa: SIM905
+    """anti asof at by cross full glob ilike inner is isnull join left like natural notnull outer
+    positional right semi similar tablesample""".split()  # noqa: SIM905
 )
 """These may name a function, but not a column."""
 
