@@ -1,6 +1,6 @@
 """An aggregate in a subquery belongs to the outer query if all its columns do."""
 
-from kote.sql.binder.grouping import aggregates_in
+from kote.sql.analytics import is_aggregate
 from kote.sql.binder.scope import Scope
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import Call, Expression, Name, Node
@@ -17,8 +17,9 @@ def claimed(node: Expression, scope: Scope, claims: dict[str, Call]) -> Expressi
             continue
         members = list(nodes.walk(subquery.query))
         inner = _tables_in(members)
-        for call in members:
-            if isinstance(call, Call) and call in aggregates_in(call) and _uses(call, scope, inner):
+        calls = (it for it in members if isinstance(it, Call) and not it.over)
+        for call in calls:
+            if is_aggregate(call.name) and _uses(call, scope, inner):
                 names[call] = Name((f"outer aggregate {len(claims)}",))
                 claims[names[call].parts[0]] = call
     return nodes.rewritten(node, names.get) if names else node
