@@ -33,6 +33,7 @@ constexpr auto kWindowFunctions = std::to_array<WindowFunction>({
     {"moving_max", WindowFamily::kMoving},
     {"moving_var", WindowFamily::kMoving},
     {"moving_median", WindowFamily::kMoving},
+    {"moving_quantile", WindowFamily::kMoving},
     {"may_lead", WindowFamily::kLeaders},
     {"run_start", WindowFamily::kPositional},
     {"run_end", WindowFamily::kPositional},
@@ -66,6 +67,8 @@ std::optional<Type> window_result_type(const WindowCall& call) {
                    type);
     case WindowFamily::kRank: return given(is_one_ordered, kDoubleType);
     case WindowFamily::kMoving: {
+      const bool is_fraction = call.parameter >= 0 && call.parameter <= 1;
+      if (call.function == "moving_quantile" && !is_fraction) return given(false, kDoubleType);
       const std::vector axis_too{kDoubleType, kInt64Type};
       return given(types == (call.frame.has_axis() ? axis_too : std::vector{kDoubleType}),
                    kDoubleType);

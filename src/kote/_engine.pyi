@@ -531,6 +531,7 @@ class Plan:
                           float64 from 1, in the order of `descending` and `missing_first`.
                           Missing values tie with each other.
         moving_sum(x) moving_mean(x) moving_min(x) moving_max(x) moving_median(x) moving_var(x)
+        moving_quantile(x)        Linear, at the fraction `parameter`. Otherwise as the others:
                           Of float64 with a sentinel, over the frame from `first` to `last`; NaN
                           with fewer than `min_count` values. The parameter is ddof. A bound is an
                           offset from the current row, and None is the partition's end. A "range"

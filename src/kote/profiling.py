@@ -90,11 +90,6 @@ def listening(listener: Listener) -> Iterator[None]:
             _open.remove(listener)
 
 
-def is_profiling() -> bool:
-    """Whether anything listens, so that a caller can skip measuring."""
-    return bool(_open)
-
-
 def record_plan(seconds: float, bytes_read: int) -> None:
     """Count one run of the engine."""
     if _open:

@@ -47,7 +47,7 @@ def test_a_level_of_periods_keeps_its_freq(check, visits):
 
 
 def test_other_methods_fall_back(check, visits):
-    check(lambda df: df.resample("W", on="at").clicks.ohlc(), visits, native=False)
+    check(lambda df: df.resample("W", on="at").clicks.transform("sum"), visits, native=False)
     check(lambda df: df.groupby(Grouper(key="at", freq="W")).cumcount(), visits, native=False)
 
 

@@ -6,6 +6,7 @@ import pytest
 
 import kote
 import kote.pandas as pd
+from kote.pandas.face.state import is_lazy
 
 FRAME = pandas.DataFrame(
     {
@@ -85,3 +86,101 @@ def test_pandas_joins_many_short_parts(monkeypatch, lazy, assert_same):
     assert "_mgr" in vars(joined)
     assert not profile.fallbacks
     assert_same(joined, pandas.concat([FRAME] * 21))
+
+
+@pytest.fixture(scope="module")
+def readings():
+    random = np.random.default_rng(3)
+    minutes = pandas.to_timedelta(np.sort(random.integers(0, 6000, 150)), unit="min")
+    values = random.integers(0, 30, (4, 150)) / 7
+    values[random.random(values.shape) < 0.3] = np.nan
+    levels = pandas.CategoricalDtype(["low", "unused", "high"])
+    return pandas.DataFrame(
+        {
+            "time": pandas.Timestamp("2024-03-29 22:10") + minutes,
+            "k": random.choice(["a", "b", "c", None], 150),
+            "n": random.integers(0, 3, 150),
+            "level": pandas.array(random.choice(["low", "high", None], 150), levels),
+            **dict(zip("pqrs", values, strict=True)),
+        }
+    )
+
+
+@pytest.mark.parametrize("q", [0, 0.1, 0.5, 0.75, 1])
+def test_moving_quantiles(check_code, readings, q):
+    for window in ("rolling(11, 1)", "rolling(4, center=True)", "expanding()"):
+        check_code(f"x[['p', 'n']].{window}.quantile({q})", readings)
+    check_code(f"x.groupby('k').p.rolling(6, 2).quantile({q})", readings)
+    check_code(f"x.rolling('3h', on='time').p.quantile({q})", readings)
+
+
+def test_windows_of_groups_on_a_column(check_code, readings):
+    check_code("x.groupby('k').rolling('5h', on='time')['p'].mean()", readings, rtol=1e-12)
+    check_code("x.groupby(['k', 'n']).rolling(3, on='time').n.max()", readings, native=None)
+    check_code("x.groupby(['k', 'n']).rolling(3, on='time').q.max()", readings)
+    for code in ("[['p']].max()", "['time'].count()", "p.skew()"):
+        window = "x.groupby('k').rolling('5h', on='time')" + "." * code.startswith("p")
+        check_code(window + code, readings, native=False)
+    check_code(
+        "x.sort_values('q').groupby('k').rolling('5h', on='time').p.max()", readings, native=None
+    )
+
+
+@pytest.mark.parametrize("zone", ["UTC", "Europe/Berlin", "Asia/Kathmandu"])
+@pytest.mark.parametrize("rule", ["1h", "6h", "D", "W"])
+def test_resampling_groups_in_a_zone(check_code, readings, zone, rule):
+    times = readings.time.dt.tz_localize("UTC").dt.tz_convert(zone)
+    is_native = (zone, rule) != ("Europe/Berlin", "6h")
+    code = f"x.groupby('k').p.resample('{rule}').max()"
+    check_code(code, readings.set_index(times), native=is_native)
+    late = readings.assign(k=np.arange(150) // 80).set_index(times)
+    check_code(code, late, native=is_native)
+
+
+def test_medians_of_rows(check_code, readings):
+    for labels in ("p", "pq", "pqr", "pqrsn", "nn"):
+        for skipna in (True, False):
+            check_code(f"x[{list(labels)}].median(axis=1, skipna={skipna})", readings)
+    check_code("x[['p', 'q']].assign(r=np.inf).median(axis=1)", readings, native=False)
+
+
+@pytest.mark.parametrize("grouping", ["", "sort=False", "observed=False"])
+@pytest.mark.parametrize("options", ["", "normalize=True", "sort=False", "ascending=True"])
+def test_counts_of_categories_in_groups(check_code, readings, grouping, options):
+    for by, chosen in [
+        ("k", "level"),
+        ("level", "k"),
+        (["n", "level"], "k"),
+        ("n", ["level", "k"]),
+    ]:
+        check_code(f"x.groupby({by!r}, {grouping})[{chosen!r}].value_counts({options})", readings)
+
+
+@pytest.mark.parametrize(
+    "assignment",
+    [
+        "x.loc[m, 'f'] = np.array([5.0, 6, 7])",
+        "x.loc[m, 'n'] = [5, 6, 7]",
+        "x.loc[m, 'n'] = [5.5, 6, 7]",
+        "x.loc[m, 'n'] = [5, 6]",
+        "x.loc[m, 't'] = x.k[m].to_numpy()",
+        "x.loc[m, 'new'] = np.array([5, 6, 7])",
+        "x.loc[m, 'new'] = ['a', 'b', 'c']",
+    ],
+)
+def test_assigning_an_array_to_the_rows_of_a_mask(check_code, assignment):
+    check_code(f"m = x.n > 1; {assignment}; x", FRAME, native=None)
+    check_code(f"m = x.n > 1; {assignment}; x", FRAME.set_axis([1, 1, 0, 0, 2, 2]), native=None)
+
+
+def test_that_assignment_computes_one_column(lazy):
+    df = lazy(FRAME)
+    df.loc[df.n > 1, "f"] = np.array([5.0, 6, 7])
+    assert is_lazy(df)
+    assert df.f.tolist()[3:] == [5, 6, 7]
+
+
+@pytest.mark.parametrize("window", ["rolling(2)", "expanding()"])
+def test_a_window_of_groups_sees_new_columns(check_code, window):
+    steps = "x = x[['k', 'n']]; g = x.groupby('k'); x['new'] = g.cumsum().n; x['n'] = 5"
+    check_code(f"{steps}; g.{window}.max()", FRAME)

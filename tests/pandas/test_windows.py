@@ -165,7 +165,7 @@ def test_bad_input_raises_at_the_call(orders, lazy, bad):
 
 
 def test_other_methods_of_a_window_fall_back(check, orders):
-    check(lambda df: df.rolling(4)["count"].quantile(0.3), orders, native=False)
+    check(lambda df: df.rolling(4)["count"].quantile(0.3, "nearest"), orders, native=False)
     check(lambda df: df.groupby("user").rolling(4)["count"].sem(), orders, native=False)
 
 

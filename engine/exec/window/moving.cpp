@@ -9,7 +9,7 @@
 #include "exec/sort/sort.h"
 #include "exec/window/functions.h"
 #include "exec/window/sliding_aggregate.h"
-#include "exec/window/sliding_median.h"
+#include "exec/window/sliding_quantile.h"
 
 namespace kote {
 namespace {
@@ -87,9 +87,9 @@ struct FramedRows {
   const int64_t* rows;
   double* results;
 
-  template <class Slider, class Finish>
-  void slide(RowRange own, Run& run, Finish finish) const {
-    Slider slider(values);
+  template <class Slider, class Finish, class... Parameters>
+  void slide(RowRange own, Run& run, Finish finish, Parameters... parameters) const {
+    Slider slider(values, parameters...);
     const auto min_count = static_cast<double>(call.frame.min_count);
     for (auto start = std::ranges::upper_bound(starts, own.begin) - 1; *start < own.end; ++start) {
       const RowRange partition{start[0], start[1]};
@@ -120,8 +120,10 @@ struct FramedRows {
       slide<SlidingAggregate<Moments>>(own, run, [ddof = call.parameter](const Moments& s) {
         return s.count > ddof ? s.squares / (s.count - ddof) : kNoResult;
       });
+    } else if (call.function == "moving_median") {
+      slide<SlidingQuantile>(own, run, [](const auto& s) { return s.midpoint(); }, 0.5);
     } else {
-      slide<SlidingMedian>(own, run, [](const auto& middle) { return middle.value; });
+      slide<SlidingQuantile>(own, run, [](const auto& s) { return s.linear(); }, call.parameter);
     }
   }
 };

@@ -57,7 +57,9 @@ def _moving(draw, x, chosen=None):
     else:
         options |= keywords(draw, center=[True], closed=["left", "both", "neither"])
         text = f"rolling({call(window, **options)})"
-    name = pick(draw, "sum", "mean", "min", "max", "count", "median", "var", "std")
+    name = pick(draw, "sum", "mean", "min", "max", "count", "median", "var", "std", "quantile")
+    if name == "quantile":
+        return f"{text}.quantile({pick(draw, 0.25, 0.9)})", not isinstance(window, str), None
     # pandas' error in a moving variance does not shrink with the variance.
     error = math.sqrt(slack(x, ["var"], chosen)) if name == "std" else slack(x, [name], chosen)
     return f"{text}.{name}()", not isinstance(window, str), error

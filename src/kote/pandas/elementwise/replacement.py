@@ -57,7 +57,7 @@ def kept_where(keep: Expr, column: Column, other: Operand, rows: Rows) -> Column
     own = scalars.number_dtype(column)
     if own is not None and own.kind in "iu" and column.storage is Storage.NUMPY:
         if isinstance(other, Column):
-            if own == np.int64 and _is_numpy(other, "f") and other.dtype == NUMPY_FLOAT64:
+            if own == np.int64 and is_numpy(other, "f") and other.dtype == NUMPY_FLOAT64:
                 return _widened_if_used(keep, column, other.expr, rows, unless_whole=True)
         elif isinstance(other, float) and not other.is_integer():
             return _widened_if_used(keep, column, literal(float(other), FLOAT64), rows)
@@ -77,7 +77,7 @@ def stands_for_missing(column: Column, value: Operand) -> bool:
     return type(value) is float and value != value and (not is_nullable or numbers.nan_is_missing())
 
 
-def _is_numpy(column: Column, kinds: str) -> bool:
+def is_numpy(column: Column, kinds: str) -> bool:
     return column.storage is Storage.NUMPY and column.dtype.kind in kinds
 
 
@@ -95,7 +95,7 @@ def held(column: Column, value: Operand) -> Expr | None:
         same = storage is not Storage.CARRIED and value.storage is storage and value.dtype == dtype
     same = same or (dtype == boxes.STR and boxes.has_text_objects(value))
     if not same and storage is Storage.NUMPY and dtype == NUMPY_FLOAT64:
-        same = _is_numpy(value, "iuf")
+        same = is_numpy(value, "iuf")
     if not same:
         return None
     type_ = column.expr.type

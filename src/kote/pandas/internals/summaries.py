@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import pandas
@@ -43,3 +44,17 @@ def print_info(
     else:
         data = pandas.Series(False, index, name=empty.name)
     type("Info", (type(model),), members)(data, memory_usage).render(**options)
+
+
+def weighted_value_counts(grouped: Any, weights: Any, options: dict[str, object]) -> Any:
+    """`value_counts` of a group-by of our own, in which each row stands for `weights` rows.
+
+    pandas groups the object once more, by the values too, and asks that for its sizes.
+    """
+    counts = pandas.Series(weights, grouped.obj.index)
+
+    def regroup(*args: Any, **kwargs: Any) -> Any:
+        return SimpleNamespace(size=counts.groupby(*args, **kwargs).sum)
+
+    object.__setattr__(grouped.obj, "groupby", regroup)
+    return grouped.value_counts(**options)

@@ -13,11 +13,12 @@ from kote.pandas.elementwise.numbers import Operand
 from kote.pandas.elementwise.replacement import can_be_missing
 from kote.pandas.elementwise.scalars import FALSE, TRUE
 from kote.pandas.elementwise.times.ticks import is_outside
-from kote.pandas.face.dispatch import NO_ROW_WORK
+from kote.pandas.face.dispatch import NO_ROW_WORK, adopt
+from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.in_place import require_private_memory
 from kote.pandas.face.indexers import picks_one_row
 from kote.pandas.face.registry import lowers
-from kote.pandas.face.state import become, plan_of
+from kote.pandas.face.state import become, is_lazy, plan_of, to_pandas
 from kote.pandas.lowerings.operands import copied_column, is_mask, mask_of, scalar_operand
 from kote.pandas.lowerings.rows.labels import is_label_key, rows_labelled
 from kote.pandas.lowerings.rows.taking import plan_to_pick_from
@@ -27,6 +28,32 @@ from kote.pandas.plans.dtypes import FLOAT64
 
 
 @lowers("DataFrame.loc[]=", takes_object=True)
+@internals.part_of_pandas
+def set_cells_or_narrow(obj: Any, key: Any, value: object) -> Decline | None:
+    """Where pandas must write to one column, it gets only that one."""
+    try:
+        set_cells(obj, key, value)
+    except Decline as decline:
+        why = Decline(decline.reason, row_work=decline.row_work)
+    else:
+        return None
+    is_masked = type(key) is tuple and len(key) == 2 and is_mask(key[0]) and type(key[1]) is str
+    if not (is_masked and is_lazy(obj)) or isinstance(value, pandas.DataFrame | dict):
+        return why
+    frame, label = plan_of(obj), key[1]
+    # pandas has other rules for a frame of one block, so the narrow one gets several as well.
+    has_blocks = len({c.dtype for c in frame.columns if not c.has_open_dtype}) > 1
+    if not (has_blocks and frame.labels.is_text and frame.labels.index.is_unique):
+        return why
+    position = frame.labels.find(label)
+    narrow = to_pandas(frame.select([] if position is None else [position]))
+    with InPandas("DataFrame.loc[]=", why.reason, len(narrow)):
+        narrow[f"{label}1"], narrow[f"{label}2"] = False, np.int8(0)
+        narrow.loc[key] = value
+    obj[label] = adopt(narrow[label])
+    return None
+
+
 def set_cells(obj: Any, key: Any, value: object) -> None:
     if is_mask(key) and pandas.api.types.is_scalar(value):
         key = key, plan_of(obj).labels.tolist()

@@ -10,3 +10,8 @@ class Decline(Exception):
     def __init__(self, reason: str, *, row_work: bool = True) -> None:
         self.reason = reason
         self.row_work = row_work
+
+
+def check_flags(*flags: object) -> None:
+    if not all(type(flag) is bool for flag in flags):
+        raise Decline("an option is not a bool")

@@ -71,14 +71,24 @@ def resample(grouped: GroupedSeries | GroupedFrame, rule: object, *, on: object 
         raise Decline("pandas takes the labels for positions among the times")
     period = grouper_key(plan, _grouper(rule, on))
     assert period.periods is not None
-    has_zone = not isinstance(period.column.dtype, np.dtype)
-    if has_zone or plan.rows.any(call("is_missing", period.periods.times)):
-        raise Decline("the times have a zone, or one is missing")
+    if plan.rows.any(call("is_missing", period.periods.times)):
+        raise Decline("a time is missing")
+    if not _follows_the_clock(period.periods.labels):
+        raise Decline("across a change of offset, periods depend on each group's first time")
 
     def build() -> Any:
         return grouped.in_pandas().resample(rule, on=on)
 
     return ResampledGroups(grouped, period, build).deferred()
+
+
+def _follows_the_clock(labels: Any) -> bool:
+    """Whether periods that start from any local midnight would be these."""
+    if labels.tz is None or not isinstance(labels.freq, offsets.Tick):
+        return True
+    local = labels.tz_localize(None)
+    midnights = local.normalize().unique().tz_localize(labels.tz, "NaT", "NaT")
+    return bool(local.floor(labels.freq).equals(local) and not midnights.hasnans)
 
 
 def _counts_from_zero(index: Any) -> bool:

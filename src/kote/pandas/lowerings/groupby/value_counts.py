@@ -30,6 +30,7 @@ from kote.pandas.plans import (
     SeriesPlan,
 )
 from kote.pandas.plans.column import compute
+from kote.pandas.plans.decline import check_flags
 from kote.pandas.plans.dtypes import FLOAT64, INT64, Dtype, Storage, engine_type
 from kote.pandas.plans.index import by_subscript
 from kote.pandas.plans.multi_index import MultiKeyIndex
@@ -47,7 +48,7 @@ def of_series(
     bins: object = None,
     dropna: object = True,
 ) -> ObjectPlan:
-    _check_flags(normalize, sort, ascending, dropna)
+    check_flags(normalize, sort, ascending, dropna)
     column, storage = series.column, series.column.storage
     if bins is not None or (column.dtype.kind in "mM" and not sort):
         raise Decline("there are bins, or pandas may infer a freq")
@@ -73,7 +74,7 @@ def of_frame(
     ascending: object = False,
     dropna: object = True,
 ) -> ObjectPlan:
-    _check_flags(normalize, sort, ascending, dropna)
+    check_flags(normalize, sort, ascending, dropna)
     columns = subset_columns(frame, subset)
     is_list = subset is None or type(subset) is list
     names = frame.labels.tolist() if subset is None else subset if is_list else [subset]
@@ -121,17 +122,20 @@ def _of_groups(
     sort: object,
     ascending: object,
 ) -> ObjectPlan:
-    _check_flags(normalize, sort, ascending)
+    check_flags(normalize, sort, ascending)
     keys = Keys(outer, values.rows)
     names, columns = [*outer.names, *names], [*keys.columns, *values.columns]
     if not (outer.as_index and outer.dropna and values.columns):
         raise Decline("this is native only with the default as_index and dropna")
     if len(set(names)) < len(names) or not all(type(name) is str for name in names):
         raise Decline("the names repeat, or are not text")
-    if any(column.storage in (Storage.CATEGORY, Storage.ARROW) for column in columns):
-        raise Decline("categories are counted in every group, and Arrow counts have their own type")
+    if any(column.storage is Storage.ARROW for column in columns):
+        raise Decline("Arrow counts have their own type")
     if isinstance(values, SeriesPlan) and values.column.storage is Storage.MASKED:
         raise Decline("nullable counts have their own type")
+    if any(column.storage is Storage.CATEGORY for column in columns):
+        options = {"normalize": normalize, "sort": sort, "ascending": ascending}
+        return _with_categories(outer, values, names, columns, options)
     groups = Groups(Keys(_grouping(values, names, columns, True), values.rows), [_ROWS])
     width = len(outer.keys)
     levels = [*groups.level_values(sort=outer.sort)[:width], *groups.level_values()[width:]]
@@ -146,6 +150,26 @@ def _of_groups(
     return result
 
 
+def _with_categories(
+    outer: Grouping,
+    values: ObjectPlan,
+    names: Sequence[Hashable],
+    columns: Sequence[Column],
+    options: dict[str, object],
+) -> ObjectPlan:
+    """The engine counts each combination, and pandas adds the unobserved ones and orders them."""
+    if any(column.storage is Storage.CARRIED for column in columns) or values.rows.is_empty():
+        raise Decline("there are objects, or no rows")
+    groups = Groups(Keys(_grouping(values, names, columns, False), values.rows), [_ROWS])
+    *arrays, counts = compute(groups.rows, [*groups.keys, Column(groups.values[0], _INT64)])
+    distinct = pandas.DataFrame(dict(zip(names, arrays, strict=True)))
+    keys = outer.names if outer.as_list else outer.names[0]
+    grouped = distinct.groupby(keys, sort=outer.sort, observed=outer.observed)
+    if isinstance(values, SeriesPlan):
+        grouped = grouped[values.name]
+    return SeriesPlan.in_memory(internals.weighted_value_counts(grouped, counts, options))
+
+
 def _laid_out(counts: SeriesPlan, normalize: bool, sort: bool, ascending: bool) -> ObjectPlan:
     """pandas orders equal counts by an unstable sort of such a key, so that very sort runs."""
     result = to_pandas(counts.renamed("proportion" if normalize else "count"))
@@ -156,11 +180,6 @@ def _laid_out(counts: SeriesPlan, normalize: bool, sort: bool, ascending: bool) 
     if normalize:
         result /= result.groupby(level=0).transform("sum")
     return SeriesPlan.in_memory(result)
-
-
-def _check_flags(*flags: object) -> None:
-    if not all(type(flag) is bool for flag in flags):
-        raise Decline("an option is not a bool")
 
 
 def _grouping(

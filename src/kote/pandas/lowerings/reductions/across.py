@@ -21,6 +21,8 @@ _Reducer = Callable[[Sequence[Column], Request, Type], Expr]
 _TERMS_IN_ORDER = 32
 # Comparing columns takes a step for each pair, or a level of depth for each.
 _MOST_COMPARED = 64
+_MOST_SORTED = 24
+_HUGE = 1e300
 
 
 def is_across(axis: object) -> bool:
@@ -43,6 +45,8 @@ def reduce_rows(frame: FramePlan, request: Request) -> SeriesPlan:
     dtype = _result_dtype(request.function, dtypes, min(request.min_count, len(columns) + 1))
     if dtype.kind == "O" or (dtype.kind == "b" and request.function not in ("any", "all")):
         raise Decline("pandas makes objects of a mix of dtypes, or compares booleans")
+    if request.function == "median":
+        _check_median(frame, dtype)
     working = engine_type(getattr(dtype, "numpy_dtype", dtype))
     value = _REDUCERS[request.function](columns, request, working)
     return SeriesPlan(frame.index, Column(cast(value, engine_type(dtype)), dtype))
@@ -186,6 +190,30 @@ def _extreme(beats: str, columns: Sequence[Column], request: Request, type_: Typ
     return call("if_else", has_gap, literal(None, type_), values[0])
 
 
+def _median(columns: Sequence[Column], request: Request, type_: Type) -> Expr:
+    """Sorts each row by exchanging neighbours, with the missing values last."""
+    last = literal(math.inf, type_)
+    values = [call("coalesce", cast(column.expr, type_), last) for column in columns]
+    for turn in range(len(values)):
+        for n in range(turn % 2, len(values) - 1, 2):
+            a, b = values[n : n + 2]
+            is_swapped = call("lt", b, a)
+            values[n : n + 2] = call("if_else", is_swapped, b, a), call("if_else", is_swapped, a, b)
+    count, total = _count(columns), literal(None, type_)
+    for present in range(1 if request.skipna else len(values), len(values) + 1):
+        middle = call("add", values[(present - 1) // 2], values[present // 2])
+        total = call("if_else", call("eq", count, literal(present, INT64)), middle, total)
+    return call("div", total, literal(2.0, type_))
+
+
+def _check_median(frame: FramePlan, dtype: Dtype) -> None:
+    if dtype != np.float64 or len(frame.columns) > _MOST_SORTED:
+        raise Decline("the median is not of a few columns that widen to float64")
+    sizes = (call("abs", cast(column.expr, FLOAT64)) for column in frame.columns)
+    if frame.rows.any(folded("or", [call("gt", s, literal(_HUGE, FLOAT64)) for s in sizes])):
+        raise Decline("the sum of two values may overflow")
+
+
 def _any_or_all(columns: Sequence[Column], request: Request, type_: Type) -> Expr:
     settling = [call("coalesce", truth_test(column, request), FALSE) for column in columns]
     is_settled = folded("or", settling)
@@ -196,6 +224,7 @@ _REDUCERS: dict[str, _Reducer] = {
     "sum": functools.partial(_total, "add"),
     "prod": functools.partial(_total, "mul"),
     "mean": _mean,
+    "median": _median,
     "var": _variance,
     "std": lambda *arguments: call("sqrt", _variance(*arguments)),
     "min": functools.partial(_extreme, "lt"),

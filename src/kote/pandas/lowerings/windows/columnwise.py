@@ -14,9 +14,10 @@ from kote.pandas.lowerings.groupby.results import check_blocks_agree
 from kote.pandas.lowerings.groupby.selection import GroupedFrame, GroupedSeries
 from kote.pandas.lowerings.reductions.request import is_numeric
 from kote.pandas.lowerings.windows import cumulative, neighbours
-from kote.pandas.lowerings.windows.partitions import EVERY_ROW, Partitions, as_rows, check_flags
+from kote.pandas.lowerings.windows.partitions import EVERY_ROW, Partitions, as_rows
 from kote.pandas.lowerings.windows.ranks import Ranking
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, SeriesPlan
+from kote.pandas.plans.decline import check_flags
 from kote.pandas.plans.dtypes import engine_type
 
 Grouped: TypeAlias = GroupedSeries | GroupedFrame

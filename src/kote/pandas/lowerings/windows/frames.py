@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import pandas
 
 from kote._engine import Expr, call, cast, literal
-from kote.pandas.lowerings.windows.partitions import Partitions, as_rows, check_flags
-from kote.pandas.plans import Column, Decline, LazyIndex
+from kote.pandas.lowerings.windows.partitions import Partitions, as_rows
+from kote.pandas.plans import Column, Decline, FramePlan, LazyIndex, ObjectPlan
+from kote.pandas.plans.decline import check_flags
 from kote.pandas.plans.dtypes import INT64, Storage
 from kote.pandas.plans.rows import FrameBound
 
@@ -118,3 +119,11 @@ def _min_count(min_periods: object, default: int) -> int:
     if count < 0:
         raise Decline("min_periods is negative")
     return count
+
+
+def times_on(plan: ObjectPlan, on: object) -> Column:
+    is_label = isinstance(plan, FramePlan) and type(on) is str and plan.labels.is_flat
+    column = plan.find_unique_column(on) if isinstance(plan, FramePlan) and is_label else None
+    if column is None or column.storage is not Storage.NUMPY or column.dtype.kind not in "mM":
+        raise Decline("on does not name exactly one column of times")
+    return column

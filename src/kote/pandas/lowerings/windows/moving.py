@@ -35,6 +35,7 @@ def register(classes: Sequence[str], aggregate: _Aggregate, select: _Select) -> 
         method(name, functools.partial(_plain, aggregate, name))
     for name in _SPREADS:
         method(name, functools.partial(_spread, aggregate, name))
+    method("quantile", functools.partial(_quantile, aggregate))
     for name in "agg", "aggregate":
         method(name, functools.partial(_by_name, aggregate))
     method("__getitem__", select)
@@ -59,6 +60,10 @@ def _spread(
     if request.ddof >= 2**31:
         raise Decline("pandas overflows on this ddof")
     return aggregate(state, request)
+
+
+def _quantile(aggregate: _Aggregate, state: object, /, q: object) -> ObjectPlan:
+    return aggregate(state, Request.of("quantile", {"q": q}))
 
 
 def _by_name(aggregate: _Aggregate, state: object, /, func: Any) -> ObjectPlan:
@@ -114,7 +119,7 @@ def aggregated(
             {"count": "moving_sum", "std": "moving_var"}.get(name, f"moving_{name}"),
             _presence(column) if name == "count" else _finite(column),
             *axis,
-            parameter=request.ddof,
+            parameter=request.q if name == "quantile" else request.ddof,
             first=frame.first,
             last=frame.last,
             min_count=frame.min_count,

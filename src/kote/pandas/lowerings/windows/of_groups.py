@@ -16,8 +16,9 @@ from kote.pandas.lowerings.groupby.results import check_blocks_agree
 from kote.pandas.lowerings.groupby.selection import GroupedFrame, GroupedSeries
 from kote.pandas.lowerings.reductions.request import Request, is_numeric
 from kote.pandas.lowerings.windows.columnwise import OF_GROUPS, Grouped, of_groups
-from kote.pandas.lowerings.windows.partitions import Partitions, as_rows, check_flags
+from kote.pandas.lowerings.windows.partitions import Partitions, as_rows
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, SeriesPlan
+from kote.pandas.plans.decline import check_flags
 from kote.pandas.plans.dtypes import INT64
 from kote.pandas.plans.index import by_mask, by_take
 

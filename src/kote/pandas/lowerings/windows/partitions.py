@@ -114,8 +114,3 @@ def as_rows(count: object) -> int:
     if not -(2**31) <= int(count) < 2**31:
         raise Decline("pandas may overflow on so many rows")
     return int(count)
-
-
-def check_flags(*flags: object) -> None:
-    if not all(type(flag) is bool for flag in flags):
-        raise Decline("an option is not a bool")

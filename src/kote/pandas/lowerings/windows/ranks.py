@@ -8,8 +8,9 @@ import pandas
 from kote._engine import Expr, call, cast
 from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
 from kote.pandas.lowerings.sorting.order import can_be_missing, comparable
-from kote.pandas.lowerings.windows.partitions import Partitions, check_flags, missing_where
+from kote.pandas.lowerings.windows.partitions import Partitions, missing_where
 from kote.pandas.plans import Column, Decline
+from kote.pandas.plans.decline import check_flags
 from kote.pandas.plans.dtypes import FLOAT64, Dtype, Storage, engine_type
 
 _METHODS = ("average", "min", "max", "first", "dense")

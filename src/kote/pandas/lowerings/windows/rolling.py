@@ -16,7 +16,6 @@ from kote.pandas.lowerings.windows.frames import Frame
 from kote.pandas.lowerings.windows.partitions import Partitions
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows
 from kote.pandas.plans.column import compute
-from kote.pandas.plans.dtypes import Storage
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -57,7 +56,7 @@ def rolling(
     closed: object = None,
 ) -> Any:
     plan = plan_of(obj)
-    times = None if on is None else _on_column(plan, on)
+    times = None if on is None else frames.times_on(plan, on)
     backwards = False
     if frames.is_time_span(window):
         times = times or frames.times_of(plan.index)
@@ -77,14 +76,6 @@ def expanding(obj: Any, min_periods: object = 1) -> Any:
     return Windowed(
         cls, obj, frames.expanding_frame(min_periods), build, plan_of(obj).rows
     ).deferred()
-
-
-def _on_column(plan: ObjectPlan, on: object) -> Column:
-    is_label = isinstance(plan, FramePlan) and type(on) is str and plan.labels.is_flat
-    column = plan.find_unique_column(on) if isinstance(plan, FramePlan) and is_label else None
-    if column is None or column.storage is not Storage.NUMPY or column.dtype.kind not in "mM":
-        raise Decline("on does not name exactly one column of times")
-    return column
 
 
 def _select(windowed: Windowed, key: object) -> Any:

@@ -20,7 +20,16 @@ from kote.pandas.lowerings.windows import frames, moving
 from kote.pandas.lowerings.windows.columnwise import Grouped
 from kote.pandas.lowerings.windows.frames import Frame
 from kote.pandas.lowerings.windows.partitions import Partitions
-from kote.pandas.plans import Column, Decline, FramePlan, LazyIndex, ObjectPlan, Rows, SeriesPlan
+from kote.pandas.plans import (
+    Column,
+    Decline,
+    FramePlan,
+    KeyIndex,
+    LazyIndex,
+    ObjectPlan,
+    Rows,
+    SeriesPlan,
+)
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import Storage
 from kote.pandas.plans.late_index import LateIndex
@@ -44,6 +53,8 @@ class WindowedGroups:
     axis: Sequence[Expr]
     in_pandas: Callable[[], Any]
     is_selected: bool = False
+    on: KeyIndex | None = None
+    """The column of times that `on` named, which labels the rows of one selected column."""
 
     def deferred(self) -> Any:
         return companions.deferred(self.cls, self, self.in_pandas)
@@ -56,21 +67,26 @@ def rolling(
     min_periods: object = None,
     center: object = False,
     *,
+    on: Any = None,
     closed: object = None,
 ) -> Any:
     values, keys, group = _taken(grouped)
-    axis = []
+    axis, index = [], None
+    if on is not None:
+        if not isinstance(grouped, GroupedFrame) or grouped.selection is not None:
+            raise Decline("on comes after a selection")
+        index = KeyIndex(values.rows, [frames.times_on(values, on)], [on])
     if frames.is_time_span(window):
-        times = frames.times_of(values.index)
+        times = frames.times_of(index or values.index)
         frame = frames.frame_of_time(times, window, min_periods, center, closed)
         axis = [frames.axis_of(times, frames.runs_backwards(Partitions(values.rows, keys), times))]
     else:
         frame = frames.frame_of_rows(window, min_periods, center, closed)
 
     def build() -> Any:
-        return group().rolling(window, min_periods, center, closed=closed)
+        return group().rolling(window, min_periods, center, on=on, closed=closed)
 
-    return WindowedGroups(_ROLLING, values, keys, frame, axis, build).deferred()
+    return WindowedGroups(_ROLLING, values, keys, frame, axis, build, on=index).deferred()
 
 
 @lowers("SeriesGroupBy.expanding", "DataFrameGroupBy.expanding")
@@ -84,6 +100,9 @@ def expanding(grouped: Grouped, min_periods: object = 1) -> Any:
 
 def _taken(grouped: Grouped) -> tuple[ObjectPlan, Keys, Callable[[], Any]]:
     """The values as they are now, their keys, and a way to make pandas' group-by of them."""
+    if isinstance(grouped, GroupedFrame) and grouped.selection is None:
+        # Unlike an aggregate, a window sees columns that were set since the group-by's first use.
+        grouped = GroupedFrame(grouped.grouping, grouped.obj)
     values, grouping = grouped.values(), grouped.grouping
     keys = Keys(grouping, values.rows)
     if not (grouping.as_index and grouping.dropna and (grouping.sort or len(keys.columns) == 1)):
@@ -113,10 +132,15 @@ def _select(windowed: WindowedGroups, key: object) -> Any:
 
 
 def _aggregate(windowed: WindowedGroups, request: Request) -> ObjectPlan:
-    keys, index = windowed.keys, windowed.values.index
+    keys, source = windowed.keys, windowed.values
+    if windowed.on is not None:
+        if not isinstance(source, SeriesPlan) or source.name in windowed.on.names:
+            raise Decline("with on, only one other column is native")
+        source = source.with_index(windowed.on)
+    index = source.index
     over = Partitions(index.rows, keys)
     over.require_a_group()
-    result = moving.aggregated(over, windowed.frame, windowed.axis, windowed.values, request)
+    result = moving.aggregated(over, windowed.frame, windowed.axis, source, request)
     position = index.rows.position
     order = [column.expr for column in keys.columns]
     if not keys.grouping.sort:

@@ -9,20 +9,26 @@
 
 namespace kote {
 
-/// The median of a range of rows whose ends only move forward. NaN is skipped.
+/// The values around a quantile of a range of rows whose ends only move forward. NaN is skipped.
 ///
-/// The lower half of the values is in one heap and the upper half in another. A row that has left
-/// the range stays in its heap until it comes to the top, or until such rows are the majority.
-class SlidingMedian {
+/// The values up to the quantile are in one heap and the rest in another. A row that has left the
+/// range stays in its heap until it comes to the top, or until such rows are the majority.
+class SlidingQuantile {
  public:
-  struct Middle {
+  /// The quantile lies `fraction` of the way from `lower` to `upper`.
+  struct Neighbours {
     double count;
-    double value;
+    double lower;
+    double upper;
+    double fraction;
+
+    double linear() const { return fraction == 0 ? lower : lower + ((upper - lower) * fraction); }
+    double midpoint() const { return fraction == 0 ? lower : (lower + upper) / 2; }
   };
 
-  explicit SlidingMedian(const double* values) : values_(values) {}
+  SlidingQuantile(const double* values, double quantile) : values_(values), quantile_(quantile) {}
 
-  Middle move_to(RowRange rows) {
+  Neighbours move_to(RowRange rows) {
     for (size_t row = begin_; row < std::min(rows.begin, end_); ++row) {
       if (!is_sentinel(values_[row])) --(is_low({values_[row], row}) ? low_.count : high_.count);
     }
@@ -37,9 +43,9 @@ class SlidingMedian {
       balance();
     }
     const auto count = static_cast<double>(low_.count + high_.count);
-    if (count == 0) return {0, sentinel<double>()};
-    const double lower = low_.top().value;
-    return {count, low_.count > high_.count ? lower : (lower + high_.top().value) / 2};
+    if (count == 0) return {0, sentinel<double>(), 0, 0};
+    const double fraction = place() - static_cast<double>(low_.count - 1);
+    return {count, low_.top().value, fraction == 0 ? 0 : high_.top().value, fraction};
   }
 
  private:
@@ -86,12 +92,17 @@ class SlidingMedian {
   };
 
   bool is_low(const Entry& entry) const { return low_.size != 0 && !(entry > low_.top()); }
+  /// Of the quantile among the sorted values, of which there must be some.
+  double place() const { return quantile_ * static_cast<double>(low_.count + high_.count - 1); }
   void balance() {
-    while (low_.count > high_.count + 1) high_.push(low_.pop(begin_));
-    while (low_.count < high_.count) low_.push(high_.pop(begin_));
+    if (low_.count + high_.count == 0) return;
+    const size_t num_low = static_cast<size_t>(place()) + 1;
+    while (low_.count > num_low) high_.push(low_.pop(begin_));
+    while (low_.count < num_low) low_.push(high_.pop(begin_));
   }
 
   const double* values_;
+  double quantile_;
   size_t begin_ = 0;
   size_t end_ = 0;
   Heap<std::less<>> low_;
