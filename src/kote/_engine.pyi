@@ -546,6 +546,8 @@ class Plan:
         search(x, target, begin, end) search_after(x, target, begin, end)
                           The first of those rows, which are sorted by x as `descending` and
                           `missing_first` say, that is not before the target, or that is after it.
+        count_below(x, limit, begin, end)
+                          How many of those rows have an x below the limit. Both are positions.
         framed_NAME(arguments..., begin, end, ...)
                           The aggregate NAME over one or more ranges of rows.
         """
