@@ -856,11 +856,12 @@ def view_of_expr(
 ) -> tuple[Literal["column", "literal", "lookup", "call"], str, list[Expr], int, Any]:
     """Its form, name, arguments, identity (a column's id) and constants.
 
-    Those are a lookup's `Array`, or the candidates of `is_in` unless they are many or hold a NaN.
+    Those are a lookup's `Array`, or unless they are many the candidates of `is_in`, as a list, or
+    of `position`, as an `Array`.
     """
 
 def view_of_plan(plan: Plan, /) -> tuple[tuple[Any, ...], list[Plan]]:
-    """The last operator's name and fields, as bindings/plan_views.cpp lists them; and its inputs."""
+    """The last operator's name and fields, as in bindings/plan_views.cpp; and its inputs."""
 
 def without_unused_columns(plan: Plan, /) -> Plan:
     """The same result, with nothing below that it does not need. `plan` ends in `project`."""
