@@ -107,7 +107,15 @@ def _pyarrow(url: str, mode: str) -> Ask:
 def _duckdb(url: str, mode: str) -> Ask:
     import duckdb
 
-    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    # conda-forge builds the extension itself, so it lacks the signature of DuckDB's makers.
+    extensions = os.path.join(sys.prefix, "duckdb", "extensions")
+    connection = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "extension_directory": extensions,
+            "allow_unsigned_extensions": True,
+        }
+    )
     connection.execute("load httpfs; set enable_progress_bar = false")
     connection.execute("set enable_external_file_cache = false")
     if mode:

@@ -203,6 +203,14 @@ def test_a_server_that_stops_honouring_ranges(site, sales, proxy, assert_same):
     assert_same(frame, sales)
 
 
+def test_requests_overlap_for_a_column_that_arrow_decodes(site, sales, proxy, assert_same):
+    frame = sales[["town", "note"]].astype({"town": "category"})
+    frame.to_parquet(site.folder / "a.parquet", row_group_size=5_000)
+    slow = proxy(site.nginx, delay=0.1)
+    assert_same(pd.read_parquet(site.url("a.parquet", slow)).town, frame.town)
+    assert slow.most_delayed >= 4
+
+
 def test_columns_and_arguments_that_pandas_handles(site, sales, assert_same):
     frame = sales[:500].assign(kind=sales.town.astype("category"), parts=[[1, 2]] * 500)
     frame.to_parquet(path := site.folder / "a.parquet")

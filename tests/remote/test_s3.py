@@ -156,6 +156,12 @@ def test_errors_name_the_source_and_no_secret(bucket, told):
     assert [text for text in texts if any(it in text for it in (SECRET, "hunter2", "beef"))] == []
 
 
+def test_keys_are_not_sent_as_headers_to_a_web_server(bucket, site):
+    with pytest.raises(ValueError, match="both HTTP and another"):
+        pd.read_csv([site.url("a.csv"), bucket.url("a.csv")], storage_options=bucket.options())
+    assert site.nginx.take_log() == []
+
+
 def test_writing(bucket, sales, lazy, native, assert_same):
     small, options = sales[:1_000], {"storage_options": bucket.options()}
     with native():

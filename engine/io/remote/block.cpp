@@ -72,14 +72,18 @@ void RemoteBlock::append(std::span<const uint8_t> bytes) {
   const size_t limit = std::min(kMaxKeptBytes, memory_limit() / 8);
   std::unique_lock lock(state.mutex);
   filled_ += bytes.size();
-  state.arrival->notify_all();
-  if (!keeps || kept_at_) return;
-  kept_at_ = state.kept.insert(state.kept.end(), shared_from_this());
-  state.kept_bytes += range_.size;
-  state.keep_at_most(limit);
-  if (std::exchange(state.is_offered, true)) return;
+  const bool wakes = std::exchange(is_awaited_, false);
+  bool offers = false;
+  if (keeps && !kept_at_) {
+    kept_at_ = state.kept.insert(state.kept.end(), shared_from_this());
+    state.kept_bytes += range_.size;
+    state.keep_at_most(limit);
+    offers = !std::exchange(state.is_offered, true);
+  }
   lock.unlock();
-  allow_eviction(shared());
+  // A thread that is woken may take the core of this one, which holds the GIL.
+  if (wakes) state.arrival->notify_all();
+  if (offers) allow_eviction(shared());
 }
 
 void RemoteBlock::fail_with(std::string message) {
@@ -91,7 +95,11 @@ void RemoteBlock::fail_with(std::string message) {
 const uint8_t* RemoteBlock::bytes_until(size_t end, std::chrono::milliseconds patience) const {
   const auto has_arrived = [&] { return range_.offset + filled_ >= end; };
   auto lock = lock_blocks();
-  shared()->arrival->wait_for(lock, patience, [&] { return has_arrived() || failure_; });
+  shared()->arrival->wait_for(lock, patience, [&] {
+    if (has_arrived() || failure_) return true;
+    is_awaited_ = true;
+    return false;
+  });
   if (has_arrived()) return bytes_.as();
   if (failure_) throw SourceError(*failure_);
   return nullptr;

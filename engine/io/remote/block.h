@@ -45,6 +45,7 @@ class RemoteBlock : public std::enable_shared_from_this<RemoteBlock> {
   Reservation reservation_;
   size_t process_;
   size_t filled_ = 0;
+  mutable bool is_awaited_ = false;
   std::optional<std::string> failure_;
   std::optional<std::list<std::shared_ptr<RemoteBlock>>::iterator> kept_at_;
 };

@@ -90,6 +90,9 @@ def find(location: str | Sequence[str], access: Access, *, by_ranges: bool) -> L
     finder = _Finder(access, by_ranges)
     if isinstance(location, str):
         return finder.find(location)
+    # To HTTP the options are headers, which would give another store's keys away.
+    if access.options and len({it in WEB_SCHEMES for it in map(scheme_of, location) if it}) > 1:
+        raise ValueError("storage_options cannot serve both HTTP and another kind of store")
     return Listing([file for each in location for file in finder.find(each, is_listed=True).files])
 
 

@@ -1,7 +1,9 @@
 """Parquet files as one table: scanned by the engine, or read a column at a time by Arrow."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import contextlib
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -11,6 +13,7 @@ from kote.sources.reader import FileReader
 
 _MAGIC = b"PAR1"
 _TRAILER_BYTES = 8
+_READS_AT_ONCE = 32
 
 Constants = Sequence[tuple[str, Sequence[_engine.Expr]]]
 """Columns that no file stores: a name, and a literal for each file."""
@@ -46,7 +49,7 @@ def open_parquet(files: Sequence[Found], *, is_protected: bool = True) -> list[O
         if isinstance(source.file, _engine.File) and source.file.read(0, len(_MAGIC)) != _MAGIC:
             raise _engine.SourceError(f"{source.name} does not start as Parquet does")
         if isinstance(source.file, _engine.RemoteFile):
-            source.file.expect(0, 0)
+            source.file.expect(0, 0)  # Lets go of the footer's bytes.
         opened.append(OpenParquet(source, footer, pa.schema(footer)))
     return opened
 
@@ -90,12 +93,21 @@ class ParquetSource:
 
     def read_with_arrow(self, name: str) -> pa.ChunkedArray:
         """All of one column, in a chunk or more for each row group."""
-        arrow_type, chunks = self._schema.field(name).type, []
-        for file in self._files:
-            if file.schema.get_all_field_indices(name):
-                chunks += _read_chunks(file.source, name)
-            else:
-                chunks.append(pa.nulls(file.footer.rows, arrow_type))
+        arrow_type = self._schema.field(name).type
+        holders = [file for file in self._files if file.schema.get_all_field_indices(name)]
+        is_remote = any(isinstance(file.source.file, _engine.RemoteFile) for file in holders)
+        with _mapper(is_remote) as map_all:
+            readers = list(
+                map_all(lambda file: _ColumnReader(file.source, name, is_remote), holders)
+            )
+            groups = [(reader, group) for reader in readers for group in range(reader.groups)]
+            read = iter(map_all(lambda pair: pair[0].chunks_of(pair[1]), groups))
+            counts, chunks = (reader.groups for reader in readers), list[pa.Array]()
+            for file in self._files:
+                if file.schema.get_all_field_indices(name):
+                    chunks += itertools.chain.from_iterable(itertools.islice(read, next(counts)))
+                else:
+                    chunks.append(pa.nulls(file.footer.rows, arrow_type))
         column = pa.chunked_array(chunks, arrow_type)
         if len(column) != self.rows:
             raise _engine.SourceError(
@@ -133,22 +145,57 @@ def _merge(first: Field, second: Field) -> Field:
     )
 
 
-def _read_chunks(source: OpenFile, name: str) -> list[pa.Array]:
-    # Imported late: it costs 50 ms and 13 MB, and most programs never get here.
-    import pyarrow.parquet as pq
+@contextlib.contextmanager
+def _mapper(is_remote: bool) -> Iterator[Any]:
+    """`map`, on many threads if each call waits for a round trip."""
+    if not is_remote:
+        yield map
+        return
+    from concurrent.futures import ThreadPoolExecutor
 
-    chunks: list[pa.Array] = []
+    threads = ThreadPoolExecutor(_READS_AT_ONCE)
     try:
-        file = pq.ParquetFile(FileReader(source.file, source.name), pre_buffer=False)
-        # By leaf, since a name with a dot would also select a struct's member.
-        leaves = [leaf for leaf, path in enumerate(file.reader.column_paths) if path[0] == name]
-        for group in range(file.num_row_groups):
-            table = file.reader.read_row_group(group, column_indices=leaves, use_threads=False)
-            chunks += table.column(0).chunks
-    except MemoryError:
-        raise
-    except (OSError, pa.ArrowException) as error:
+        yield threads.map
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+
+
+class _ColumnReader:
+    """Arrow's reader of one column. If `is_threaded`, row groups may be read all at once."""
+
+    def __init__(self, source: OpenFile, name: str, is_threaded: bool) -> None:
+        self._source, self._name = source, name
+        self._metadata = None
+        self._shared = None
+        with self._opened() as file:
+            # Opening takes time for each of the file's columns, and only threads need their own.
+            self._shared = None if is_threaded else file
+            self._metadata, self.groups = file.metadata, file.num_row_groups
+            # By leaf, since a name with a dot would also select a struct's member.
+            self._leaves = [at for at, path in enumerate(file.column_paths) if path[0] == name]
+
+    def chunks_of(self, group: int) -> list[pa.Array]:
+        with self._opened() as file:
+            table = file.read_row_group(group, column_indices=self._leaves, use_threads=False)
+        return list(table.column(0).chunks)
+
+    @contextlib.contextmanager
+    def _opened(self) -> Iterator[Any]:
+        # Imported late: it costs 50 ms and 13 MB, and most programs never get here.
+        import pyarrow.parquet as pq
+
+        source = self._source
+        try:
+            stream = FileReader(source.file, source.name)
+            yield (
+                self._shared
+                or pq.ParquetFile(stream, metadata=self._metadata, pre_buffer=False).reader
+            )
+        except MemoryError:
+            raise
+        except (OSError, pa.ArrowException) as error:
+            source.file.verify()
+            raise _engine.SourceError(
+                f"{source.name}: cannot read column {self._name!r}: {error}"
+            ) from error
         source.file.verify()
-        raise _engine.SourceError(f"{source.name}: cannot read column {name!r}: {error}") from error
-    source.file.verify()
-    return chunks

@@ -35,7 +35,7 @@ def protecting_file(inner: Callable[..., Any]) -> Callable[..., Any]:
     def method(self: Any, /, *args: Any, **kwargs: Any) -> Any:
         target = args[0] if args else kwargs.get(keyword)
         path, mode = local_path(target), kwargs.get("mode", "w")
-        if path is None and _is_upload(target, mode, inner, kwargs):
+        if isinstance(target, str) and _is_upload(target, mode, inner, kwargs):
             kwargs.pop(keyword, None)
             with uploading(
                 target, Access(dict(kwargs.pop("storage_options", None) or {}))
@@ -53,9 +53,9 @@ def protecting_file(inner: Callable[..., Any]) -> Callable[..., Any]:
     return method
 
 
-def _is_upload(target: object, mode: object, method: Any, keywords: dict[str, Any]) -> bool:
+def _is_upload(target: str, mode: object, method: Any, keywords: dict[str, Any]) -> bool:
     """pandas writes to other stores through fsspec, and so it appends to S3."""
-    if not isinstance(target, str) or scheme_of(target) not in S3_SCHEMES:
+    if scheme_of(target) not in S3_SCHEMES:
         return False
     takes_urls = "storage_options" in inspect.signature(method).parameters
     takes_urls |= method.__name__ in ("to_feather", "to_orc")

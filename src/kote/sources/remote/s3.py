@@ -5,6 +5,7 @@ import errno
 import functools
 import os
 import re
+import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import parse_qsl, quote, unquote
@@ -31,6 +32,8 @@ _URL = re.compile(
 )
 _ERROR_CODE = re.compile(rb"<Code>(\w+)</Code>")
 _ERROR_BYTES = 4096
+# S3 takes one for 15 minutes, and botocore renews temporary keys 10 minutes before they end.
+_SIGNATURE_SECONDS = 60
 _WRONG_REGION = (301, 307, 400)
 _ERRNOS = {401: errno.EACCES, 403: errno.EACCES, 404: errno.ENOENT}
 
@@ -66,6 +69,23 @@ class _Target(NamedTuple):
     process: int
 
 
+class _Signature:
+    """One object's. It covers no range, so it serves all requests while it is fresh."""
+
+    _latest: tuple[_Target, float, dict[str, str]] | None = None
+
+    def headers_for(self, target: _Target, url: str) -> dict[str, str]:
+        if target.account.credentials is None:
+            return {}
+        latest, now = self._latest, time.time()
+        if latest is None or latest[0] is not target or abs(now - latest[1]) > _SIGNATURE_SECONDS:
+            request = AWSRequest("GET", url)
+            keys = target.account.credentials.get_frozen_credentials()
+            S3SigV4Auth(keys, "s3", target.region).add_auth(request)
+            latest = self._latest = target, now, dict(request.headers.items())
+        return latest[2]
+
+
 class S3Store:
     def __init__(self, bucket: str, given: Mapping[str, Any], region: str | None) -> None:
         self._bucket, self._given = bucket, given
@@ -77,7 +97,7 @@ class S3Store:
     def object_at(self, key: str) -> RemoteObject:
         name = self.name_of(key)
         return HttpObject(
-            name, functools.partial(self._get, key), functools.partial(_refusal, name)
+            name, functools.partial(self._get, key, _Signature()), functools.partial(_refusal, name)
         )
 
     def keys(self, prefix: str, *, is_deep: bool) -> list[str]:
@@ -114,23 +134,21 @@ class S3Store:
 
         return self._reporting("", connect)
 
-    def _get(self, key: str, headers: Mapping[str, str]) -> BaseHTTPResponse:
+    def _get(self, key: str, signature: _Signature, headers: Mapping[str, str]) -> BaseHTTPResponse:
         target = self._target
-        response = self._send(target, key, headers)
+        response = self._send(target, key, signature, headers)
         region = response.headers.get("x-amz-bucket-region", target.region)
         if response.status in _WRONG_REGION and region != target.region:
             with connections.closing(response):
                 self._known = self._connect(region)
-            response = self._send(self._known, key, headers)
+            response = self._send(self._known, key, signature, headers)
         return response
 
-    def _send(self, target: _Target, key: str, headers: Mapping[str, str]) -> BaseHTTPResponse:
-        url, signed = target.url + quote(key, safe="/~"), {}
-        if target.account.credentials is not None:
-            keys = self._reporting(key, target.account.credentials.get_frozen_credentials)
-            request = AWSRequest("GET", url)
-            S3SigV4Auth(keys, "s3", target.region).add_auth(request)
-            signed = dict(request.headers.items())
+    def _send(
+        self, target: _Target, key: str, signature: _Signature, headers: Mapping[str, str]
+    ) -> BaseHTTPResponse:
+        url = target.url + quote(key, safe="/~")
+        signed = self._reporting(key, lambda: signature.headers_for(target, url))
         return connections.get(target.route, url, {**signed, **headers})
 
     def _put_whole(self, path: str, key: str) -> None:
