@@ -167,5 +167,5 @@ def test_bad_input_raises_at_the_call(check, mixed, reduce):
 
 def test_other_reductions_are_left_to_pandas(check, mixed):
     check(lambda df: df.s.sum(), mixed, native=False)
-    check(lambda df: df[["i", "f"]].sum(axis=1), mixed, native=False)
+    check(lambda df: df[["i", "f"]].quantile(axis=1), mixed, native=False)
     check(lambda df: df.i.agg(["sum", "skew"]), mixed, native=False)

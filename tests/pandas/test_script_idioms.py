@@ -184,3 +184,12 @@ def test_that_assignment_computes_one_column(lazy):
 def test_a_window_of_groups_sees_new_columns(check_code, window):
     steps = "x = x[['k', 'n']]; g = x.groupby('k'); x['new'] = g.cumsum().n; x['n'] = 5"
     check_code(f"{steps}; g.{window}.max()", FRAME)
+
+
+def test_grouping_by_an_array_of_objects(check_code, readings):
+    timed = readings.set_index("time")
+    check_code("x.groupby(x.index.date).p.max(), x.groupby([x.index.date, 'n']).size()", timed)
+    for key in ("x.k.to_numpy()", "x.index.time", "np.array([1, 'a', None] * 50, object)"):
+        check_code(
+            f"x.groupby({key}).p.max(), x.groupby({key}, dropna=False).size()", timed, native=None
+        )

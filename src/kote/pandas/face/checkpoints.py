@@ -14,6 +14,8 @@ from kote.settings import options
 
 # As in `for start in starts: part = filtered.iloc[start : start + size]`.
 _MAX_SELECTIONS = 32
+# The same where each turn computes every column of its part.
+_MAX_BUSY_SELECTIONS = 8
 # The same on rows that cost nothing to find.
 _MAX_SLICES = 128
 # As in `for key in keys: part = df[df.key == key]; part.a.sum(), part.b.max(), len(part)`.
@@ -71,10 +73,11 @@ def note_run(obj: Any) -> None:
 
 def _is_overused(plan: ObjectPlan) -> bool:
     rows = plan.rows
+    most = _MAX_BUSY_SELECTIONS if rows.has_busy_parts else _MAX_SELECTIONS
     return (
         rows.runs_in_line >= _MAX_RUNS_IN_LINE
         or rows.slices >= _MAX_SLICES
-        or (rows.selections >= _MAX_SELECTIONS and rows.plan.row_count is None)
+        or (rows.selections >= most and rows.plan.row_count is None)
         or (rows.deep_runs >= _MAX_DEEP_RUNS and type(plan) is SeriesPlan and plan.depth > _DEEP)
     )
 

@@ -83,7 +83,8 @@ def set_column(obj: Any, key: Any, value: Any) -> Decline | None:
     if isinstance(key, pandas.DataFrame):
         return _set_where(obj, key, value)
     if is_mask(key) and pandas.api.types.is_scalar(value):
-        return set_cells(obj, key, value)
+        set_cells(obj, key, value)
+        return None
     if not pandas.api.types.is_scalar(key):
         return Decline("the key is not one label")
     if _only_attaches(obj, value):

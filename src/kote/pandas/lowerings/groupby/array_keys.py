@@ -28,9 +28,9 @@ def array_key(plan: ObjectPlan, given: Any) -> tuple[Hashable, Column, object]:
     if is_index and (given.nlevels > 1 or is_regular(given)):
         raise Decline("the key has levels, or a range or a freq that may survive grouping")
     if isinstance(given, np.ndarray) and (
-        type(given) is not np.ndarray or given.dtype.kind not in "biufU"
+        type(given) is not np.ndarray or given.dtype.kind not in "biufUO"
     ):
-        raise Decline("the key is not a plain array of numbers or text")
+        raise Decline("the key is not a plain array of numbers, text or objects")
     if isinstance(given, pandas.arrays.NumpyExtensionArray):
         raise Decline("pandas cannot sort the groups of a wrapped NumPy array")
     if getattr(given, "ndim", 1) != 1 or len(given) != plan.rows.length():
