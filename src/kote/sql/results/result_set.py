@@ -89,16 +89,21 @@ class ResultSet:
         self._rows, self._stream, self._peeked, self._given = None, None, [], 0
 
     def one(self) -> tuple[Any, ...] | None:
-        with self:
+        with self._lock:
             if self._given == len(self._peeked):
-                count = min(_FIRST_PEEK + 2 * self._given, VECTOR_ROWS)
-                if stream := self._opened():
-                    self._peeked = _engine.next_tuples(stream, count, self._natives, True)
+                self._peek()
                 if not self._peeked:
-                    self._finish()
                     return None
             self._given += 1
             return self._peeked[self._given - 1]
+
+    def _peek(self) -> None:
+        with self:
+            count = min(_FIRST_PEEK + 2 * self._given, VECTOR_ROWS)
+            if stream := self._opened():
+                self._peeked = _engine.next_tuples(stream, count, self._natives, True)
+            if not self._peeked:
+                self._finish()
 
     def tuples(self, count: int = sys.maxsize) -> list[tuple[Any, ...]]:
         count = _checked(count, least=0)
