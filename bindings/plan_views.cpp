@@ -9,6 +9,7 @@
 #include <array>
 
 #include "expr/kernels/membership.h"
+#include "expr/kernels/position.h"
 #include "foreign_tables.h"
 #include "plan/rules/rules.h"
 
@@ -100,6 +101,9 @@ struct OperatorView {
 };
 
 nb::object candidates_of(const Function& function) {
+  const auto* position = function.kernel.target<PositionKernel>();
+  if (position != nullptr && position->candidates)
+    return nb::cast(ArrayHandle{std::make_shared<VectorArray>(*position->candidates), ""});
   const auto* membership = function.bounds.target<MembershipBounds>();
   if (membership == nullptr || !membership->candidates) return nb::none();
   nb::list values;

@@ -9,7 +9,7 @@ import kote.pandas
 
 @pytest.fixture
 def same_reading(assert_same):
-    """`read(pd)` gives pandas' frame or its type of error. `native` says that nothing falls back."""
+    """`read(pd)` gives pandas' frame or its type of error. If `native`, nothing falls back."""
 
     def compare(read, native=True):
         with warnings.catch_warnings():

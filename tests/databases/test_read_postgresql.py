@@ -27,8 +27,8 @@ create table kinds (
 );
 insert into kinds values
     (1, -32768, 9223372036854775807, 1, 0.1, 0.1, 1.10, 0.1234567890123456789012, true, true,
-     E'é,"\n\\.', '', 'a', 'glad', '0001-01-01', '2024-02-29 01:02:03.000004', '2024-07-01 12:00+02',
-     'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '{"a": [1, null]}', 1),
+     E'é,"\n\\.', '', 'a', 'glad', '0001-01-01', '2024-02-29 01:02:03.000004',
+     '2024-07-01 12:00+02', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '{"a": [1, null]}', 1),
     (2, 7, -1, null, 'NaN', '-Infinity', null, 'NaN', false, null, null, null, null, null, null,
      null, null, null, null, 2),
     (3, 0, 0, 3, null, 'NaN', -5, 1e30, true, false, 'NULL', '%', 'abcd', 'sad', '9999-12-31',
@@ -106,6 +106,7 @@ def test_parameters(engine, same_reading):
         ("select id from kinds where day > %s and big < %s", ("2000-01-01", 2**40)),
         ("select %(a)s as a, 1 -%(b)s as b, 7 / %(c)s as c", {"a": hostile, "b": -5, "c": 0.3}),
         ("select id from kinds where id = any(%s) order by id desc", ([1, 3],)),
+        ("select id from kinds where words = any(%s)", (['é,"\n\\.', "NULL"],)),
         ("select id from kinds where moment < %s", (pandas.Timestamp("2000-01-01"),)),
         ("select %s as a, %s as b, %s as c", (datetime.date(2020, 1, 2), None, True)),
         ("select id from kinds where money = %s", (decimal.Decimal("1.1"),)),

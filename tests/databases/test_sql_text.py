@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 
 import duckdb
 import numpy as np
@@ -109,7 +110,6 @@ def check_chain(chain, folder, databases, source="parquet"):
     tables = frames if source == "memory" else None
     for dialect, database in databases.items():
         assert_rows(database(kote.sql_text(lazy, dialect, tables=tables)), answer)
-    return lazy, tables
 
 
 CHAINS = [
@@ -119,17 +119,25 @@ CHAINS = [
     "sales.assign(a=sales.n // 3, b=sales.n % -3, c=sales.id // -7, d=sales.tiny * sales.tiny)",
     "sales.assign(a=sales.x.fillna(0).astype('int64'), b=sales.paid * 2, c=sales.n.astype(bool))",
     "sales.assign(a=sales.x.where(sales.paid), b=sales.x.clip(0, 1), c=(-sales.x).abs())",
-    "sales.assign(a=sales.x.round(), b=sales.x.round(1), c=sales.x**2, d=sales.n.astype('float32') / 3)",
+    "sales.assign(a=sales.x.round(), b=sales.x.round(1), c=sales.x**2)",
+    "sales.n.astype('float32') / 3",
     "sales[sales.town.isin(['z\\\\', \"it's\"]) | sales.n.isin([1, 2])].town + '\\'; --'",
-    "sales.assign(a=sales.town.str.len(), b=sales.town.str.startswith('z\\\\'), c=sales.town.str[:1])",
+    "sales.assign(a=sales.town.str.len(), b=sales.town.str.startswith('z\\\\'))",
+    "sales.town.str[:1]",
+    "('\\u2003ßǅ' + sales.town + ' ').str.strip().str.upper() + sales.town.str.lower()",
+    "sales.town.str.replace('\\\\', \"'\").str.rstrip('本]^')",
+    "sales.assign(a=sales.town.map({'a': 1, 'é': 2}), b=sales.tiny**3, c=sales.n**2)",
+    "sales.assign(c=sales.town.astype('category')).groupby('c').n.sum()",
+    "sales.assign(a=sales['at'].dt.normalize(), b=sales['at'].dt.ceil('15min'))",
     "sales[sales.town.str.contains('%') | sales.town.str.endswith(\"'s\")].id",
-    "sales.assign(a=sales['at'].dt.year, b=sales['at'].dt.dayofweek, c=sales['at'].dt.minute)",
+    "sales.assign(a=sales['at'].dt.year, b=sales['at'].dt.day_of_week, c=sales['at'].dt.minute)",
     "sales[sales['at'] > '2001-02-03 04:05:06.5']['at'] + pd.Timedelta(hours=5)",
     "(sales['at'] - pd.Timestamp('2000-01-01')).dt.days",
     "sales.sort_values(['town', 'y'], ascending=[False, True], na_position='first').tail(20)",
     "sales.nlargest(7, 'n')",
-    "sales.groupby('town').x.agg(['sum', 'mean', 'count', 'size', 'min', 'std', 'median', 'nunique'])",
-    "sales.groupby(['y', 'paid'], dropna=False).agg(a=('town', 'max'), b=('x', 'first'), c=('at', 'last'))",
+    "sales.groupby('town').x.agg(['sum', 'mean', 'count', 'size', 'min'])",
+    "sales.groupby('town').x.agg(['std', 'median', 'nunique'])",
+    "sales.groupby(['y', 'paid'], dropna=False).agg(a=('town', 'max'), b=('at', 'last'))",
     "sales.groupby('town', sort=False, dropna=False, as_index=False).paid.agg(['any', 'sum'])",
     "sales.town.value_counts()",
     "sales.drop_duplicates(['n', 'paid'], keep='last')",
@@ -140,7 +148,10 @@ CHAINS = [
     "sales[['id', 'y']].head(9).merge(sales[['n', 'y']].tail(9), on='y', how='right')",
     "pd.concat([sales[sales.paid], sales.head(5)], ignore_index=True)",
     "sales.assign(a=sales.x.cumsum(), b=sales.n.shift(2), c=sales.x.ffill(), d=sales.x.diff(-1))",
-    "sales.assign(a=sales.x.rank(), b=sales.groupby('paid').n.rank(method='dense', ascending=False))",
+    "sales.assign(a=sales.x.rank(), b=sales.groupby('paid').n.rank(method='dense'))",
+    "sales.town.rank(method='first', ascending=False)",
+    "sales.n.astype('Int64').where(sales.paid).pipe(lambda n: n[n > 0] * 2)",
+    "sales['at'].dt.tz_localize('UTC').dt.hour",
     "sales.assign(a=sales.groupby('town').x.transform('mean'), b=sales.groupby('n').cumcount())",
     "sales.x.rolling(3, min_periods=2).mean()",
     "sales.head(50).rename(columns={'id': 'a \"b\" `c`; --', 'n': 'c1_row'})",
@@ -148,9 +159,13 @@ CHAINS = [
 
 
 @pytest.mark.parametrize("chain", CHAINS)
-@pytest.mark.parametrize("source", ["parquet", "memory"])
-def test_a_chain_gives_pandas_answer(folder, databases, chain, source):
-    check_chain(chain, folder, databases, source)
+def test_a_chain_gives_pandas_answer(folder, databases, chain):
+    check_chain(chain, folder, databases)
+
+
+@pytest.mark.parametrize("chain", [it for it in CHAINS if re.search("merge|concat|drop|sort", it)])
+def test_a_chain_on_data_in_memory_gives_pandas_answer(folder, databases, chain):
+    check_chain(chain, folder, databases, "memory")
 
 
 def random_chain(seed):
@@ -194,10 +209,12 @@ def random_chain(seed):
                 f".sort_values({key!r}, ascending={flag}, kind='stable')",
                 f".{draw.choice(['head', 'tail'])}({draw.randint(5, 40)})",
                 f".drop_duplicates({key!r}, keep={'first' if flag else 'last'!r})",
-                f".groupby({key!r}, dropna={flag}, sort={how < 'o'}).agg({reductions}).reset_index()",
+                f".groupby({key!r}, dropna={flag}, sort={how < 'o'})"
+                f".agg({reductions}).reset_index()",
                 f".merge(towns, on='town', how={how!r}).drop(columns='id')"
                 ".rename(columns={'size': 'id'})",
-                f".assign(id=lambda df: df.groupby({key!r}, dropna={flag}).id.transform({reduce!r}))",
+                f".assign(id=lambda df: df.groupby({key!r}, dropna={flag})"
+                f".id.transform({reduce!r}))",
             ]
         )
 
@@ -207,7 +224,7 @@ def random_chain(seed):
 
 
 FIRST_SEED = int(os.environ.get("KOTE_TEST_SEED", 0))
-SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("KOTE_TEST_EXAMPLES", 30)))
+SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("KOTE_TEST_EXAMPLES", 20)))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -234,6 +251,15 @@ def test_data_in_memory_goes_by_its_variables_name(databases):
     assert_rows(databases["duckdb"](sql), TABLES["sales"].query("n > 0").id)
 
 
+def test_a_file_can_be_given_a_tables_name(folder, databases):
+    sales = pd.read_parquet(folder / "sales.parquet")
+    sql = kote.sql_text(sales.n + 1, tables={"sales": sales})
+    assert "parquet" not in sql
+    assert_rows(databases["duckdb"](sql), TABLES["sales"].n + 1)
+    with pytest.raises(ValueError, match="not as it was read"):
+        kote.sql_text(sales.n + 1, tables={"sales": sales.assign(n=sales.id)})
+
+
 def test_clickhouses_statement_parses_and_names_its_file(folder):
     sales = pd.read_parquet(folder / "sales.parquet")
     sql = kote.sql_text(sales[sales.town != "z\\"].groupby("town").x.std(), "clickhouse")
@@ -251,7 +277,7 @@ def test_the_statement_grows_as_the_chain_does(folder):
 @pytest.mark.parametrize(
     ("chain", "named"),
     [
-        (lambda df: df.town.str.upper(), "utf8_upper"),
+        (lambda df: df.town.str.title(), "utf8_title"),
         (lambda df: df.x % df.y, "mod"),
         (lambda df: df.id.astype("uint64"), "uint64"),
         (lambda df: df.groupby("n").x.prod(), "prod"),

@@ -49,13 +49,20 @@ def path(tmp_path, sales):
     return tmp_path / "shop.db"
 
 
-def same_as_when_stored(table, query):
-    """A stored table gets no help from the database."""
+def comparing(table):
+    """Checks a query against a stored copy, with which no database helps, and gives its plan."""
     connection = kote.connect()
     connection.execute(f"create table stored as from {table}")
-    found, wanted = (connection.sql(query.format(it)).fetchall() for it in (table, "stored"))
-    assert repr(found) == repr(wanted)
-    return connection.sql(query.format(table)).explain()
+
+    def plan_of(query):
+        explained = connection.execute(f"explain {query.format(table)}").fetchall()
+        found, wanted = (
+            connection.execute(query.format(it)).fetchall() for it in (table, "stored")
+        )
+        assert repr(found) == repr(wanted)
+        return explained[0][1]
+
+    return plan_of
 
 
 def test_postgresqls_types(postgresql):
@@ -76,27 +83,30 @@ def test_postgresqls_types(postgresql):
 
 
 def test_conditions_run_in_postgresql_with_kotes_meaning(sales):
+    plan_of = comparing(sales)
     for condition in [*CONDITIONS, "money >= 49.5", "day = '2024-01-05'"]:
-        assert "WHERE" in same_as_when_stored(sales, f"select id from {{}} where {condition}")
+        assert "WHERE" in plan_of(f"select id from {{}} where {condition}")
 
 
 def test_conditions_run_in_sqlite_with_kotes_meaning(path):
+    plan_of = comparing(f"sqlite('{path}', 'sales')")
     for condition in CONDITIONS[:-1]:
         query = f"select id, paid, day from {{}} where {condition}"
-        assert "WHERE" in same_as_when_stored(f"sqlite('{path}', 'sales')", query)
+        assert "WHERE" in plan_of(query)
 
 
 def test_columns_and_limits_are_asked_for(sales):
-    plan = same_as_when_stored(sales, "select town from {} where id > 5 limit 3 offset 2")
+    plan_of = comparing(sales)
+    plan = plan_of("select town from {} where id > 5 limit 3 offset 2")
     assert 'SELECT "id", "town" FROM "sales" WHERE ("id" > 5) LIMIT 5' in plan
-    assert "LIMIT 3" in same_as_when_stored(sales, "from {} limit 3")
-    assert "LIMIT" not in same_as_when_stored(sales, "from {} where id % 50 = 0 limit 3")
-    assert "count(*)" in same_as_when_stored(sales, "select count(*) from {}")
-    same_as_when_stored(sales, "select id, row_number() over () from {} qualify id > 198")
-    same_as_when_stored(sales, "select id from {} order by town, id limit 3")
-    same_as_when_stored(
-        sales,
-        "with t as (from {} where id < 9) select a.id, b.id from t a join t b using (paid) order by all",
+    assert "LIMIT 3" in plan_of("from {} limit 3")
+    assert "LIMIT" not in plan_of("from {} where id % 50 = 0 limit 3")
+    assert "count(*)" in plan_of("select count(*) from {}")
+    plan_of("select id, row_number() over () from {} qualify id > 198")
+    plan_of("select id from {} order by town, id limit 3")
+    plan_of(
+        "with t as (from {} where id < 9) select a.id, b.id"
+        " from t a join t b using (paid) order by all",
     )
 
 

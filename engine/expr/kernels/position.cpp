@@ -8,6 +8,8 @@
 namespace kote {
 namespace {
 
+constexpr size_t kMaxCandidatesToKeep = 1000;
+
 class Positions {
  public:
   explicit Positions(const Vector& candidates) {
@@ -49,6 +51,7 @@ class Positions {
 
 FunctionPtr position_function(const Vector& candidates) {
   const auto positions = std::make_shared<const Positions>(flatten(candidates));
+  const bool is_few = candidates.size() != 0 && candidates.size() <= kMaxCandidatesToKeep;
   return std::make_shared<const Function>(Function{
       .name = "position",
       .result_type =
@@ -56,7 +59,8 @@ FunctionPtr position_function(const Vector& candidates) {
             const bool fits = types.size() == 1 && types[0] == type && type.kind != Kind::kFloat16;
             return fits ? std::optional(kInt64Type) : std::nullopt;
           },
-      .kernel = [positions](Arguments in, const Type&) { return positions->of(in[0]); },
+      .kernel = PositionKernel{[positions](const Vector& in) { return positions->of(in); },
+                               is_few ? std::optional(compact(candidates)) : std::nullopt},
       .reads_masks = true,
   });
 }

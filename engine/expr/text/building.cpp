@@ -85,7 +85,8 @@ Vector concatenate_rows(Arguments parts, const Type& type) {
 
 FunctionPtr replace(std::string needle, std::string replacement, std::optional<size_t> limit) {
   if (needle.empty()) fail("the text to replace is empty");
-  std::string name = join_text("replace[", shown(needle), ", ", shown(replacement), ']');
+  std::string name = join_text("replace[", shown(needle), ", ", shown(replacement),
+                               limit ? join_text(", ", *limit) : "", ']');
   return unary(
       std::move(name), kTextType,
       Replacer{Needle(std::move(needle)), std::move(replacement), limit.value_or(SIZE_MAX)});

@@ -28,6 +28,7 @@ FunctionPtr slice(int64_t start, std::optional<int64_t> stop) {
 FunctionPtr trim(const std::string& characters, bool left, bool right) {
   std::string name = left ? "trim_left" : "trim_right";
   if (left && right) name = "trim";
+  name += join_text('[', shown(characters), ']');
   return unary(name, kTextType, [set = CharacterSet(characters), left, right](const Vector& in) {
     return map_strings<StringRef>(kTextType, in, [&](const StringRef& string) {
       std::string_view text = string.view();

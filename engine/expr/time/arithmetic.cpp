@@ -1,3 +1,5 @@
+#include <array>
+
 #include "expr/kernels/map.h"
 #include "expr/time/divisor.h"
 #include "expr/time/ticks.h"
@@ -89,8 +91,9 @@ void register_time_arithmetic(FunctionRegistry& registry) {
 
 FunctionPtr rounding_function(int64_t step, Rounding rounding) {
   if (step < 1) fail("cannot round to a step of ", step);
+  constexpr std::array kNames{"floor", "ceil", "round"};
   return std::make_shared<const Function>(Function{
-      .name = "round_time",
+      .name = join_text(kNames.at(static_cast<size_t>(rounding)), "_time[", step, ']'),
       .result_type = same_time_type,
       .kernel = [=](Arguments in, const Type&) { return round_ticks(in[0], step, rounding); },
       .bounds =

@@ -52,7 +52,9 @@ def statement_of(
         refuse("a result whose columns do not each have a name of their own")
     outputs = [Output(name, _values_of(name, column)) for name, column in named]
     frames = {name: it for name, it in variables.items() if isinstance(it, pandas.DataFrame)}
-    known = _Tables(tables, {name: it for name, it in frames.items() if it is not obj})
+    known = _Tables(
+        tables, {name: it for name, it in frames.items() if it is not obj and name[0] != "_"}
+    )
     return statement_for(
         plan.rows.plan, outputs, DIALECTS[dialect.lower()], known, [*tables, *frames]
     )
@@ -69,7 +71,7 @@ def _values_of(name: str, column: Column) -> Expr:
             return _engine.lookup(engine_array(booleans)[0], column.expr)
     elif column.storage is not Storage.CARRIED or column.expr.type == STRING:
         return column.expr
-    refuse(f"the column {name!r}, of dtype {column.dtype}")
+    return refuse(f"the column {name!r}, of dtype {column.dtype}")
 
 
 class _Tables:
@@ -84,7 +86,10 @@ class _Tables:
             while (view := _engine.view_of_plan(scan))[0][0] in ("cache", "number_rows", "window"):
                 scan = view[1][0]
             if view[0][0] == "scan" and view[0][4] == row_number:
-                return name
+                if all(map(_is_as_read, plan.names(), plan.columns)):
+                    return name
+                if only_given:
+                    raise ValueError(f"the frame for the table {name!r} is not as it was read")
         return None
 
     def holding(self, array: Array, name: str) -> Sequence[str]:
@@ -92,6 +97,13 @@ class _Tables:
             if found := [table for table, plan in _plans(frames) if _holds(plan, array, name)]:
                 return found
         return ()
+
+
+def _is_as_read(name: str, column: Column) -> bool:
+    form, found, arguments, _, _ = _engine.view_of_expr(column.expr)
+    while form == "call" and found == "cast":
+        form, found, arguments, _, _ = _engine.view_of_expr(arguments[0])
+    return column.storage is Storage.CARRIED or (form != "call" and found == name)
 
 
 def _plans(frames: Mapping[str, Any]) -> Iterator[tuple[str, FramePlan]]:

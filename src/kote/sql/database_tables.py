@@ -10,7 +10,8 @@ from kote.sources.databases.columns import Unsupported
 from kote.sources.table import SourceTable
 
 _USAGE = {
-    "postgresql": "(url, table[, schema]) or ('host:port', database, table, user, password[, schema])",
+    "postgresql": "(url, table[, schema]) or"
+    " ('host:port', database, table, user, password[, schema])",
     "sqlite": "(path, table)",
 }
 DATABASE_READERS = tuple(_USAGE)

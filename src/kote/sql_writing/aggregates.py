@@ -55,7 +55,9 @@ class Reductions:
             rounded = "FLOOR" if function == "quantile_low" else "CEIL"
             is_it = rows.say(f"_a = {rounded}(_b * (_c - 1))", rank, share, count)
             return self._reduced("MIN(CASE WHEN _b THEN _a END)", value, is_it)
-        refuse(f"the reduction {function}" + (f" with ddof={parameter:g}" * (function == "var")))
+        return refuse(
+            f"the reduction {function}" + (f" with ddof={parameter:g}" * (function == "var"))
+        )
 
     def extreme(self, function: str, value: exp.Expr, type: Type) -> exp.Expr:
         phrase = f"{function} of booleans" if type.kind == "bool" else f"{function.upper()}(_a)"

@@ -5,7 +5,8 @@ import math
 
 from sqlglot import exp
 
-from kote._engine import Type
+from kote._engine import Array, Plan, Table, Type, first_row, lookup
+from kote.settings import engine_settings
 from kote.sql_writing.phrases import filled, refuse
 from kote.sql_writing.relation import Relation
 
@@ -66,6 +67,13 @@ def constant(rows: Relation, value: object, type: Type, *, is_compared: bool = F
         return _moment(rows, value, type)
     number = exp.Literal.number(value)
     return number if is_compared and type.kind in RANGES else typed(rows, number, type)
+
+
+def constants_in(rows: Relation, array: Array, type: Type) -> list[exp.Expr]:
+    plan = Plan.scan(Table.of_length(len(array)))
+    value, settings = lookup(array, plan.columns[-1]), engine_settings()
+    items = (first_row(plan.limit(1, at), [value], settings)[0] for at in range(len(array)))
+    return [constant(rows, item.value, type) for item in items]
 
 
 def text(rows: Relation, value: str) -> exp.Expr:

@@ -69,6 +69,15 @@ PHRASES = {
     "substring": _but_clickhouse(
         "SUBSTRING(_a, CAST(_b AS INT), CAST(_c AS INT))", "substringUTF8(_a, _b, _c)"
     ),
+    "replace": _but_clickhouse("REPLACE(_a, _b, _c)", "replaceAll(_a, _b, _c)"),
+    "trim_left": _but_clickhouse("LTRIM(_a, _b)", "replaceRegexpOne(_a, '^[' || _b || ']+', '')"),
+    "trim_right": _but_clickhouse("RTRIM(_a, _b)", "replaceRegexpOne(_a, '[' || _b || ']+$', '')"),
+    "is_ascii": _each(
+        "STRLEN(_a) = LENGTH(_a)", "OCTET_LENGTH(_a) = LENGTH(_a)", "lengthUTF8(_a) = length(_a)"
+    ),
+    "ascii_lower": _each("LOWER(_a)", 'LOWER(_a COLLATE "C")', "lower(_a)"),
+    "ascii_upper": _each("UPPER(_a)", 'UPPER(_a COLLATE "C")', "upper(_a)"),
+    "translate": _but_clickhouse("TRANSLATE(_a, _b, _c)", "translateUTF8(_a, _b, _c)"),
     "to us": _each(
         "EPOCH_US(_a)",
         "CAST(EXTRACT(EPOCH FROM _a) * 1000000 AS BIGINT)",

@@ -9,10 +9,9 @@ from typing import Protocol
 from sqlglot import Generator, exp
 
 from kote import _engine
-from kote._engine import Array, Expr, Plan, Table, Type
-from kote.settings import engine_settings
+from kote._engine import Array, Expr, Type
 from kote.sources.databases.tables import FixedRows
-from kote.sql_writing.conversions import constant, stored, typed
+from kote.sql_writing.conversions import constants_in, stored, typed
 from kote.sql_writing.phrases import filled, refuse
 from kote.sql_writing.relation import Relation, SortKey, Statement, over
 
@@ -112,10 +111,11 @@ class Sources:
             reading = filled("a Parquet file", dialect, exp.Literal.string(description))
             assert isinstance(reading, exp.Select)
             return reading, _by_name
-        table = self._names.of_scan(row_number, only_given=False)
-        if not (table or is_file):
-            refuse(f"{description}: name the table that holds those rows, in `tables`")
-        return _from_table(None, table or PurePosixPath(description).stem), _by_name
+        if is_file:
+            return _from_table(None, PurePosixPath(description).stem), _by_name
+        if table := self._names.of_scan(row_number, only_given=False):
+            return _from_table(None, table), _by_name
+        return refuse(f"{description}: name the table that holds those rows, in `tables`")
 
     def _in_memory(self, count: int, row_number: int) -> Relation:
         query = filled("counted rows", self._statement.dialect, count)
@@ -158,14 +158,7 @@ def _spelled_out(
             f"the {len(array):,} values of {name!r}, which are in memory: they were read from text,"
             " or computed by pandas. If a table holds them, name it in `tables`"
         )
-    plan = Plan.scan(Table.of_length(len(array)))
-    value, settings = _engine.lookup(array, plan.columns[-1]), engine_settings()
-    items = (_engine.first_row(plan.limit(1, at), [value], settings)[0] for at in range(len(array)))
-    return chosen(rows, positions, [constant(rows, item.value, type) for item in items], type)
-
-
-def chosen(rows: Relation, positions: exp.Expr, items: Sequence[exp.Expr], type: Type) -> exp.Expr:
-    """`items[position]`, or NULL if there is no such item."""
+    items = constants_in(rows, array, type)
     if not items:
         return typed(rows, rows.say("null"), type)
     position = rows.column(positions)

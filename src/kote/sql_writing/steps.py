@@ -158,9 +158,9 @@ class _Steps:
         query.set("group", exp.Group(expressions=[key.copy() for key in grouped]) if keys else None)
         result = Relation(self._statement, query, columns, order or map(SortKey, grouped))
         # A key that is a table's row number no longer brings that table's columns with it.
-        for column, _ in keys:
-            if self._sources.is_row_number(columns[column]):
-                result.columns[column] = result.column(result.say("_a + 0", columns[column]))
+        for key_id, _ in keys:
+            if self._sources.is_row_number(columns[key_id]):
+                result.columns[key_id] = result.column(result.say("_a + 0", columns[key_id]))
         return result
 
     def _join(
@@ -207,5 +207,5 @@ class _Steps:
         query: exp.Expr = queries[0]
         for other in queries[1:]:
             query = exp.Union(this=query, expression=other, distinct=False)
-        by_id = dict(zip(map(_id, columns), names[2:], strict=True))
+        by_id: dict[int, exp.Expr] = dict(zip(map(_id, columns), names[2:], strict=True))
         return Relation(self._statement, query, by_id, [SortKey(name) for name in names[:2]])

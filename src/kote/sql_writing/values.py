@@ -12,15 +12,16 @@ from kote.sql_writing.conversions import (
     FLOATS,
     TICKS_PER_SECOND,
     constant,
+    constants_in,
     converted,
     fitted,
     from_ticks,
-    text,
     to_ticks,
     typed,
 )
 from kote.sql_writing.phrases import refuse
 from kote.sql_writing.relation import Relation, is_large
+from kote.sql_writing.texts import of_text
 
 LookUp = Callable[[Relation, Array, str, Type, exp.Expr], exp.Expr]
 """Gives an array's values, from its name, its type and the positions."""
@@ -54,9 +55,8 @@ _CLOCK = {
     "second": (1, 60),
     "second_of_day": (1, 86400),
 }
-_WITH_TEXT = re.compile(r"(contains|starts_with|ends_with|find)\['(.*)'\]", re.DOTALL)
-_SLICE = re.compile(r"slice\[(\d+):(\d*)\]")
-_MAX_LENGTH = 2**30
+_ROUNDED_TIME = re.compile(r"(floor|ceil)_time\[(\d+)\]")
+_MAX_EXPONENT = 8
 
 
 class Values:
@@ -123,11 +123,15 @@ class Values:
             return converted(self._rows, values[0], first, type)
         if name == "is_in":
             return self._membership(values[0], first, constants)
+        if name == "position":
+            return self._position(values[0], first, constants)
+        if name == "pow" and arguments[1].is_literal and type.kind not in FLOATS:
+            return self._power(values[0], arguments[1].value, type)
         if first.kind == "string":
-            return self._of_text(name, values)
+            return of_text(self._rows, name, values)
         if first.kind in ("timestamp", "duration"):
             return self._of_times(name, arguments, values, type)
-        refuse(f"the function {name}, of {first.kind}")
+        return refuse(f"the function {name}, of {first.kind}")
 
     def _comparison(self, relation: str, left: Expr, right: Expr) -> exp.Expr:
         sides = [
@@ -182,21 +186,23 @@ class Values:
         test = exp.In(this=exp.Paren(this=value.copy()), expressions=listed)
         return self._say("COALESCE(_a, FALSE)", test)
 
-    def _of_text(self, name: str, values: list[exp.Expr]) -> exp.Expr:
-        if name == "concatenate":
-            joined, *others = values
-            for other in others:
-                joined = self._say("_a || _b", joined, other)
-            return joined
-        if (found := _WITH_TEXT.fullmatch(name)) and not {"\0", "\ufffd"} & set(name):
-            needle = text(self._rows, re.sub(r"\\(.)", r"\1", found[2], flags=re.DOTALL))
-            if found[1] != "contains":
-                return self._say(found[1], values[0], needle)
-            return self._say("_a >= 0", self._say("find", values[0], needle))
-        if found := _SLICE.fullmatch(name):
-            start, stop = (min(int(end or _MAX_LENGTH), _MAX_LENGTH) for end in found.groups())
-            return self._say("substring", values[0], start + 1, max(stop - start, 0))
-        refuse(f"the function {name}, of text")
+    def _position(self, value: exp.Expr, type: Type, candidates: object) -> exp.Expr:
+        if not isinstance(candidates, Array):
+            refuse("a look-up among no values, or more than 1,000")
+        value = self._rows.column(value)
+        cases = [
+            exp.If(this=self._say("_a = _b", value, item), true=exp.Literal.number(place))
+            for place, item in enumerate(constants_in(self._rows, candidates, type))
+        ]
+        return self._say("integer", exp.Case(ifs=cases, default=exp.Literal.number(-1)))
+
+    def _power(self, value: exp.Expr, exponent: object, type: Type) -> exp.Expr:
+        if not (isinstance(exponent, int) and 1 <= exponent <= _MAX_EXPONENT):
+            refuse(f"an integer to the power {exponent!r}")
+        product = value = self._rows.column(value)
+        for _ in range(exponent - 1):
+            product = fitted(self._rows, self._say("_a * _b", product, value), type)
+        return product
 
     def _of_times(
         self, name: str, arguments: list[Expr], values: list[exp.Expr], type: Type
@@ -220,6 +226,10 @@ class Values:
         if name in _CLOCK:
             step, span = (seconds * per_second for seconds in _CLOCK[name])
             return say("quotient", self._floored("mod", ticks[0], span), step)
+        if found := _ROUNDED_TIME.fullmatch(name):
+            step = int(found[2])
+            later = ticks[0] if found[1] == "floor" else say("_a + _b", ticks[0], step - 1)
+            return from_ticks(rows, say("_a - _b", later, self._floored("mod", later, step)), type)
         if name != "rescale_time":
             refuse(f"the function {name}, of times")
         wanted = TICKS_PER_SECOND[type.unit or ""]

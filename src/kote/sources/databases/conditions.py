@@ -24,7 +24,8 @@ _MAX_LENGTH = 500_000
 
 def conjuncts(terms: Sequence[Expr]) -> list[Expr]:
     """The same filter in as many terms as it can be."""
-    found, pending = [], list(reversed(terms))
+    found: list[Expr] = []
+    pending = list(reversed(terms))
     while pending:
         form, name, arguments, _, _ = view_of_expr(term := pending.pop())
         if form == "call" and name in ("and", "kept") and len(found) < _MAX_TERMS:

@@ -68,6 +68,10 @@ def _require_own_tokens(pieces: list[str]) -> None:
 def _as_psycopg(value: object) -> str:
     if value is None or type(value) is str:
         return _typed(value, _as_psycopg)
+    if type(value) is list and all(type(item) is str for item in value):
+        # Like a lone string, it takes the type of what it is compared with.
+        items = (re.sub(r'["\\]', r"\\\g<0>", item) for item in value)
+        return quoted_text("{" + ",".join(f'"{item}"' for item in items) + "}")
     if type(value) is int:
         size = next((size for size in (2, 4, 8) if -(256**size) <= 2 * value < 256**size), None)
         literal = f"CAST({value} AS {f'int{size}' if size else 'numeric'})"

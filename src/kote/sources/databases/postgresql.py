@@ -125,14 +125,16 @@ def _copy(session: AdbcSession, origin: Origin) -> FixedRows:
     rows = FixedRows.of_copy(origin, session, count, [count - it for it in present])
     wrote = session.ask(
         "SELECT 1 FROM pg_locks JOIN pg_class c ON c.oid = relation WHERE pid = pg_backend_pid()"
-        f" AND mode <> 'AccessShareLock' AND c.oid >= {_FIRST_USER_OBJECT} AND relpersistence <> 't'"
+        f" AND mode <> 'AccessShareLock' AND c.oid >= {_FIRST_USER_OBJECT}"
+        " AND relpersistence <> 't'"
     )
     if wrote or not _orders_text_by_code_point(session):
         # As with pandas, what the query wrote is rolled back.
         rows.let_go()
     else:
         session.ask(
-            "SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'idle_session_timeout'"
+            "SELECT set_config(name, '0', false) FROM pg_settings"
+            " WHERE name = 'idle_session_timeout'"
         )
         session.ask("COMMIT")
     return rows
@@ -153,7 +155,8 @@ def open_table(address: Address, name: str, schema: str | None) -> LiveTable:
             "SELECT CAST(attname AS text), CASE typtype WHEN 'd'"
             " THEN format_type(typbasetype, typtypmod) ELSE format_type(atttypid, atttypmod) END"
             " FROM pg_attribute JOIN pg_type t ON t.oid = atttypid WHERE attnum > 0"
-            f" AND attrelid = to_regclass({quoted_text(source)}) AND NOT attisdropped ORDER BY attnum"
+            f" AND attrelid = to_regclass({quoted_text(source)}) AND NOT attisdropped"
+            " ORDER BY attnum"
         )
         if not found:
             raise LookupError(f"{address} has no table {source}")

@@ -21,7 +21,12 @@ class DatabaseFailure(OSError):
 class Session(abc.ABC):
     def __init__(self, name: str, errors: tuple[type[Exception], ...], secrets: Sequence[str]):
         self.name = name
-        self._errors = (*errors, OSError, pa.ArrowException, UnicodeError)
+        self._errors: tuple[type[Exception], ...] = (
+            *errors,
+            OSError,
+            pa.ArrowException,
+            UnicodeError,
+        )
         self._secrets = secrets
 
     def ask(self, statement: str) -> list[tuple[Any, ...]]:

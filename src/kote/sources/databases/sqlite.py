@@ -61,6 +61,12 @@ class SqliteSession(AdbcSession):
     def has_table(self, name: str) -> bool:
         return bool(self.declared_types(name))
 
+    def _table(self, query: str, parameters: object, options: dict[str, str]) -> pa.Table:
+        table = super()._table(query, parameters, options)
+        # SQLite stores text that is not UTF-8 as it is.
+        table.validate(full=True)
+        return table
+
     def _fetch(self, query: str, types: Sequence[pa.DataType]) -> list[pa.ChunkedArray]:
         """A first row of the right types settles them. A value of another is an error."""
         inner = [f"c{place}" for place in range(len(types))]
