@@ -73,3 +73,10 @@ def test_a_frame_with_fewer_levels_is_not_assigned_as_missing_values():
     df = pd.DataFrame(np.ones((3, 2)), index=index).sort_index()
     with pytest.raises(TypeError, match="cannot align"):
         df.loc["a"] *= 2
+
+
+@pytest.mark.parametrize("function", [len, [len], np.sum, pandas.Series.nunique])
+@pytest.mark.parametrize("column", ["key", "value"])
+def test_a_function_keeps_the_name_of_its_column_beside_the_keys(check, function, column):
+    df = pandas.DataFrame({"key": [1, 2, 1], "value": [3, 4, 5]})
+    check(lambda df: df.groupby("key", as_index=False)[column].agg(function), df, native=None)

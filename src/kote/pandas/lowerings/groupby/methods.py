@@ -67,6 +67,8 @@ def _one_column(
 @lowers("SeriesGroupBy.agg", "SeriesGroupBy.aggregate")
 @internals.part_of_pandas
 def agg_series(grouped: GroupedSeries, /, func: object = None, **kwargs: Any) -> ObjectPlan:
+    if func is len and not grouped.grouping.as_index:
+        raise Decline("the result keeps its column's name, unlike that of size")
     if callable(func) and not kwargs:
         series = grouped.values()
         func = by_name(Wanted(series.column, None, func), grouped.grouping, series.rows).function
