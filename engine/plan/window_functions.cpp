@@ -20,6 +20,9 @@ constexpr auto kWindowFunctions = std::to_array<WindowFunction>({
     {"running_prod", WindowFamily::kRunning},
     {"running_min", WindowFamily::kRunning},
     {"running_max", WindowFamily::kRunning},
+    {"smooth_gaps", WindowFamily::kRunning},
+    {"smooth_mean", WindowFamily::kRunning},
+    {"smooth_var", WindowFamily::kRunning},
     {"shift", WindowFamily::kNeighbour},
     {"fill", WindowFamily::kNeighbour},
     {"rank_first", WindowFamily::kRank},
@@ -57,6 +60,12 @@ std::optional<Type> window_result_type(const WindowCall& call) {
   const bool is_one_ordered = types.size() == 1 && type.kind != Kind::kFloat16;
   switch (window_family(call.function)) {
     case WindowFamily::kRunning: {
+      if (call.function == "smooth_gaps") return given(types == std::vector{kDoubleType}, type);
+      if (call.function.starts_with("smooth_")) {
+        return given(types == std::vector{kDoubleType, kBoolType, kBoolType} &&
+                         call.arguments[1]->is_literal() && call.arguments[2]->is_literal(),
+                     type);
+      }
       const bool is_wide = type.is_float() || (!type.is_string() && type.width() == 8);
       const bool takes = call.function == "running_kahan_sum" ? type.is_float() : is_wide;
       return given(is_one_ordered && takes, type);

@@ -524,6 +524,12 @@ class Plan:
                           value stays missing and is skipped. With a parameter of 1, the later of
                           two equal floats is the extreme.
         running_kahan_sum(x)      The same, with Kahan's compensation.
+        smooth_mean(x, accumulates, skips_gaps) smooth_var(x, accumulates, skips_gaps)
+                          Of float64 with a sentinel, under weights that each row shrinks by the
+                          fraction `parameter`; NaN before `min_count` values. Unless the literal
+                          `accumulates`, the past and the new value have weights that add up to 1.
+        smooth_gaps(x)    A missing x moves onto the line between its present neighbours, or at an
+                          end takes the only one.
         shift(x, edge)    x from `parameter` rows earlier, or else the literal `edge`.
         fill(x)           A missing x becomes the latest present one, or the next if `descending`,
                           unless that is more than `parameter` rows away.

@@ -20,6 +20,8 @@ Vector rank_within(const WindowCall& call, const Partitions& partitions, const V
 
 // These take flat vectors.
 Vector running(const WindowCall& call, const Partitions& partitions, Vector values, Run& run);
+Vector smoothed(const WindowCall& call, const Partitions& partitions, const Vector& values,
+                Run& run);
 Vector moving(const WindowCall& call, const Partitions& partitions,
               std::span<const Vector> arguments, Run& run);
 Vector may_lead(const WindowCall& call, const Partitions& partitions, const Vector& values,

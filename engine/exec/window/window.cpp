@@ -56,6 +56,12 @@ Vector compute_in_order(const WindowCall& call, const Partitions& partitions,
   if (family == WindowFamily::kRowNumber) return number_within(call, partitions, run);
   if (family == WindowFamily::kPositional)
     return over_sorted_rows(call, compute(rows.plan, call.arguments, run).vectors, run);
+  if (call.function.starts_with("smooth_")) {
+    const std::optional<Vector> borrowed = borrow(call.arguments.front(), rows);
+    const Vector input =
+        borrowed ? *borrowed : compute(rows.plan, {call.arguments.front()}, run).vectors[0];
+    return smoothed(call, partitions, flatten(input), run);
+  }
   std::vector<Vector> values;
   for (size_t i = 0; i < (call.function == "shift" ? 1 : call.arguments.size()); ++i) {
     // A running result takes the place of its argument, so it needs a copy.

@@ -117,7 +117,7 @@ def aggregated(
     for column in plan.columns:
         result = over.compute(
             {"count": "moving_sum", "std": "moving_var"}.get(name, f"moving_{name}"),
-            _presence(column) if name == "count" else _finite(column),
+            _presence(column) if name == "count" else finite(column),
             *axis,
             parameter=request.q if name == "quantile" else request.ddof,
             first=frame.first,
@@ -139,7 +139,7 @@ def _presence(column: Column) -> Expr:
     return cast(call("not", call("is_missing", with_missing(column))), FLOAT64)
 
 
-def _finite(column: Column) -> Expr:
+def finite(column: Column) -> Expr:
     """pandas takes an infinity for a missing value here."""
     if column.dtype.kind not in "biuf" or column.storage is Storage.CARRIED:
         raise Decline(f"the engine has no moving aggregates of dtype {column.dtype}")
