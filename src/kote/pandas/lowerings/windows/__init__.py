@@ -6,13 +6,22 @@ neighbours      `shift`, `diff`, `pct_change`, `ffill` and `bfill`
 ranks           `rank`
 columnwise      those calls as methods of Series, frames and group-bys
 of_groups       `transform`, `cumcount`, `head` and `tail`
+group_formulas  `transform` with a function that is a formula of those calls
 picks           `nlargest`, `nsmallest` and `ngroup` in groups
 frames          which rows a `rolling` or `expanding` window holds
 moving          their aggregates
 rolling         those windows on Series and frames
 rolling_groups  and on group-bys
+smoothing       `ewm` and `interpolate`
 """
 
-from kote.pandas.lowerings.windows import columnwise, of_groups, picks, rolling, rolling_groups
+from kote.pandas.lowerings.windows import (
+    columnwise,
+    of_groups,
+    picks,
+    rolling,
+    rolling_groups,
+    smoothing,
+)
 
-__all__ = ["columnwise", "of_groups", "picks", "rolling", "rolling_groups"]
+__all__ = ["columnwise", "of_groups", "picks", "rolling", "rolling_groups", "smoothing"]

@@ -15,6 +15,7 @@ from kote.pandas.lowerings.groupby.groups import Keys
 from kote.pandas.lowerings.groupby.results import check_blocks_agree
 from kote.pandas.lowerings.groupby.selection import GroupedFrame, GroupedSeries
 from kote.pandas.lowerings.reductions.request import Request, is_numeric
+from kote.pandas.lowerings.windows import group_formulas
 from kote.pandas.lowerings.windows.columnwise import OF_GROUPS, Grouped, of_groups
 from kote.pandas.lowerings.windows.partitions import Partitions, as_rows
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, SeriesPlan
@@ -27,6 +28,9 @@ from kote.pandas.plans.index import by_mask, by_take
 def transform(grouped: Grouped, /, func: object, **options: Any) -> ObjectPlan:
     is_series = isinstance(grouped, GroupedSeries)
     cls = pandas.api.typing.SeriesGroupBy if is_series else pandas.api.typing.DataFrameGroupBy
+    if type(func) is not str and isinstance(grouped, GroupedSeries) and not options:
+        series = grouped.values()
+        return series.with_column(group_formulas.transformed(series, grouped.grouping, func))
     if type(func) is not str:
         raise Decline("a Python function runs on each group")
     if func in OF_GROUPS and call_named(f"{cls.__name__}.{func}").accepts(1, options):

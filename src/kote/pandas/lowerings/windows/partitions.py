@@ -36,6 +36,12 @@ class Partitions:
             if tests:
                 self.dropped = functools.reduce(functools.partial(call, "or"), tests)
 
+    def as_series(self) -> "Partitions":
+        """The same partitions, each under the rules of a Series and not those of a group-by."""
+        separate = Partitions(self.rows)
+        separate._keys = self._keys
+        return separate
+
     def compute(
         self,
         function: str,

@@ -1,0 +1,103 @@
+"""Functions on groups that are formulas, and so run on all the groups at once."""
+
+import numpy as np
+import pandas
+import pytest
+
+
+def _frame():
+    random = np.random.default_rng(5)
+    values = np.where(random.random(50) < 0.2, np.nan, random.normal(9, 3, 50))
+    keys = [*random.choice(["a", "b", "c"], 49), "alone"]
+    columns = {"k": keys, "f": [*values[:-1], 1.5], "n": random.integers(1, 30, 50)}
+    frame = pandas.DataFrame(columns, pandas.date_range("2024-01-01", periods=50, freq="h"))
+    return frame.assign(gapped=frame.k.where(frame.n % 5 > 0))
+
+
+FRAME = _frame()
+FORMULAS = [
+    "(s - s.mean()) / s.std()",
+    "s / s.sum() * 100 + s.var(ddof=0)",
+    "s - s.min()",
+    "s.max() - s.min()",
+    "s.count()",
+    "s.median() + s.quantile(0.3)",
+    "s.quantile(1)",
+    "1 - 2 / -s",
+    "s",
+    "s.shift(1).rolling(3, min_periods=1).mean()",
+    "s.shift(-2, fill_value=0).cumsum()",
+    "s.rolling('5h').sum() + s.rolling(window=3, center=True).max()",
+    "s.expanding().std()",
+    "s.ewm(span=4, adjust=False).mean() - s.ewm(alpha=0.3).std()",
+    "s.diff().abs() + s.pct_change(2)",
+    "s.cummax() - s.cummin()",
+    "s.ffill().bfill()",
+    "s.interpolate(limit=1)",
+    "s.rank(pct=True) + s.rank(method='dense', ascending=False)",
+    "(s / 2).fillna(s.mean()).clip(s.quantile(0.1) / 9, 6.5).clip(upper=6)",
+]
+
+
+@pytest.mark.parametrize("formula", FORMULAS)
+def test_formulas_are_native(check_code, formula):
+    pairs = [("k", "f"), ("k", "n"), ("gapped", "n")]
+    calls = [f"x.groupby({key!r}).{name}.transform(lambda s: {formula})" for key, name in pairs]
+    check_code(", ".join(calls), FRAME, rtol=1e-11)
+
+
+def test_constants_from_outside_are_read_at_the_call(check):
+    def averages(x):
+        width = 2
+        first = x.groupby("k").f.transform(lambda s, least=1: s.rolling(width, least).max())
+        width = 4
+        return first, x.groupby("k").f.transform(lambda s: s.rolling(width).max())
+
+    check(averages, FRAME)
+
+
+def test_a_function_with_an_effect_sees_every_group(check):
+    def sizes(x):
+        seen = []
+
+        def note(s):
+            seen.append(len(s))
+            return s - s.min()
+
+        return x.groupby("k").n.transform(note), seen
+
+    check(sizes, FRAME, native=False)
+
+
+def test_a_change_in_place_shows_under_another_name(check):
+    def doubled(s):
+        alias = s = s + 0
+        s *= 2
+        return alias
+
+    check(lambda x: x.groupby("k").n.transform(doubled), FRAME, native=False)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "x.assign(f=0.1).groupby('k').f.transform(lambda s: (s - s.mean()) / s.std())",
+        "x.assign(f=np.nan).groupby('k').f.transform(lambda s: s.fillna(s.median()))",
+        "x.assign(f=np.inf).groupby('k').f.transform(lambda s: s.max() - s.min())",
+        "x.assign(f=0.0).groupby('k').f.transform(lambda s: s.sum() / s.max())",
+        "x.groupby('k').f.transform(lambda s: s.clip(s.max(), s.min()))",
+        "x.groupby('k').n.transform(lambda s: s.clip(2.5, 40))",
+        "x.groupby('k').f.transform(lambda s: s.rolling(-1).mean())",
+        "x.groupby('k').f.transform(lambda s: s.mean().shift())",
+        "x.groupby('k').f.transform(lambda s: s + undefined)",
+        "x.groupby('k').f.transform(lambda s: s if s.count() > 1 else 0)",
+        "x.groupby('k').f.transform(lambda s: 1)",
+        "x[:0].groupby('k').n.transform(lambda s: s / s.sum())",
+        "x.astype({'k': 'category'})[:9].groupby('k', observed=False).n.transform(lambda s: s + 1)",
+        "x.set_index('n').groupby('k').f.transform(lambda s: s - s.shift())",
+        "x.groupby(['gapped', 'k'], dropna=False, sort=False).n.transform(lambda s: s.cumsum())",
+        "x.groupby('k', as_index=False).n.transform(lambda s: s.cumsum())",
+    ],
+)
+def test_doubtful_cases_agree(check_code, code):
+    check_code(code, FRAME, native=None)
