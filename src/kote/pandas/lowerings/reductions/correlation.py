@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas
+from numpy.typing import ArrayLike
 
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of
+from kote.pandas.lowerings.reductions import many_pairs
 from kote.pandas.lowerings.reductions.pairs import Pairs, check_pearson, paired_columns
 from kote.pandas.lowerings.reductions.ranked_pairs import rank_correlations
 from kote.pandas.lowerings.reductions.total import Number, Question
@@ -56,7 +58,7 @@ def frame_corr(
         found = rank_correlations(frame.rows, frame.columns)
         return _laid_out(frame, [found[pair] for pair in sorted(found)])
     check_pearson(method)
-    return _matrix(frame, Pairs("corr", frame.columns, min_periods))
+    return _matrix("corr", frame, min_periods, 1)
 
 
 @lowers("DataFrame.corrwith", keeps_attrs=False, takes_object=True)
@@ -80,7 +82,7 @@ def frame_cov(
     frame: FramePlan, min_periods: object = None, ddof: object = 1, numeric_only: object = False
 ) -> Any:
     frame = paired_columns(frame, "cov", numeric_only)
-    return _matrix(frame, Pairs("cov", frame.columns, min_periods, ddof))
+    return _matrix("cov", frame, min_periods, ddof)
 
 
 def _of_series(
@@ -102,12 +104,18 @@ def _scalar(number: float) -> Any:
     return Number(_FLOAT, number).scalar()
 
 
-def _matrix(frame: FramePlan, pairs: Pairs) -> Any:
+def _matrix(function: str, frame: FramePlan, min_periods: object, ddof: object) -> Any:
+    counts = (ddof, 1 if min_periods is None else min_periods)
+    if all(type(count) is int and count == 1 for count in counts):
+        table = many_pairs.matrix(function, frame.rows, frame.columns)
+        if table is not None:
+            return _laid_out(frame, table)
+    pairs = Pairs(function, frame.columns, min_periods, ddof)
     every = range(len(frame.columns))
     return _laid_out(frame, _computed(frame.rows, pairs, [(i, j) for i in every for j in every]))
 
 
-def _laid_out(frame: FramePlan, numbers: Sequence[float]) -> Any:
+def _laid_out(frame: FramePlan, numbers: ArrayLike) -> Any:
     labels = frame.labels.index
     table = np.reshape(numbers, (len(labels), -1))
     return adopt(pandas.DataFrame(table, labels.view(), labels.view()))
