@@ -22,24 +22,24 @@ struct ValueProbe {
   std::vector<Bound> values;
 };
 
-const Expr& without_widening(const Expr& expr) {
-  if (!expr.calls("cast")) return expr;
-  const Type& from = expr.arguments.front()->type;
-  const Type& to = expr.type;
+ExprPtr without_widening(const ExprPtr& expr) {
+  if (!expr->calls("cast")) return expr;
+  const Type& from = expr->arguments.front()->type;
+  const Type& to = expr->type;
   const bool keeps_values = from.kind == to.kind || (from.is_integer() && to.is_signed_integer() &&
                                                      from.width() < to.width());
-  return keeps_values ? without_widening(*expr.arguments.front()) : expr;
+  return keeps_values ? without_widening(expr->arguments.front()) : expr;
 }
 
 std::optional<ValueProbe> probe_in(const Expr& term) {
   if (term.calls("is_in")) {
-    const Expr& tested = without_widening(*term.arguments.front());
+    const Expr& tested = *without_widening(term.arguments.front());
     const auto* membership = term.function->bounds.target<MembershipBounds>();
     if (tested.is_column() && membership != nullptr && membership->candidates)
       return ValueProbe{tested.column, *membership->candidates};
   }
   for (size_t side = 0; term.calls("eq") && side < 2; ++side) {
-    const Expr& tested = without_widening(*term.arguments[side]);
+    const Expr& tested = *without_widening(term.arguments[side]);
     const Expr& other = *term.arguments[1 - side];
     if (!tested.is_column() || !other.is_literal()) continue;
     if (const Bounds bounds = Bounds::of_constant(other.literal); bounds.range)
