@@ -60,6 +60,8 @@ class Suite:
     rows: int
     shapes: Sequence[Shape]
     questions: Sequence[Question]
+    least_runs: int = 1
+    """How often every engine repeats a question, however long that takes."""
 
 
 def suite_names() -> list[str]:

@@ -79,9 +79,12 @@ def serve(exchange: str) -> None:
 def _time(question: Question, ask: Ask, warm_up: Ask, job: Job) -> Outcome:
     output = Path(tempfile.mkdtemp(dir=job.output_folder)) / f"answer.{question.output}"
     times: list[float] = []
+    least_runs = load_suite(job.suite).least_runs
     try:
         warm_up(question, output)
-        while len(times) < MAX_RUNS and sum(times) < SECONDS_PER_QUESTION:
+        while len(times) < least_runs or (
+            len(times) < MAX_RUNS and sum(times) < SECONDS_PER_QUESTION
+        ):
             answer = None
             output.unlink(missing_ok=True)
             start = time.perf_counter()

@@ -47,6 +47,8 @@ def _as_parquet(folder: Path, rows: int) -> None:
 
 SUITE = Suite(
     rows=10_500_000,
+    # One run alone would mostly time the first touch of gigabytes of memory, which varies twofold.
+    least_runs=3,
     shapes=[
         Shape(
             "reading",
