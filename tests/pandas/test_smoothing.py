@@ -1,4 +1,4 @@
-"""`ewm` and `interpolate`, which give pandas' own bits."""
+"""`ewm`, `interpolate` and moving averages, which give pandas' own bits."""
 
 import itertools
 
@@ -59,3 +59,24 @@ def test_interpolation(check_code, direction):
 )
 def test_other_forms_agree(check_code, code):
     check_code(code, FRAME, native=None)
+
+
+@pytest.mark.parametrize(
+    "window",
+    [
+        "rolling(4)",
+        "rolling(7, 1, center=True)",
+        "rolling(1)",
+        "rolling(3, 0, closed='left')",
+        "expanding()",
+        "rolling('5h')",
+        "rolling('2h', closed='neither')",
+    ],
+)
+def test_moving_averages_have_pandas_bits_so_that_ties_fall_alike(check_code, window):
+    random = np.random.default_rng(9)
+    prices = random.choice([0.1, 0.1, 0.7, -0.3, 1e9 / 3, np.nan, 0.0, 19.99], 3000)
+    hours = pandas.to_datetime(random.integers(0, 3, 3000).cumsum(), unit="h")
+    frame = pandas.DataFrame({"k": random.integers(0, 5, 3000), "price": prices}, hours)
+    for values in "x.price", "x.groupby('k').price":
+        check_code(f"w = {values}.{window}; w.mean(), w.sum()", frame)

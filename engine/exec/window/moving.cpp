@@ -1,40 +1,19 @@
 // Aggregates over each row's frame. Rows are laid out by partition, so that frames only ever move
 // forward, from one partition into the next too. Each thread slides over a stretch of its own.
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
-#include "exec/aggregate/accumulators/compensated_sum.h"
 #include "exec/aggregate/accumulators/moments.h"
 #include "exec/sort/sort.h"
 #include "exec/window/functions.h"
 #include "exec/window/sliding_aggregate.h"
 #include "exec/window/sliding_quantile.h"
+#include "exec/window/sliding_total.h"
 
 namespace kote {
 namespace {
 
 constexpr double kNoResult = sentinel<double>();
-
-struct MovingTotal {
-  double count = 0;
-  CompensatedSum total{};
-
-  void add(double value) {
-    count += 1;
-    total.add(value);
-  }
-  void merge(const MovingTotal& other) {
-    count += other.count;
-    total.merge(other.total);
-  }
-  /// Divides what rounding lost as well, so that the mean of equal values is that value.
-  double mean() const {
-    const double rough = total.sum / count;
-    const double rest = std::fma(-rough, count, total.sum) + total.error;
-    return std::isfinite(rest) ? rough + (rest / count) : rough;
-  }
-};
 
 template <class Beats>
 struct MovingExtreme {
@@ -109,9 +88,9 @@ struct FramedRows {
   void compute(RowRange own, Run& run) const {
     const auto best = [](const auto& state) { return state.count == 0 ? kNoResult : state.best; };
     if (call.function == "moving_sum") {
-      slide<SlidingAggregate<MovingTotal>>(own, run, [](const auto& s) { return s.total.value(); });
+      slide<SlidingTotal>(own, run, [](const auto& s) { return s.total(); });
     } else if (call.function == "moving_mean") {
-      slide<SlidingAggregate<MovingTotal>>(own, run, [](const auto& s) { return s.mean(); });
+      slide<SlidingTotal>(own, run, [](const auto& s) { return s.mean(); });
     } else if (call.function == "moving_min") {
       slide<SlidingAggregate<MovingExtreme<std::less<>>>>(own, run, best);
     } else if (call.function == "moving_max") {
@@ -149,8 +128,14 @@ Vector moving(const WindowCall& call, const Partitions& partitions,
                           results.data<double>()};
   const size_t num_tasks =
       std::min(run.settings().threads, 1 + (size / run.settings().morsel_rows));
+  // A total's rounding depends on the rows before its frame, so its partitions are not cut.
+  const bool is_total = call.function == "moving_sum" || call.function == "moving_mean";
+  const auto border = [&](size_t task) -> size_t {
+    const size_t even = task * size / num_tasks;
+    return is_total ? *std::ranges::lower_bound(framed.starts, even) : even;
+  };
   run.parallel_for(num_tasks, [&](size_t task) {
-    framed.compute({task * size / num_tasks, (task + 1) * size / num_tasks}, run);
+    if (border(task) < border(task + 1)) framed.compute({border(task), border(task + 1)}, run);
   });
   return results;
 }
