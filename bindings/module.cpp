@@ -7,6 +7,7 @@
 #include "foreign_tables.h"
 #include "functions.h"
 #include "in_memory.h"
+#include "matrices.h"
 #include "plan_views.h"
 #include "sql_results.h"
 #include "sql_scalars.h"
@@ -72,4 +73,5 @@ NB_MODULE(_engine, module) {
   bind_plan_views(module);
   bind_boxing(module);
   bind_answers(module);
+  bind_matrices(module);
 }

@@ -876,6 +876,11 @@ def reads_only_memory(plan: Plan) -> bool: ...
 def array_behind(value: Expr, position: Expr, size: int) -> Array | None:
     """The `size` values of a literal, or of a `lookup` in place by this very `position`."""
 
+def multiply_rows(
+    left: NDArray[np.float64], right: NDArray[np.float64], out: NDArray[np.float64]
+) -> None:
+    """Set `out` to `left @ right.T`, on this thread. All are in C order."""
+
 def join_arrays(parts: Sequence[Array]) -> Array:
     """One or more arrays of one type end to end, without a copy."""
 

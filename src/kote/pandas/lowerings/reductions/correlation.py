@@ -19,6 +19,7 @@ from kote.pandas.lowerings.reductions.total import Number, Question
 from kote.pandas.plans import Column, Decline, FramePlan, Rows, SeriesPlan
 from kote.pandas.plans.alignment import aligned_column
 from kote.pandas.plans.rows import run_plan
+from kote.settings import options
 
 _FLOAT = Question("mean", np.dtype(np.float64), 1, False)
 
@@ -55,6 +56,7 @@ def frame_corr(
 ) -> Any:
     frame = paired_columns(frame, "corr", numeric_only)
     if _is_spearman(method, min_periods):
+        _require_many_rows(frame)
         found = rank_correlations(frame.rows, frame.columns)
         return _laid_out(frame, [found[pair] for pair in sorted(found)])
     check_pearson(method)
@@ -110,9 +112,17 @@ def _matrix(function: str, frame: FramePlan, min_periods: object, ddof: object) 
         table = many_pairs.matrix(function, frame.rows, frame.columns)
         if table is not None:
             return _laid_out(frame, table)
+    _require_many_rows(frame)
     pairs = Pairs(function, frame.columns, min_periods, ddof)
     every = range(len(frame.columns))
     return _laid_out(frame, _computed(frame.rows, pairs, [(i, j) for i in every for j in every]))
+
+
+def _require_many_rows(frame: FramePlan) -> None:
+    """A short frame gets here if it is wide, and then an aggregate for each pair does not pay."""
+    length = frame.rows.known_length
+    if length is not None and length < options.min_rows:
+        raise Decline("the rows are few", row_work=False)
 
 
 def _laid_out(frame: FramePlan, numbers: ArrayLike) -> Any:

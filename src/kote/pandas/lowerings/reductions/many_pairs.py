@@ -9,13 +9,14 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kote._engine import cast
+from kote._engine import Reservation, cast, multiply_rows
 from kote.pandas.lowerings.reductions.request import Request, check_number
 from kote.pandas.plans import Column, Rows
 from kote.pandas.plans.dtypes import FLOAT64
 from kote.sinks.streaming import most_rows_in_piece, pieces
 
 _LEAST_COLUMNS = 8
+_BYTES_PER_PAIR = 80
 _PIECE_ROWS = 2**17
 # A block stays in the processor's cache between the passes over it.
 _BLOCK_VALUES, _LEAST_BLOCK_ROWS = 2**16, 512
@@ -40,7 +41,7 @@ class _Totals:
         gaps = np.isnan(block[gapped])
         block[gapped] = np.where(gaps, 0, block[gapped])
         sums[gapped] = block[gapped].sum(axis=1)
-        products = block @ block.T
+        products = _multiplied(block, block)
         self.products += products
         whole = np.ones(len(block), dtype=bool)
         whole[gapped] = False
@@ -52,31 +53,39 @@ class _Totals:
         if len(gapped):
             present = (~gaps).astype(np.float64)
             self.counts[np.ix_(whole, gapped)] += counts[gapped]
-            self.counts[np.ix_(gapped, gapped)] += present @ present.T
-            self.sums[:, gapped] += block @ present.T
-            self.squares[:, gapped] += np.square(block) @ present.T
+            self.counts[np.ix_(gapped, gapped)] += _multiplied(present, present)
+            self.sums[:, gapped] += _multiplied(block, present)
+            self.squares[:, gapped] += _multiplied(np.square(block), present)
+
+
+def _multiplied(left: NDArray[np.float64], right: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Not by NumPy, whose BLAS starts threads that spin whenever the cores are busy."""
+    products = np.empty((len(left), len(right)))
+    multiply_rows(left, right, products)
+    return products
 
 
 def matrix(function: str, rows: Rows, columns: Sequence[Column]) -> NDArray[np.float64] | None:
-    """With default options. None if the columns are few, or the result could be inexact."""
-    if len(columns) < _LEAST_COLUMNS:
+    """With default options. None if the columns are few or too many, or it could be inexact."""
+    room = Reservation.try_take(_BYTES_PER_PAIR * len(columns) ** 2)
+    if len(columns) < _LEAST_COLUMNS or room is None:
         return None
     for column in columns:
         check_number(column, Request(function))
     with np.errstate(all="ignore"):
         totals = _totals(rows, columns)
-        if totals is None or totals.counts.min() < 2:
+        if totals is None or totals.counts.max() < 2:
             return None
         counts, sums, squares = totals.counts, totals.sums, totals.squares
         spreads = squares - sums * sums / counts
         is_in_range = (squares > _LEAST_SQUARES) & (squares < _MOST_SQUARES)
         is_constant = (squares == 0) & (sums == 0)
-        if not (is_constant | (is_in_range & (spreads * _MOST_EXCESS > squares))).all():
+        is_exact = is_constant | (is_in_range & (spreads * _MOST_EXCESS > squares))
+        if not (np.isfinite(squares) & (is_exact | (counts < 2))).all():
             return None
-        shared = totals.products - sums * sums.T / counts
+        shared = np.where(counts < 2, np.nan, totals.products - sums * sums.T / counts)
         if function == "cov":
             return shared / (counts - 1)
-        np.fill_diagonal(shared, spreads.diagonal())
         return np.clip(shared / np.sqrt(spreads * spreads.T), -1, 1)
 
 
