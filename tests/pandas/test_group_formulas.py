@@ -101,3 +101,43 @@ def test_a_change_in_place_shows_under_another_name(check):
 )
 def test_doubtful_cases_agree(check_code, code):
     check_code(code, FRAME, native=None)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "x.groupby('k').f.agg(lambda s: s.max() - s.min())",
+        "x.groupby('k', as_index=False).n.agg(lambda s: s.max() - s.min())",
+        "x.groupby('gapped').f.agg(['sum', lambda s: (s > 9).mean(), lambda s: s.isna().sum()])",
+        "x.groupby('k', sort=False).agg(a=('f', 'min'), b=('n', lambda s: s.quantile(0.9)))",
+        "x.groupby('n').agg({'k': lambda s: (s == 'a').sum(), 'gapped': lambda s: s.nunique()})",
+        "x.groupby('k').n.agg(lambda s: ((s > 3) & (s <= s.max()) | (s == 1)).sum() / len(s))",
+        "x.groupby('k').f.apply(lambda s: (s / s.cummax() - 1).min())",
+        "x.groupby('k').apply(lambda g: (g.f * g['n']).sum() / g.n.sum())",
+        "x.groupby(['k', 'gapped'], dropna=False)[['n']].apply(lambda g: len(g) + g.n.min())",
+        "x.groupby('k').apply(lambda g: pd.Series({'a': g.f.sum(), 'b': (g.n > 4).sum()}))",
+        "x.groupby('gapped').apply(lambda g: pd.Series({'a': len(g), 'b': g.k.notna().sum()}))",
+    ],
+)
+def test_formulas_that_give_a_number(check_code, code):
+    check_code(code, FRAME, rtol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "x.groupby('k').f.agg(lambda s: (s > s.mean()).sum())",
+        "x.groupby('k').f.agg(lambda s: (s - s.mean() > 0).sum())",
+        "x.groupby('k').f.agg(lambda s: s.max() > 9)",
+        "x.groupby('k').f.agg(lambda s: s + 1)",
+        "x.groupby('k').n.agg(lambda s: len(s) / 0)",
+        "x.groupby('k').gapped.agg(lambda s: s.max())",
+        "x.groupby('k').apply(lambda g: g.k.count())",
+        "x.rename(columns={'f': 'name'}).groupby('n').apply(lambda g: g.name + g['name'].count())",
+        "x.groupby('k', as_index=False).apply(lambda g: g.n.sum())",
+        "x.groupby('k').n.apply(lambda s: pd.Series({'a': s.sum()}))",
+        "x.groupby('k').apply(lambda g: pd.Series({'a': g.n.sum(), 'b': 'text'}))",
+    ],
+)
+def test_other_functions_are_called_on_each_group(check_code, code):
+    check_code(code, FRAME, native=False)

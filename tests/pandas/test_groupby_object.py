@@ -38,20 +38,20 @@ def test_grouping_and_selecting_run_nothing(lazy, orders):
     "call",
     [
         lambda df: df.groupby("shop").nth([0, -1]),
-        lambda df: df.groupby("shop", as_index=False).qty.skew(),
-        lambda df: df.groupby("shop").price.transform(lambda part: part - part.min()),
+        lambda df: df.groupby("shop", as_index=False).qty.kurt(),
+        lambda df: df.groupby("shop").price.transform(lambda part: part - part.iloc[0]),
         lambda df: df.groupby(df.shop)[["qty", "price"]].sample(1, random_state=0),
         lambda df: df.groupby(df.qty % 2).nth(slice(1)),
         lambda df: df.groupby("shop")[["qty"]].apply(lambda part: part.sum()),
-        lambda df: df.groupby("shop").qty.agg(["sum", "skew"]),
+        lambda df: df.groupby("shop").qty.agg(["sum", "kurt"]),
         lambda df: df.groupby("shop")[["qty"]].ewm(span=2).mean(),
         lambda df: df.groupby("shop").qty.rolling(2).skew(),
         lambda df: df.groupby("shop").resample("D", on="when").qty.first(),
         lambda df: df.groupby(["shop"]).get_group(("n",)),
         lambda df: df.qty.groupby(df.shop).ewm(span=2).mean(),
-        lambda df: df.groupby(df.shop.astype(object)).qty.skew(),
-        lambda df: df.groupby(np.arange(6) % 2).qty.skew(),
-        lambda df: df.groupby(pandas.Grouper(key="when", freq="D")).qty.skew(),
+        lambda df: df.groupby(df.shop.astype(object)).qty.kurt(),
+        lambda df: df.groupby(np.arange(6) % 2).qty.kurt(),
+        lambda df: df.groupby(pandas.Grouper(key="when", freq="D")).qty.kurt(),
     ],
 )
 def test_everything_else_falls_back(check, lazy, orders, call):
@@ -71,11 +71,11 @@ def test_attributes_iteration_and_pickling(check, orders):
 def test_a_fallback_on_a_selection_leaves_the_frame_lazy(lazy, orders):
     df = lazy(orders).assign(total=lambda df: df.qty * df.price)
     with kote.profile() as profile:
-        df.groupby("shop").qty.skew()
-        df.groupby("shop")[["qty", "price"]].skew()
+        df.groupby("shop").qty.kurt()
+        df.groupby("shop")[["qty", "price"]].kurt()
     assert is_lazy(df)
     calls = [fallback.call for fallback in profile.fallbacks]
-    assert calls == ["SeriesGroupBy.skew", "DataFrameGroupBy.skew"]
+    assert calls == ["SeriesGroupBy.kurt", "DataFrameGroupBy.kurt"]
 
 
 def test_keys_are_fixed_but_values_follow_the_frame(check, orders):
@@ -86,7 +86,7 @@ def test_keys_are_fixed_but_values_follow_the_frame(check, orders):
         df["shop"] = "all"
         df["qty"] = df.qty * 10
         df["new"] = df.price + 1
-        results = [before.sum(), groups.qty.sum(), groups.new.max(), groups.qty.skew()]
+        results = [before.sum(), groups.qty.sum(), groups.new.max(), groups.qty.kurt()]
         df.to_numpy()
         return results, groups.new.sum(), groups.count()
 

@@ -28,12 +28,20 @@ RANKING = {
     "pct": [True],
 }
 AGGREGATES = "sum mean min max count size var std median nunique first last any all idxmax"
+FORMULAS = (
+    "s - s.min()",
+    "s.max() - s.min()",
+    "s.shift().rolling(2, 1).mean()",
+    "s.ewm(span=4).mean()",
+    "s.cumsum() / len(s)",
+    "s.interpolate().diff()",
+)
 
 
 def _by_column(draw, values=None):
     """The text of a call that treats each column on its own, and whether numbers take it."""
     periods = pick(draw, 1, 1, -1, 2, -3, 0, 500)
-    match pick(draw, "cumulative", "cumulative", "shift", "change", "fill", "rank"):
+    match pick(draw, "cumulative", "cumulative", "shift", "change", "fill", "rank", "gaps"):
         case "cumulative":
             name = pick(draw, "cumsum", "cumprod", "cummin", "cummax")
             return f"{name}({call(**keywords(draw, skipna=[False]))})", True
@@ -45,6 +53,9 @@ def _by_column(draw, values=None):
             return f"{pick(draw, 'diff', 'pct_change')}({periods})", True
         case "fill":
             return f"{pick(draw, 'ffill', 'bfill')}({call(**keywords(draw, limit=[1, 2]))})", True
+        case "gaps" if values is not None:
+            options = keywords(draw, limit=[1, 2], limit_direction=["backward", "both"])
+            return f"interpolate({call(**options)})", False
     return f"rank({call(**keywords(draw, **RANKING))})", True
 
 
@@ -90,7 +101,9 @@ def per_group(draw, x):
     found = dtypes(x, grouped.values)
     native = grouped.native and _are_numbers(x, grouped.values)
     native = native and all(dtype.itemsize == 8 for dtype in found)
-    match pick(draw, "column", "column", "transform", "transform", "count", "ends", "moving"):
+    match pick(
+        draw, "column", "column", "transform", "transform", "formula", "count", "ends", "moving"
+    ):
         case "column":
             method, takes_numbers = _by_column(draw)
             native = native and takes_numbers
@@ -98,6 +111,8 @@ def per_group(draw, x):
             name = pick(draw, *AGGREGATES.split())
             method, error = f"transform({name!r})", slack(x, [name], grouped.values)
             native = native and name != "idxmax" and _has_groups(x, grouped)
+        case "formula":
+            method, native = f"transform(lambda s: {pick(draw, *FORMULAS)})", False
         case "moving":
             (method, _, error), native = _moving(draw, x, grouped.values), False
         case "ends":

@@ -37,6 +37,8 @@ _ROWS: Aggregate = ("count_rows", (), 0)
 _INT64, _UINT64, _FLOAT64 = np.dtype("int64"), np.dtype("uint64"), np.dtype("float64")
 # pandas narrows a standard deviation to float32 if no group's changes by more than this.
 _FLOAT32_TOLERANCE = 5e-4
+# Outside these, the first relative to the squared mean, rounding or overflow decides a skew.
+_USUAL_VARIANCES = (1e-8, 1e100)
 
 
 class Aggregated(Protocol):
@@ -192,6 +194,31 @@ def _sem(keys: Keys, column: Column, request: Request) -> Recipe:
     return Recipe([("var", (column.expr,), request.ddof), _present(column)], finish)
 
 
+def _skew(keys: Keys, column: Column, request: Request) -> Recipe:
+    """A window finds the means, so that the powers are of distances from them."""
+    if column.dtype not in (_FLOAT64, _INT64) or not request.skipna or keys.has_unobserved:
+        raise Decline(f"the engine has no skew of dtype {column.dtype}, or of empty groups")
+    value = cast(column.expr, FLOAT64)
+    (mean,) = keys.rows.window([key.expr for key in keys.columns], [("mean", (value,), 0)])
+    distance = call("sub", value, mean)
+    square = call("mul", distance, distance)
+
+    def finish(groups: Aggregated, values: Sequence[Expr]) -> Column:
+        n, size, second, third = cast(values[0], FLOAT64), *values[1:]
+        one, two, least, most = (literal(x, FLOAT64) for x in (1.0, 2.0, *_USUAL_VARIANCES))
+        floor = call("mul", call("add", call("mul", size, size), one), least)
+        is_usual = call("and", call("gt", second, floor), call("lt", second, most))
+        has_enough = call("gt", n, two)
+        if groups.any(call("and", has_enough, call("not", is_usual))):
+            raise Decline("a group's values hardly differ, or are huge")
+        factor = call("div", call("sqrt", call("mul", n, call("sub", n, one))), call("sub", n, two))
+        skew = call("mul", factor, call("div", third, call("mul", second, call("sqrt", second))))
+        return Column(call("if_else", has_enough, skew, literal(None, FLOAT64)), _FLOAT64)
+
+    means = [("mean", (x,), 0.0) for x in (value, square, call("mul", square, distance))]
+    return Recipe([_present(column), *means], finish)
+
+
 def _median(keys: Keys, column: Column, request: Request) -> Recipe:
     check_number(column, request)
     guard = _Guard(column, request)
@@ -332,6 +359,7 @@ FUNCTIONS: dict[str, Callable[[Keys, Column, Request], Recipe]] = {
     "var": _var,
     "std": _std,
     "sem": _sem,
+    "skew": _skew,
     "min": _extreme,
     "max": _extreme,
     "prod": _prod,

@@ -17,6 +17,7 @@ from kote.pandas.lowerings.groupby.selection import GroupedFrame, GroupedSeries
 from kote.pandas.lowerings.groupby.user_functions import (
     UserFunctions,
     Wanted,
+    as_native,
     by_name,
     check_keywords,
     in_pandas,
@@ -71,7 +72,11 @@ def agg_series(grouped: GroupedSeries, /, func: object = None, **kwargs: Any) ->
         raise Decline("the result keeps its column's name, unlike that of size")
     if callable(func) and not kwargs:
         series = grouped.values()
-        func = by_name(Wanted(series.column, None, func), grouped.grouping, series.rows).function
+        column, _, func = as_native(Wanted(series.column, None, func), grouped.grouping, series)
+        if column is not series.column:
+            return _one_column(
+                grouped.grouping, series.rows, column, Request(_known(func)), series.name
+            )
     if type(func) is str:
         return of_series(_known(func), grouped, **kwargs)
     if func is None:
@@ -151,7 +156,7 @@ def _table(
 ) -> FramePlan:
     if not wanted:
         raise Decline("there are no aggregates")
-    wanted = [by_name(item, grouping, plan.rows) for item in wanted]
+    wanted = [as_native(item, grouping, plan) for item in wanted]
     requests = [(w.column, Request(_known(w.function)).on(plan)) for w in wanted if not w.is_users]
     index, columns = aggregate(grouping, plan.rows, requests or [(_NO_COLUMN, Request("size"))])
     functions = None

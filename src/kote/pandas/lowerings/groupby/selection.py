@@ -6,8 +6,10 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas
 
+from kote.pandas.elementwise import boxes, comparison
 from kote.pandas.face import companions
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.registry import lowers
@@ -18,6 +20,7 @@ from kote.pandas.plans import Decline, FramePlan, SeriesPlan
 from kote.pandas.plans.dtypes import Storage
 
 _OPTIONS = ("as_index", "sort", "group_keys", "observed", "dropna")
+_MOST_GROUPS_BY_FILTER = 8
 
 
 class GroupedSeries:
@@ -46,6 +49,7 @@ class GroupedFrame:
     def __init__(self, grouping: Grouping, obj: Any, selection: list[Hashable] | None = None):
         self.grouping, self.obj, self.selection = grouping, obj, selection
         self._values: FramePlan | None = None
+        self.groups_taken = 0
 
     def selected(self) -> FramePlan:
         """The columns that may be asked for by label."""
@@ -184,6 +188,24 @@ def select(grouped: GroupedFrame, key: object) -> Any:
     if grouping.snapshot is not None:
         grouping = replace(grouping, snapshot=grouping.snapshot.detached())
     return _deferred(GroupedSeries(grouping, grouped.obj, frame.select([position])))
+
+
+@lowers("DataFrameGroupBy.get_group")
+def get_group(grouped: GroupedFrame, name: object) -> FramePlan:
+    grouping = grouped.grouping
+    grouped.groups_taken += 1
+    if grouped.groups_taken > _MOST_GROUPS_BY_FILTER:
+        raise Decline("pandas finds the rows of all the groups in one pass")
+    if len(grouping.keys) > 1 or grouping.as_list or grouping.snapshot is not None:
+        raise Decline("the groups do not have one plain key")
+    frame = grouped.selected()
+    (key,) = grouping.columns_on(frame.rows)
+    if (key.dtype, type(name)) not in ((boxes.STR, str), (np.dtype(np.int64), int)):
+        raise Decline("the name is not a string or an integer, as the keys are")
+    group = frame.filter(comparison.compare("eq", key, name).expr)
+    if group.rows.is_empty():
+        raise Decline("there is no such group")
+    return group
 
 
 @lowers("DataFrameGroupBy.__getattr__")

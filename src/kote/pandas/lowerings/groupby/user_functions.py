@@ -1,7 +1,8 @@
 """Users' functions among the aggregates of `agg`. The named ones beside them stay native."""
 
+import contextlib
 import functools
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from kote.pandas.lowerings.groupby.keys import Grouping
 from kote.pandas.lowerings.groupby.selection import GroupedFrame
 from kote.pandas.lowerings.reductions.request import named_pair
 from kote.pandas.lowerings.sorting.order import with_missing
-from kote.pandas.plans import Column, Decline, LazyIndex, Rows, SeriesPlan
+from kote.pandas.plans import Column, Decline, LazyIndex, ObjectPlan, Rows, SeriesPlan
 
 _FLOATS = (np.dtype(np.float64),)
 _INTEGERS = (np.dtype(np.int64),)
@@ -71,6 +72,20 @@ def by_name(wanted: Wanted, grouping: Grouping, rows: Rows) -> Wanted:
             )
             if not changes_dtype or _has_some_group(grouping):
                 return wanted._replace(function=name)
+    return wanted
+
+
+formula_recorders: list[Callable[[SeriesPlan, Grouping, Any], Column]] = []
+"""Each declines, or gives every row what a function returns for its group. Windows add theirs."""
+
+
+def as_native(wanted: Wanted, grouping: Grouping, plan: ObjectPlan) -> Wanted:
+    """As `by_name`, but a formula becomes a pick from a column of its results."""
+    wanted = by_name(wanted, grouping, plan.rows)
+    for record in formula_recorders if wanted.is_users else ():
+        with contextlib.suppress(Decline):
+            results = record(SeriesPlan(plan.index, wanted.column), grouping, wanted.function)
+            return Wanted(results, wanted.name, "first")
     return wanted
 
 

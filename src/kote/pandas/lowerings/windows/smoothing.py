@@ -99,7 +99,7 @@ def ewm(
 
 
 def _statistic(name: str, state: _Decaying, /) -> ObjectPlan:
-    plan = plan_of(state.obj)
+    plan: ObjectPlan = plan_of(state.obj)
     if not plan.columns:
         raise Decline("there are no columns to aggregate")
     over = Partitions(plan.rows)
