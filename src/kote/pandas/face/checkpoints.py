@@ -32,6 +32,8 @@ _MAX_RUNS_IN_LINE = 8
 _DEEP = 12
 _MAX_DEEP_RUNS = 4
 _BYTES_PER_VALUE = 16
+# As in `(train - train.mean()) / train.std()`.
+_SUMMARIES = frozenset(f"DataFrame.{name}" for name in ("mean", "std", "median", "min", "max"))
 
 
 def compute_if_overused(obj: Any) -> None:
@@ -45,6 +47,13 @@ def compute_if_overused(obj: Any) -> None:
         compute_if_room(obj)
     elif plan.rows.origin is not None:
         compute_if_busy_part(obj)
+
+
+def compute_if_scattered(obj: Any, call: str) -> None:
+    """Gathering all the columns of a sample costs far more than a summary, so do it just once."""
+    plan = obj.__dict__.get(PLAN)
+    if plan is not None and plan.rows.is_scattered and call in _SUMMARIES:
+        compute_if_room(obj)
 
 
 def compute_if_busy_part(obj: Any) -> None:

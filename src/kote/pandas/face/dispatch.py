@@ -28,6 +28,8 @@ _Wrapper = TypeVar("_Wrapper", bound=Callable[..., Any])
 NO_LOWERING = Decline("kote has no lowering for this call")
 NO_ROW_WORK = Decline("pandas needs no pass over the rows", row_work=False)
 
+_NARROW = 16
+
 adopters: dict[type, Callable[[Any], Any] | None] = {}
 """For each type of result seen so far, how to make it a kote object, if there is a way."""
 adopter_finders: list[Callable[[type], Callable[[Any], Any] | None]] = []
@@ -79,6 +81,7 @@ def attempt(call: Call, obj: Any, args: tuple[Any, ...], kwargs: dict[str, Any])
     if not is_own(obj):
         return Decline(f"{type(obj).__name__} is not one of kote's own classes")
     checkpoints.compute_if_overused(obj)
+    checkpoints.compute_if_scattered(obj, call.name)
     if call.lazy_only and not is_lazy(obj):
         return NO_ROW_WORK
     attrs = obj.attrs
@@ -128,16 +131,22 @@ def looking_like(original: Callable[..., Any]) -> Callable[[_Wrapper], _Wrapper]
     return disguise
 
 
+def _rows_of_pairs(frame: Any) -> int:
+    """The work on all pairs of a wide frame's columns is that of many more rows than it has."""
+    return computed_length(frame) * max((len(frame.columns) // _NARROW) ** 2, 1)
+
+
 def wrap_method(name: str, original: Callable[..., Any], row_work: bool) -> Callable[..., Any]:
     """A method, or the getter of a property, of a frame or Series."""
     call = call_named(name)
     original = internals.blaming_the_user(original)
     adopts = name not in inherited.RETURN_CELLS
+    size = _rows_of_pairs if name in ("DataFrame.corr", "DataFrame.cov") else computed_length
 
     @looking_like(original)
     @part_of_pandas
     def method(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if computed_length(self) < options.min_rows or running.in_pandas:
+        if size(self) < options.min_rows or running.in_pandas:
             result = original(self, *args, **kwargs)
         else:
             outcome = attempt(call, self, args, kwargs)

@@ -53,6 +53,8 @@ _aligning: set[Operation] = set()
 def _operation(name: str, reflected: bool) -> Operation:
     def operate(column: Column, other: Operand, rows: Rows | None) -> Column:
         if name in _COMPARISONS:
+            if type(other) is str:
+                column.note_comparison()
             return comparison.compare(name, column, other)
         left, right = (other, column) if reflected else (column, other)
         if name in _LOGIC:

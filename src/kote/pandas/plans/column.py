@@ -10,11 +10,14 @@ from kote._engine import Expr, Reservation, Result
 from kote.pandas import internals
 from kote.pandas.internals import Values
 from kote.pandas.plans.dtypes import FLOAT64, INT64, STRING, Dtype, Storage, storage_of, take_result
-from kote.pandas.plans.rows import Rows
+from kote.pandas.plans.rows import Rows, run_for_array
 from kote.pandas.plans.stored import Stored
 
 Slot = tuple[Stored, int]
 
+_COMPARISONS_OF_A_LOOP = 3
+# Room for a copy of text that turns out not to repeat, in multiples of its size.
+_TEXT_COPIES = 8
 _FEW_OBJECTS = 64
 _PLAIN_OBJECTS = {bool, int, float, str, type(None)}
 
@@ -29,6 +32,7 @@ class Column:
     __slots__ = (
         "__weakref__",
         "_carried",
+        "_comparisons",
         "_dtype",
         "_expr",
         "_home",
@@ -41,6 +45,7 @@ class Column:
         self._expr = expr
         self._dtype = dtype
         self._carried = carried
+        self._comparisons = 0
         self._resolve: Callable[[], Column] | None = None
         self._home: Rows | None = None
         self._slot: Slot | None = None
@@ -149,6 +154,17 @@ class Column:
             # Positions that have been through a join may have gaps, which are NaN and not NaT.
             if values.type == STRING or self._home is not None:
                 self._expr = values
+
+    def note_comparison(self) -> None:
+        """Text in memory that a loop keeps comparing moves to a dictionary, if it repeats."""
+        self._comparisons += 1
+        rows = self._home
+        if self._comparisons != _COMPARISONS_OF_A_LOOP or rows is None or not rows.is_memory:
+            return
+        if self._slot is not None and self.storage is Storage.STRING:
+            size = internals.size_in_bytes(self._slot[0].values(self._slot[1]))
+            if Reservation.try_take(_TEXT_COPIES * size) is not None:
+                self._expr = _engine.lookup(run_for_array(rows.plan, self.expr), rows.position)
 
     def carried_values(self) -> Values:
         """The array that a carried column's positions are in."""

@@ -60,6 +60,7 @@ class Rows:
         "_position",
         "deep_runs",
         "has_busy_parts",
+        "is_scattered",
         "known_length",
         "lookups",
         "origin",
@@ -93,6 +94,8 @@ class Rows:
         """How many runs have worked these out."""
         self.has_busy_parts = False
         """Whether the last mask chose few of these, and they were asked many questions."""
+        self.is_scattered = False
+        """Whether these were picked by a list of positions, so each run gathers their values."""
         self._position = position
 
     @staticmethod

@@ -9,7 +9,7 @@ from kote._engine import Expr, call, cast, literal
 from kote.pandas.elementwise import scalars
 from kote.pandas.elementwise.numbers import Operand, describe
 from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
-from kote.pandas.elementwise.times import ticks
+from kote.pandas.elementwise.times import months, ticks
 from kote.pandas.elementwise.times.ticks import PER_SECOND, Unit, column_of, time_dtype, zone_of
 from kote.pandas.plans import Column, Decline, Rows
 from kote.pandas.plans.dtypes import FLOAT64, INT64, Storage, engine_type
@@ -26,6 +26,11 @@ def involves_times(left: Operand, right: Operand) -> bool:
 
 
 def calculate(name: str, left: Operand, right: Operand, rows: Rows) -> Column:
+    times, offset = (
+        (right, left) if name == "add" and type(left) in months.OFFSETS else (left, right)
+    )
+    if name in ("add", "sub") and type(offset) in months.OFFSETS and isinstance(times, Column):
+        return months.moved(times, offset, 1 if name == "add" else -1, rows)
     x, y = _as_time(left, right), _as_time(right, left)
     kinds = "".join("#" if operand is None else operand.dtype.kind for operand in (x, y))
     if x is not None and y is not None:

@@ -61,7 +61,7 @@ def taken(plan: _Plan, positions: NDArray[np.int64], step: Step = by_take) -> _P
     if not count or (positions[-1] - first == count - 1 and (np.diff(positions) == 1).all()):
         return plan.with_rows(plan.rows.plan.limit(count, first), step)
     result, _ = matched(plan, plan.rows.position, positions, step)
-    result.rows.known_length = count
+    result.rows.known_length, result.rows.is_scattered = count, True
     return result
 
 

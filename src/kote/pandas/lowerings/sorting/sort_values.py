@@ -11,15 +11,25 @@ from numpy.typing import NDArray
 
 from kote._engine import Expr, call, literal
 from kote.pandas import internals
+from kote.pandas.face.dispatch import adopt
+from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.registry import lowers
-from kote.pandas.face.state import plan_of
+from kote.pandas.face.state import from_plan, plan_of
 from kote.pandas.lowerings.sorting.order import (
     check_options,
     comparable,
     directions,
     is_nullable_float,
 )
-from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows
+from kote.pandas.plans import (
+    Column,
+    Decline,
+    FramePlan,
+    ObjectPlan,
+    PositionIndex,
+    Rows,
+    SeriesPlan,
+)
 from kote.pandas.plans.dtypes import Storage
 from kote.pandas.plans.index import by_take
 
@@ -28,12 +38,38 @@ _GLANCE_ROWS = 256
 
 
 @lowers("DataFrame.sort_values", takes_object=True)
-def sort_frame(obj: Any, by: object, **options: Any) -> ObjectPlan:
+def sort_frame(obj: Any, by: object, **options: Any) -> Any:
     frame = plan_of(obj)
     labels = by if isinstance(by, list) else [by]
     if not labels:
         raise Decline("there is nothing to sort by")
-    return _sort(obj, frame, [_find_key(frame, label) for label in labels], **options)
+    columns = [_find_key(frame, label) for label in labels]
+    if options.get("key") is None:
+        return _sort(obj, frame, columns, **options)
+    index = PositionIndex(frame.rows)
+    given = [SeriesPlan(index, *pair) for pair in zip(columns, labels, strict=True)]
+    return _sort_by_function(obj, frame, by, given, **options)
+
+
+@internals.part_of_pandas
+def _sort_by_function(
+    obj: Any, frame: FramePlan, by: object, given: Sequence[SeriesPlan], /, key: Any, **options: Any
+) -> Any:
+    """`key` runs once on each lazy column. If the engine cannot go on, pandas gets its answers."""
+    if not callable(key) or any(series.column.dtype == object for series in given):
+        raise Decline("key is not a function, or pandas would infer a dtype for its argument")
+    _sort(obj, frame, [series.column for series in given], **options)
+    answers = [key(from_plan(series)) for series in given]
+    reason = "key does not return a Series of the same rows"
+    try:
+        plans = [plan_of(answer) for answer in answers if isinstance(answer, pandas.Series)]
+        if len(plans) == len(given) and all(plan.rows is frame.rows for plan in plans):
+            return _sort(obj, frame, [plan.column for plan in plans], **options)
+    except Decline as decline:
+        reason = decline.reason
+    remaining = iter(answers)
+    with InPandas("DataFrame.sort_values", reason, frame.rows.length()):
+        return adopt(obj.sort_values(by, key=lambda _: next(remaining), **options))
 
 
 @lowers("Series.sort_values", takes_object=True)
