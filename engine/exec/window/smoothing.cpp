@@ -23,6 +23,7 @@ struct DecayingMean {
   double mean = kNoEstimate;
   double weight = 1;
 
+  void start(double value) { mean = value; }
   void age(const Decay& decay) { weight *= decay.retention; }
   void add(double value, const Decay& decay) {
     const double total = weight + decay.new_weight;
@@ -32,22 +33,24 @@ struct DecayingMean {
   double result() const { return mean; }
 };
 
-struct DecayingVariance : DecayingMean {
+struct DecayingVariance {
+  DecayingMean center;
   double variance = 0;
   double weights = 1;
   double squared_weights = 1;
 
+  void start(double value) { center.start(value); }
   void age(const Decay& decay) {
-    DecayingMean::age(decay);
+    center.age(decay);
     weights *= decay.retention;
     squared_weights *= decay.retention * decay.retention;
   }
   void add(double value, const Decay& decay) {
-    const DecayingMean before{mean, weight};
-    DecayingMean::add(value, decay);
+    const DecayingMean before = center;
+    center.add(value, decay);
     const double total = before.weight + decay.new_weight;
-    const double drift = before.mean - mean;
-    const double distance = value - mean;
+    const double drift = before.mean - center.mean;
+    const double distance = value - center.mean;
     variance = ((before.weight * (variance + (drift * drift))) +
                 (decay.new_weight * (distance * distance))) /
                total;
@@ -80,8 +83,8 @@ void decay_rows(const WindowCall& call, const Partitions& partitions, const doub
     auto& [estimate, count] = all[part];
     const double value = in[row];
     const bool is_present = !std::isnan(value);
-    if (std::isnan(estimate.mean)) {
-      estimate.mean = value;
+    if (count == 0) {
+      estimate.start(value);
     } else if (is_present || !decay.skips_gaps) {
       estimate.age(decay);
       if (is_present) estimate.add(value, decay);
