@@ -570,8 +570,8 @@ class Plan:
     def shared(self) -> Plan:
         """The same rows and columns, to be used in several places of one plan.
 
-        A run computes them once, so all uses see the same rows in the same order, and keeps nothing.
-        Its `size` is 1. With one use left, or if it only scans, it is optimised like any other plan.
+        A run computes them once, so all uses see the same rows in one order, and keeps nothing.
+        Its `size` is 1. With one use left, or if it only scans, it is optimised like any plan.
         """
 
     def cache(self, *, whole: bool = False) -> Plan:
@@ -793,7 +793,7 @@ def array_of_literals(literals: Sequence[Expr]) -> Array:
 def next_tuples(
     stream: Stream, count: int, types: Sequence[NativeType], peeks: bool = False
 ) -> list[tuple[Any, ...]]:
-    """Up to `count` rows of SQL's values, as Python's. `peeks` leaves them, and takes up to 65,536."""
+    """Up to `count` rows, as Python's values. `peeks` leaves them, and gives up to 65,536."""
 
 def compute_ahead(stream: Stream, count: int) -> None:
     """Have that many rows ready, so that an error in them is raised now."""
@@ -820,7 +820,7 @@ def next_arrow(
     """The same for up to `count` rows of a stream, in chunks of about `chunk_rows`."""
 
 def is_plain_reading(plan: Plan) -> bool:
-    """Whether it only scans, filters, sorts and slices, so that its order is fixed, and cannot fail."""
+    """Whether it only scans, filters, sorts and slices: its order is fixed, and it cannot fail."""
 
 def run_for_array(plan: Plan, value: Expr, settings: Settings) -> Array:
     """The same for one value, which stays in the engine. Text that repeats becomes a dictionary."""
