@@ -1,5 +1,6 @@
 import io
 import os
+import sys
 
 import pandas
 import pytest
@@ -194,3 +195,41 @@ def test_a_large_upload_is_whole_or_not_at_all(bucket, proxy, monkeypatch):
         frame.to_csv(bucket.url("a.csv"), index=False, storage_options=bucket.options(front))
     assert bucket.get("a.csv").decode() == frame.to_csv()
     assert "Uploads" not in bucket.minio.client.list_multipart_uploads(Bucket=BUCKET)
+
+
+def test_frames_keep_their_data_when_their_object_is_written_over(bucket, sales, assert_same):
+    url = bucket.url("a.parquet")
+    bucket.put({"a.parquet": sales.to_parquet()})
+    frame, relation = pd.read_parquet(url), kote.sql(f"select sum(price) from '{url}'")
+    frame[["id"]].to_parquet(url)
+    assert_same(frame, sales)
+    assert relation.fetchall() == [(sales.price.sum(),)]
+    assert_same(pd.read_parquet(url), sales[["id"]])
+
+
+def test_partitions_are_copied_into_a_folder_in_use_only_if_asked(bucket):
+    def copy(value, more=""):
+        target = f"'{bucket.url('tree')}' (format parquet, partition_by (k){more})"
+        kote.execute(f"copy (select 1 as k, {value} as v) to {target}")
+
+    read = f"select v from '{bucket.url('tree/*/*.parquet')}'"
+    bucket.put({"trees": b""})
+    copy(1)
+    for more in ("", ", overwrite_or_ignore false", ", overwrite false"):
+        with pytest.raises(Error, match='tree" is not empty'):
+            copy(2, more)
+    assert kote.sql(read).fetchall() == [(1,)]
+    copy(3, ", overwrite_or_ignore")
+    assert kote.sql(read).fetchall() == [(3,)]
+
+
+@pytest.mark.parametrize("behavior", ["error", "delete_matching"])
+def test_a_write_that_depends_on_what_is_there_is_left_to_pandas(bucket, monkeypatch, behavior):
+    monkeypatch.setitem(sys.modules, "s3fs", None)
+    with pytest.raises(ImportError, match="s3fs"):
+        pd.DataFrame({"k": [1], "v": [2]}).to_parquet(
+            bucket.url("tree"),
+            partition_cols=["k"],
+            existing_data_behavior=behavior,
+            storage_options=bucket.options(),
+        )

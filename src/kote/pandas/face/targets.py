@@ -10,7 +10,7 @@ from kote.pandas import internals
 from kote.pandas.internals import part_of_pandas
 from kote.sinks.replacement import replacing
 from kote.sinks.uploading import uploading
-from kote.sources.locations import S3_SCHEMES, Access, scheme_of
+from kote.sources.locations import S3_SCHEMES, WEB_SCHEMES, Access, scheme_of
 
 # With these the path is a folder, is not on this machine, or is changed as only the writer knows.
 _OTHER_TARGETS = ("partition_cols", "partition_on", "filesystem", "storage_options", "append")
@@ -54,8 +54,15 @@ def protecting_file(inner: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _is_upload(target: str, mode: object, method: Any, keywords: dict[str, Any]) -> bool:
-    """pandas writes to other stores through fsspec, and so it appends to S3."""
+    """pandas writes to other stores through fsspec, and to S3 if what is there matters.
+
+    To a web address pandas would send a GET and drop the output. `uploading` refuses that.
+    """
     if scheme_of(target) not in S3_SCHEMES:
+        return scheme_of(target) in WEB_SCHEMES and keywords.get("filesystem") is None
+    if keywords.get("existing_data_behavior") not in (None, "overwrite_or_ignore"):
+        return False
+    if keywords.get("append") or keywords.get("file_visitor"):
         return False
     takes_urls = "storage_options" in inspect.signature(method).parameters
     takes_urls |= method.__name__ in ("to_feather", "to_orc")

@@ -1,8 +1,10 @@
 """What every store's objects can do: give one version of themselves, by ranges or whole."""
 
 import abc
+import contextlib
 import functools
-from collections.abc import Iterator, Sequence
+import weakref
+from collections.abc import Container, Iterator, Sequence
 from typing import Protocol
 
 from kote import _engine
@@ -65,11 +67,16 @@ class RemoteObject(abc.ABC):
     def ranged(self) -> _engine.File | _engine.RemoteFile:
         self.open(from_end=True)
         tail, self._sample = self._sample, b""
+        _read_by_ranges[id(self)] = self
         return self._copy or _engine.RemoteFile(self.name, self.size, self._start, tail)
 
     def downloaded(self, copies: Copies) -> _engine.File:
         self.open(from_end=False)
         return self._copy or copies.add(self.name, self._pieces())
+
+    def keep(self) -> None:
+        """From now on, ranges come from a copy."""
+        self._copy = self.downloaded(Copies())
 
     def changed(self) -> _engine.SourceError:
         return _engine.SourceError(f"{self.name} has changed since it was opened; read it again")
@@ -86,18 +93,36 @@ class RemoteObject(abc.ABC):
         self._fill(collected)
         return b"".join(collected.pieces)
 
+    @staticmethod
+    def _fill_from(copy: _engine.File, request: Request) -> None:
+        request.append(copy.read(request.start, request.stop - request.start))
+
     def _start(self, requests: Sequence[_engine.RangeRequest]) -> None:
         for request in requests:
             workers.submit(functools.partial(self._serve, request))
 
     def _serve(self, request: _engine.RangeRequest) -> None:
         try:
-            if request.is_wanted:
+            if request.is_wanted and self._copy is not None:
+                self._fill_from(self._copy, request)
+            elif request.is_wanted:
                 self._fill(request)
         except OSError as error:
             request.fail(str(error))
         except BaseException as error:
             request.fail(f"cannot read {self.name}: {type(error).__name__}")
+
+
+_read_by_ranges: weakref.WeakValueDictionary[int, RemoteObject] = weakref.WeakValueDictionary()
+
+
+def keep_for_readers(names: Container[str]) -> None:
+    """Before these objects are replaced, copy those that a lazy frame or a relation still reads."""
+    for reference in _read_by_ranges.valuerefs():
+        if (remote := reference()) is not None and remote.name in names:
+            # That is no reason not to write. The reader will say what has become of its object.
+            with contextlib.suppress(OSError):
+                remote.keep()
 
 
 class _Collected:

@@ -92,7 +92,7 @@ class HttpObject(RemoteObject):
     def _attempt(self, request: Request) -> None:
         while request.is_wanted:
             if self._copy is not None:
-                request.append(self._copy.read(request.start, request.stop - request.start))
+                self._fill_from(self._copy, request)
                 return
             wanted = {"Range": f"bytes={request.start}-{request.stop - 1}"}
             with connections.closing(self._get(wanted | self._version.conditions())) as response:

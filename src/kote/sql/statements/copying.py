@@ -99,9 +99,12 @@ def copy_to(statement: Copy, context: Context) -> Rows:
     options = _Options(statement, context)
     if scheme_of(options.path) is None:
         return _write(statement, options, context)
-    if options.rest.get("overwrite"):
+    if options.take("overwrite", False):
         refuse("OVERWRITE of a remote folder, which would delete objects,")
-    with input_errors(), uploading(options.path, take_access(options.rest)) as options.path:
+    is_folder = bool(options.rest.get("partition_by"))
+    is_new = is_folder and not options.take("overwrite_or_ignore", False)
+    upload = uploading(options.path, take_access(options.rest), needs_empty_folder=is_new)
+    with input_errors(), upload as options.path:
         return _write(statement, options, context)
 
 
