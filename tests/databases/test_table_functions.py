@@ -156,5 +156,13 @@ def test_clickhouses_dialect_has_them_too(sales):
     assert str(kote.query(f"select max(id) from {sales} where town = 'a'")) == "196\n"
 
 
+def test_a_column_named_after_a_subquery_shows_no_password(postgresql):
+    postgresql.execute("create table if not exists named as select 1 as a")
+    password = postgresql.url.split(":")[2].partition("@")[0]
+    place = f"'127.0.0.1:{postgresql.port}', 'postgres', 'named', 'ann', '{password}'"
+    for arguments in (place, f"'{postgresql.url}', 'named'"):
+        assert password not in str(kote.sql(f"select (from postgresql({arguments}))").columns)
+
+
 def test_a_plan_shows_no_password(sales):
     assert PASSWORD not in kote.sql(f"from {sales}").explain("analyze")

@@ -283,3 +283,18 @@ def test_an_empty_file(site):
         pd.read_csv(site.url("a.csv"))
     with pytest.raises(OSError, match=r"a\.csv is not a readable Parquet file"):
         pd.read_parquet(site.url("a.csv"))
+
+
+@pytest.mark.parametrize("method", ["to_csv", "to_parquet", "to_json"])
+def test_writing_is_refused_rather_than_dropped(site, method):
+    (site.folder / "a").write_text("a")
+    with pytest.raises(OSError, match="HTTP is only read"):
+        getattr(pd.DataFrame({"a": [1]}), method)(site.url("a"))
+    assert site.nginx.take_log() == []
+
+
+def test_a_column_named_after_a_subquery_shows_no_secret(site, path):
+    rows = f"from '{site.url(path.name)}?signature=hunter2'"
+    result = kote.sql(f"select (select count(*) {rows}), 1 in (select id {rows}), (select 'a://b')")
+    assert "hunter2" not in str(result.columns)
+    assert result.columns[2] == "(select 'a://b')"

@@ -1,7 +1,11 @@
 """The name of a result's column that has no alias: its expression, spelled as DuckDB does."""
 
+import re
+
+from kote.sources.redaction import redacted
 from kote.sql.binder.type_names import bind_type
 from kote.sql.syntax import nodes
+from kote.sql.syntax.grammar.words import without_secrets
 from kote.sql.syntax.nodes import Call, Expression
 
 _SYMBOLS = {
@@ -25,6 +29,16 @@ _NEGATIONS = {
     ">=": "<",
 }
 _LONGEST = 10_000
+_TAKES_KEYS = re.compile(r"\b(postgresql|s3)\W*\(|storage_options", re.IGNORECASE)
+
+
+def column_name(node: Expression) -> str:
+    """It is printed and saved with the result, so it shows no subquery's credentials."""
+    name = spelled(node)
+    for text in (it.text for it in node.landmarks if isinstance(it, nodes.Subquery)):
+        if _TAKES_KEYS.search(text) or redacted(text) != text:
+            return without_secrets(name)
+    return name
 
 
 def spelled(node: Expression) -> str:

@@ -7,7 +7,7 @@ from kote.errors import BinderException
 from kote.sql import analytics, scalars
 from kote.sql.binder.context import Context
 from kote.sql.binder.expressions import Expressions
-from kote.sql.binder.naming import spelled
+from kote.sql.binder.naming import column_name
 from kote.sql.binder.ordering import constant_of
 from kote.sql.binder.rows import Rows
 from kote.sql.binder.stars import expand_items, name_of
@@ -62,7 +62,7 @@ def _pivot(node: nodes.Pivot, rows: Rows, context: Context) -> Query:
         has_input = operator(">", Call("count_star", (), filter=test), Constant("number", "0"))
         for written, result, empty in zip(using, results, empties, strict=True):
             label = [choice.alias or "" for choice in chosen]
-            label += [written.alias or spelled(written.value)] * (
+            label += [written.alias or column_name(written.value)] * (
                 len(using) > 1 or bool(written.alias)
             )
             found = Call("first", (_column(result),), filter=test)

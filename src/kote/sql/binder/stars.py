@@ -6,7 +6,7 @@ from dataclasses import replace
 from kote.errors import BinderException
 from kote.sql import scalars
 from kote.sql.binder.expressions import Expressions
-from kote.sql.binder.naming import spelled
+from kote.sql.binder.naming import column_name, spelled
 from kote.sql.binder.rows import Column, one_row, suggestion
 from kote.sql.binder.scope import Found, Scope
 from kote.sql.syntax import nodes
@@ -70,7 +70,7 @@ def name_of(item: Item, scope: Scope) -> str:
     if item.alias is not None:
         return item.alias
     if not isinstance(item.value, nodes.Name):
-        return spelled(item.value)
+        return column_name(item.value)
     found = scope.find(item.value.parts)
     return found[0].name if found and not found[1] else item.value.parts[-1]
 

@@ -34,7 +34,7 @@ _CONTEXT = 60
 _QUOTED = re.compile(r"""(')([^']*)('?)|(")([^"]*)("?)""")
 
 
-def _without_secrets(sql: str) -> str:
+def without_secrets(sql: str) -> str:
     """Beside a URL or a database's address, any quoted text may be a password or a key."""
 
     def masked(quoted: re.Match[str]) -> str:
@@ -47,7 +47,7 @@ def _without_secrets(sql: str) -> str:
 
 def syntax_error(sql: str, offset: int, problem: str) -> ParserException:
     """The error with its line, and a mark under `offset`."""
-    sql = _without_secrets(sql)
+    sql = without_secrets(sql)
     start = sql.rfind("\n", 0, offset) + 1
     number = sql.count("\n", 0, offset) + 1
     before = sql[max(start, offset - _CONTEXT) : offset].replace("\t", " ")
@@ -71,7 +71,7 @@ class Words(Parser):
         if not token:
             end = self._tokens[-1].end + 1
             return syntax_error(self.sql, end, f"syntax error at end of input{detail}")
-        near = _without_secrets(self.sql)[token.start : token.end + 1][:_CONTEXT]
+        near = without_secrets(self.sql)[token.start : token.end + 1][:_CONTEXT]
         return syntax_error(self.sql, token.start, f'syntax error at or near "{near}"{detail}')
 
     def _spelling(self) -> str:
