@@ -1,9 +1,13 @@
 """Where a PostgreSQL server is, and how to get in."""
 
+import math
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, unquote
+
+from kote.settings import options
 
 _URL = re.compile(
     r"""postgres(?:ql)?(?:\+\w+)?://
@@ -39,6 +43,9 @@ class Address:
     @property
     def connection_string(self) -> str:
         settings = {**self.settings, "client_encoding": "UTF8"}
+        # libpq would wait for ever for a silent server, and cannot be interrupted.
+        if "PGCONNECT_TIMEOUT" not in os.environ:
+            settings.setdefault("connect_timeout", str(math.ceil(options.request_timeout)))
         escaped = {name: re.sub(r"['\\]", r"\\\g<0>", value) for name, value in settings.items()}
         return " ".join(f"{name}='{value}'" for name, value in escaped.items())
 

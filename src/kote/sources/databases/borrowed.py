@@ -139,8 +139,13 @@ def borrowing(connectable: Any, name: str) -> Iterator[BorrowedSession]:
         if not connection.in_transaction():
             connection.begin()
         session = BorrowedSession(connection, name)
-        with session.reading():
-            yield session
+        try:
+            with session.reading():
+                yield session
+        except KeyboardInterrupt:
+            # As SQLAlchemy does: the driver may have stopped in the middle of a statement.
+            connection.invalidate()
+            raise
 
 
 def _parsed(text: Any, schema: pa.Schema) -> pa.Table:

@@ -1,9 +1,12 @@
 """Running statements, with results as Arrow columns and errors without secrets."""
 
 import abc
+import contextlib
 import importlib
+import threading
 import weakref
 from collections.abc import Callable, Sequence
+from concurrent import futures
 from typing import Any, TypeVar
 
 import pyarrow as pa
@@ -12,6 +15,8 @@ from kote import profiling
 from kote.sources.redaction import redacted
 
 _Result = TypeVar("_Result")
+
+_SECONDS_BETWEEN_CANCELS = 0.2
 
 
 class DatabaseFailure(OSError):
@@ -84,8 +89,17 @@ class AdbcSession(Session):
 
     def _table(self, query: str, parameters: object, options: dict[str, str]) -> pa.Table:
         with self._connection.cursor(adbc_stmt_kwargs=options) as cursor:
-            cursor.execute(query, parameters)
-            return cursor.fetch_arrow_table()
+
+            def run() -> pa.Table:
+                cursor.execute(query, parameters)
+                return cursor.fetch_arrow_table()
+
+            def cancel() -> None:
+                # SQLite's driver cannot.
+                with contextlib.suppress(*self._errors):
+                    cursor.adbc_cancel()
+
+            return _interruptibly(run, cancel)
 
     def _ask(self, statement: str) -> tuple[list[str], list[tuple[Any, ...]]]:
         table = self._table(statement, None, self._for_few_rows)
@@ -93,3 +107,25 @@ class AdbcSession(Session):
 
     def _fetch(self, query: str, types: Sequence[pa.DataType]) -> list[pa.ChunkedArray]:
         return list(self._table(query, None, {}).columns)
+
+
+def _interruptibly(action: Callable[[], _Result], cancel: Callable[[], None]) -> _Result:
+    """On the main thread ADBC takes Ctrl-C for itself, and may report only a failed statement."""
+    if threading.current_thread() is not threading.main_thread():
+        return action()
+    outcome: futures.Future[_Result] = futures.Future()
+
+    def act() -> None:
+        try:
+            outcome.set_result(action())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=act, name="kote-statement", daemon=True).start()
+    try:
+        return outcome.result()
+    finally:
+        # A cancellation that arrives before the statement does nothing.
+        while not outcome.done():
+            cancel()
+            futures.wait([outcome], _SECONDS_BETWEEN_CANCELS)
