@@ -299,3 +299,28 @@ def test_bad_arguments(folder):
         kote.sql_text(pd.DataFrame({"a": [1]}))
     with pytest.raises(NotImplementedError, match="tables"):
         kote.sql_text(pd.DataFrame({"a": [1]}).a + 1)
+
+
+def test_two_sources_are_never_taken_for_one_table(tmp_path, postgresql):
+    frames = []
+    for year in ("2023", "2024"):
+        (tmp_path / year).mkdir()
+        pandas.DataFrame({"year": [year]}).to_parquet(tmp_path / year / "sales.parquet")
+        frames.append(pd.read_parquet(tmp_path / year / "sales.parquet"))
+    with pytest.raises(NotImplementedError, match=r"'sales' stands for .*2023"):
+        kote.sql_text(pd.concat(frames), "postgres")
+    assert '"old"' in kote.sql_text(pd.concat(frames), "postgres", tables={"old": frames[0]})
+
+    urls = postgresql.url, postgresql.url.removesuffix("postgres") + "template1"
+    frames = [pd.read_sql("select current_database() as name", url) for url in urls]
+    with pytest.raises(NotImplementedError, match=r"both .*/postgres and .*/template1"):
+        kote.sql_text(pd.concat(frames), "postgres")
+
+
+def test_duckdb_reads_the_column_that_pandas_reads(tmp_path, databases):
+    path = tmp_path / "a=7" / "f.parquet"
+    path.parent.mkdir()
+    pandas.DataFrame({"a": [1], "A": [2]}).to_parquet(path)
+    assert databases["duckdb"](kote.sql_text(pd.read_parquet(path).a)) == (["a"], [(1,)])
+    with pytest.raises(NotImplementedError, match="only in case"):
+        kote.sql_text(pd.read_parquet(path).A)

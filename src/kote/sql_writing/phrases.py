@@ -112,6 +112,11 @@ PHRASES = {
         None,
         "SELECT 1 FROM file(_a, 'Parquet') AS source",
     ),
+    "a Parquet file under a key": _each(
+        "SELECT 1 FROM READ_PARQUET(_a, hive_partitioning = FALSE) AS source",
+        None,
+        "SELECT 1 FROM file(_a, 'Parquet') AS source",
+    ),
 }
 """None where a dialect has no exact way."""
 

@@ -1,11 +1,13 @@
 """What a statement reads: files, a database's tables, and tables that stand for data in memory."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Protocol
 
+import pyarrow.parquet
 from sqlglot import Generator, exp
 
 from kote import _engine
@@ -18,6 +20,7 @@ from kote.sql_writing.relation import Relation, SortKey, Statement, over
 _MAX_CONSTANTS = 1000
 _PARQUET_SUFFIXES = (".parquet", ".parq", ".pq")
 _NOT_A_PLAIN_PATH = re.compile(r"[*?[{]| :: ")
+_ADVICE = "name the table that holds those rows, in `tables`"
 
 
 class TableNames(Protocol):
@@ -44,6 +47,10 @@ class Sources:
         self._statement, self._names = statement, names
         self._scans: dict[str, _Scan] = {}
         """By the name of the row number."""
+        self._owners: dict[tuple[str | None, str], str] = {}
+        """Whose rows a table stands for, if it is named after a file or a database's table."""
+        self._database: str | None = None
+        """The one whose queries are embedded."""
         self.reads_a_table = False
 
     def scan(
@@ -60,6 +67,8 @@ class Sources:
             return self._in_memory(count, row_number)
         self.reads_a_table = True
         query, read = self._query(description, foreign, row_number)
+        if query.find(exp.ReadParquet):
+            _require_distinct_names(description, [it for it, _ in columns])
         rows = self._numbered(query, row_number)
         for column, field in columns:
             _, name, _, identity, _ = _engine.view_of_expr(column)
@@ -95,6 +104,11 @@ class Sources:
         if table := self._names.of_scan(row_number, only_given=True):
             return _from_table(None, table), _by_name
         if origin and origin.dialect == dialect:
+            if self._database not in (None, origin.database):
+                refuse(f"queries of both {self._database} and {origin.database}: {_ADVICE}")
+            self._database = origin.database
+            if origin.table:
+                self._table_for(str(origin), *origin.table)
             # These are in the dialect already, and the query is the user's own. Indenting its
             # lines would change any string that spans them.
             query = exp.Select(
@@ -105,17 +119,23 @@ class Sources:
             columns = origin.columns
             return query, lambda name, field: exp.Var(this=columns[field].compared)
         if origin and origin.table:
-            return _from_table(*origin.table), _by_name
+            return self._table_for(str(origin), *origin.table), _by_name
         is_file = not origin and description.lower().endswith(_PARQUET_SUFFIXES)
         if is_file and dialect != "postgres" and not _NOT_A_PLAIN_PATH.search(description):
-            reading = filled("a Parquet file", dialect, exp.Literal.string(description))
+            phrase = "a Parquet file under a key" if "=" in description else "a Parquet file"
+            reading = filled(phrase, dialect, exp.Literal.string(description))
             assert isinstance(reading, exp.Select)
             return reading, _by_name
         if is_file:
-            return _from_table(None, PurePosixPath(description).stem), _by_name
+            return self._table_for(description, None, PurePosixPath(description).stem), _by_name
         if table := self._names.of_scan(row_number, only_given=False):
             return _from_table(None, table), _by_name
-        return refuse(f"{description}: name the table that holds those rows, in `tables`")
+        return refuse(f"{description}: {_ADVICE}")
+
+    def _table_for(self, owner: str, schema: str | None, name: str) -> exp.Select:
+        if (other := self._owners.setdefault((schema, name), owner)) != owner:
+            refuse(f"{owner}, since the table {name!r} stands for {other}: {_ADVICE}")
+        return _from_table(schema, name)
 
     def _in_memory(self, count: int, row_number: int) -> Relation:
         query = filled("counted rows", self._statement.dialect, count)
@@ -139,6 +159,15 @@ class Sources:
         column = self._statement.new_column(name)
         query.append("expressions", exp.alias_(value, column.name))
         return column
+
+
+def _require_distinct_names(path: str, columns: Sequence[Expr]) -> None:
+    """DuckDB takes a name for the first column that has it in any case."""
+    read = [_engine.view_of_expr(column)[1] for column in columns]
+    first: dict[bytes, str] = {}
+    for name in pyarrow.parquet.read_schema(path).names if os.path.isfile(path) else read:
+        if first.setdefault(name.encode().lower(), name) != name and name in read:
+            refuse(f"the column {name!r} of {path}, which differs from another only in case")
 
 
 def _from_table(schema: str | None, name: str) -> exp.Select:
