@@ -128,6 +128,9 @@ def test_damage_is_an_error_that_names_the_archive(tmp_path, kind):
     # A plain tar has checksums only for its headers, and this zstd has none.
     if kind != "tar.zst":
         spoilt.append(data[:header] + bytes([data[header] ^ 1]) + data[header + 1 :])
+    if kind != "zip":
+        plain = packed("tar", members)
+        spoilt.append(COMPRESSORS[kind](plain[:header] + bytes(4096) + plain[header + 4096 :]))
     for contents in spoilt:
         path.write_bytes(contents)
         with pytest.raises(OSError, match=f"bad.{kind} is damaged"):

@@ -106,8 +106,15 @@ class _CheckedMember(tarfile.TarInfo):
             return super().fromtarfile(archive)
         except tarfile.HeaderError as error:
             if type(error).__name__ == "EOFHeaderError":
+                _require_end(archive.fileobj)
                 raise
             raise tarfile.ReadError(str(error)) from None
+
+
+def _require_end(stream: Any) -> None:
+    """A header that has been overwritten with zeros looks like the end too."""
+    if any(piece.strip(b"\0") for piece in pieces_of(stream)):
+        raise tarfile.ReadError("there is data after a blank header")
 
 
 def _read_tar(stream: Any, mode: Any, chosen: _Chosen) -> None:
