@@ -1,13 +1,14 @@
 """The parser: precedence, errors and limits."""
 
 import sys
+import traceback
 from dataclasses import fields
 
 import duckdb
 import pytest
 
 import kote
-from kote.errors import BinderException, ParserException
+from kote.errors import BinderException, ConversionException, ParserException
 from kote.sql.syntax import nodes
 from kote.sql.syntax.dialect import parse
 from kote.sql.syntax.nesting import MAX_NESTING
@@ -129,3 +130,9 @@ def test_a_view_that_refers_to_itself_is_an_error():
     connection.execute("create view v as select 1; create or replace view v as from v")
     with pytest.raises(BinderException, match="refers to itself"):
         connection.execute("from v")
+
+
+def test_a_url_that_fails_to_convert_keeps_its_secrets():
+    with pytest.raises(ConversionException, match=r"127\.0\.0\.1/a") as raised:
+        kote.connect().execute("from read_parquet(['http://u:hidden@127.0.0.1/a?key=hidden', 1])")
+    assert "hidden" not in "".join(traceback.format_exception(raised.value, limit=0))

@@ -7,6 +7,7 @@ from types import TracebackType
 from kote import _engine, errors, profiling
 from kote._engine import Expr, Plan
 from kote.settings import engine_settings
+from kote.sources.redaction import redacted
 
 _COUNTERPARTS: list[tuple[type[BaseException], type[errors.Error], str]] = [
     (_engine.ConversionError, errors.ConversionException, "Conversion"),
@@ -31,7 +32,10 @@ class _SqlErrors:
             return
         for cause, counterpart, label in _COUNTERPARTS:
             if isinstance(error, cause):
-                raise counterpart(f"{label} Error: {error}") from error
+                # A value that fails may be a URL, and the cause would then show its secrets too.
+                message = redacted(str(error))
+                shown = error if message == str(error) else None
+                raise counterpart(f"{label} Error: {message}") from shown
 
 
 sql_errors = _SqlErrors()
