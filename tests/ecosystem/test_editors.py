@@ -58,7 +58,9 @@ def test_help(both):
 )
 def test_jedi(code, tmp_path, monkeypatch):
     monkeypatch.setattr(jedi.settings, "cache_directory", str(tmp_path))
-    project, python = jedi.Project(SOURCES), jedi.InterpreterEnvironment()
+    # First, because an editable install leaves a folder of the same name with only the engine in it.
+    project = jedi.Project(SOURCES, sys_path=[str(SOURCES), *sys.path])
+    python = jedi.InterpreterEnvironment()
 
     def hints(module):
         script = jedi.Script(code.format(module), project=project, environment=python)

@@ -80,3 +80,12 @@ def test_a_frame_with_fewer_levels_is_not_assigned_as_missing_values():
 def test_a_function_keeps_the_name_of_its_column_beside_the_keys(check, function, column):
     df = pandas.DataFrame({"key": [1, 2, 1], "value": [3, 4, 5]})
     check(lambda df: df.groupby("key", as_index=False)[column].agg(function), df, native=None)
+
+
+@pytest.mark.filterwarnings("ignore:invalid value encountered in cast")
+def test_a_picked_quantile_of_the_greatest_integers_overflows_as_in_pandas(lazy, assert_same):
+    frame = pandas.DataFrame({"key": [1, 2], "value": [2**63 - 1, 5]})
+    ours, theirs = (
+        each.groupby("key").value.quantile(interpolation="lower") for each in (lazy(frame), frame)
+    )
+    assert_same(ours, theirs)

@@ -24,7 +24,8 @@ _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 
 
 def compare(name: str, left: Column, right: Operand) -> Column:
-    is_equality = name in ("eq", "ne") and type(right) in (bool, int, float, str)
+    plain_types = (str,) if left.storage is Storage.STRING else (bool, int, float, str)
+    is_equality = name in ("eq", "ne") and type(right) in plain_types
     if is_equality and (table := left.few_objects) is not None:
         answers = few_objects.answered(left, table, lambda each: getattr(each, name)(right))
         return Column(answers, NUMPY_BOOL)

@@ -246,9 +246,17 @@ def _quantile(keys: Keys, column: Column, request: Request) -> Recipe:
     def finish(groups: Aggregated, values: Sequence[Expr]) -> Column:
         low, high, count = values
         found = _interpolated(low, high, count, request.q, how)
-        return _as(found, _INT64 if picks and kind != "f" else dtype)
+        return _as(_back_to_integer(found), _INT64) if picks and kind != "f" else _as(found, dtype)
 
     return Recipe(_neighbours(keys, column, request.q), finish)
+
+
+def _back_to_integer(value: Expr) -> Expr:
+    """The greatest integers round to a float that does not fit, and get what NumPy makes of it."""
+    with np.errstate(invalid="ignore"):
+        overflowed = int(np.array([2.0**63]).astype(_INT64)[0])
+    fits = call("lt", value, literal(2.0**63, FLOAT64))
+    return call("if_else", fits, cast(value, INT64), literal(overflowed, INT64))
 
 
 def _neighbours(keys: Keys, column: Column, q: float) -> list[Aggregate]:
