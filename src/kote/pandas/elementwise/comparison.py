@@ -24,8 +24,7 @@ _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 
 
 def compare(name: str, left: Column, right: Operand) -> Column:
-    plain_types = (str,) if left.storage is Storage.STRING else (bool, int, float, str)
-    is_equality = name in ("eq", "ne") and type(right) in plain_types
+    is_equality = name in ("eq", "ne") and type(right) in (bool, int, float, str)
     if is_equality and (table := left.few_objects) is not None:
         answers = few_objects.answered(left, table, lambda each: getattr(each, name)(right))
         return Column(answers, NUMPY_BOOL)
@@ -127,6 +126,8 @@ def _compare_text(name: str, left: Column, right: Operand) -> Column:
     elif scalars.is_text(right):
         other = literal(str(right), STRING)
     elif name in ("eq", "ne") and type(right) in (int, float) and left.dtype == boxes.STR:
+        if type(right) is int and not scalars.fits(right, np.dtype(np.int64)):
+            raise Decline("Arrow has no such integer")
         return _never_equal(name)
     else:
         raise Decline(f"no exact rule for {describe(left, right)}")
