@@ -30,7 +30,7 @@ Objects each_present(const Vector& values, Make make) {
 }
 
 PyObject* python_text(std::string_view text) {
-  return PyUnicode_DecodeUTF8(text.data(), std::ssize(text), nullptr);
+  return PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), nullptr);
 }
 
 /// For types whose Python class reads SQL's spelling.
@@ -167,7 +167,8 @@ Objects flat_objects(const Vector& values, const sql::SqlType& type) {
       return each_present(values, [&](size_t row) { return python_text(bytes_at(row)); });
     case Family::kBlob:
       return each_present(values, [&](size_t row) {
-        return PyBytes_FromStringAndSize(bytes_at(row).data(), std::ssize(bytes_at(row)));
+        const std::string_view bytes = bytes_at(row);
+        return PyBytes_FromStringAndSize(bytes.data(), static_cast<Py_ssize_t>(bytes.size()));
       });
     case Family::kEnum:
       return each_present(
