@@ -89,3 +89,8 @@ def test_a_picked_quantile_of_the_greatest_integers_overflows_as_in_pandas(lazy,
         each.groupby("key").value.quantile(interpolation="lower") for each in (lazy(frame), frame)
     )
     assert_same(ours, theirs)
+
+
+def test_the_skew_of_no_groups_keeps_integers(check):
+    frame = pandas.DataFrame({"key": [1, 2], "value": [3, 5]})
+    check(lambda df: df[df.key > 2].groupby("key").value.skew(), frame, native=False)

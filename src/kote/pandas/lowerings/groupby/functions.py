@@ -209,6 +209,8 @@ def _skew(keys: Keys, column: Column, request: Request) -> Recipe:
         floor = call("mul", call("add", call("mul", size, size), one), least)
         is_usual = call("and", call("gt", second, floor), call("lt", second, most))
         has_enough = call("gt", n, two)
+        if column.dtype == _INT64 and not groups.any(call("ge", n, one)):
+            raise Decline("with no group, pandas keeps the integers' dtype")
         if groups.any(call("and", has_enough, call("not", is_usual))):
             raise Decline("a group's values hardly differ, or are huge")
         factor = call("div", call("sqrt", call("mul", n, call("sub", n, one))), call("sub", n, two))
