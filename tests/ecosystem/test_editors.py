@@ -58,7 +58,7 @@ def test_help(both):
 )
 def test_jedi(code, tmp_path, monkeypatch):
     monkeypatch.setattr(jedi.settings, "cache_directory", str(tmp_path))
-    # First, because an editable install leaves a folder of the same name with only the engine in it.
+    # First, because an editable install leaves a namesake that holds only the engine.
     project = jedi.Project(SOURCES, sys_path=[str(SOURCES), *sys.path])
     python = jedi.InterpreterEnvironment()
 
