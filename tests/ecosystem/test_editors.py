@@ -58,7 +58,9 @@ def test_help(both):
 )
 def test_jedi(code, tmp_path, monkeypatch):
     monkeypatch.setattr(jedi.settings, "cache_directory", str(tmp_path))
-    # First, because an editable install leaves a namesake that holds only the engine.
+    # jedi cannot follow an editable install's import hook, so it gets plain folders, as of a wheel.
+    finders = [it for it in sys.meta_path if not type(it).__module__.startswith("_editable")]
+    monkeypatch.setattr(sys, "meta_path", finders)
     project = jedi.Project(SOURCES, sys_path=[str(SOURCES), *sys.path])
     python = jedi.InterpreterEnvironment()
 
