@@ -7,6 +7,7 @@ from kote._engine import Expr
 from kote.errors import BinderException
 from kote.sql import scalars
 from kote.sql.analytics import Ordering
+from kote.sql.analytics.aggregates import sorted_by
 from kote.sql.binder.context import Context
 from kote.sql.binder.expressions import Expressions
 from kote.sql.binder.rows import Rows, one_row
@@ -64,8 +65,7 @@ def bind_order(
 
 
 def apply_order(rows: Rows, orderings: Sequence[Ordering]) -> None:
-    keys = [(scalars.sort_key(it.value), it.descending, it.nulls_first) for it in orderings]
-    rows.plan = rows.plan.sort(keys)
+    rows.plan = sorted_by(rows.plan, orderings)
 
 
 def limits_of(query: nodes.Query, context: Context) -> tuple[int | None, int]:

@@ -109,15 +109,11 @@ class Clauses(Operands):
             return None
         if self._accept("as"):
             alias = self._label()
-        elif self._is_name() and not self._ends_item():
+        elif self._is_name():
             alias = self._name()
         else:
             return value
         return exp.Alias(this=value, alias=exp.Identifier(this=alias))
-
-    def _ends_item(self) -> bool:
-        """Whether the name that comes next starts a clause, and so is no alias."""
-        return False
 
     def _parse_ordered(self, *arguments: Any, **options: Any) -> exp.Ordered | None:
         def key() -> exp.Expr | None:
