@@ -19,6 +19,9 @@ namespace {
 
 constexpr std::array<std::string_view, 3> kCpuLevels{"baseline", "avx2", "avx512"};
 
+/// Never released: a run may outlive the module.
+nb::handle run_watcher;
+
 std::vector<std::string_view> switches() {
   std::vector<std::string_view> names = rule_names();
   names.insert(names.end(), kFastPaths.begin(), kFastPaths.end());
@@ -117,9 +120,13 @@ void bind_machine(nb::module_& module) {
 
 }  // namespace
 
-void check_signals() {
+void check_signals(const Progress& progress) {
   const nb::gil_scoped_acquire gil;
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  if (!run_watcher) return;
+  const std::chrono::duration<double> age = std::chrono::steady_clock::now() - progress.start();
+  run_watcher(progress.start().time_since_epoch().count(), age.count(), progress.done(),
+              progress.total());
 }
 
 void bind_runs(nb::module_& module) {
@@ -134,6 +141,8 @@ void bind_runs(nb::module_& module) {
   module.def("run", &run_plan, "plan"_a, "values"_a, "settings"_a);
   module.def("explain", &explain_plan, "plan"_a, "values"_a, "names"_a, "settings"_a, "analyze"_a);
   module.def("switches", &switches);
+  module.def(
+      "watch_runs", [](nb::callable watcher) { run_watcher = watcher.release(); }, "watcher"_a);
 }
 
 }  // namespace kote::python

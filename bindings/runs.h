@@ -19,7 +19,7 @@ struct Result {
   }
 };
 
-/// Lets Ctrl-C stop a run.
-void check_signals();
+/// Lets Ctrl-C stop a run, and tells Python's watcher how far it has come.
+void check_signals(const Progress& progress = {});
 
 }  // namespace kote::python

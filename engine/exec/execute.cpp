@@ -147,7 +147,9 @@ Columns execute(const Plan& plan, Run& run) {
 Plan prepare_query(const Plan& plan, Run& run) {
   const Plan optimized = optimize(with_kept_values(plan, run), run.settings().disabled);
   if (!plan.columns().empty()) mark_caches_used(plan);
-  return with_foreign_answers(optimized, true);
+  Plan answered = with_foreign_answers(optimized, true);
+  run.progress().expect(answered);
+  return answered;
 }
 
 Columns run_query(const Plan& plan, Run& run, const TextSink& take_text) {

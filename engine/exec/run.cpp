@@ -21,17 +21,17 @@ bool check_current_run() {
   return current_run != nullptr;
 }
 
-Run::Run(Settings settings, std::function<void()> poll, bool is_measured)
+Run::Run(Settings settings, Poll poll, bool is_measured)
     : settings_(std::move(settings)),
       poll_(std::move(poll)),
-      next_poll_(std::chrono::steady_clock::now() + kPollInterval),
+      next_poll_(progress_.start() + kPollInterval),
       is_measured_(is_measured) {}
 
 void Run::check_stop() {
   if (is_stopped_.load(std::memory_order_relaxed)) throw Stopped();
   if (!poll_ || std::this_thread::get_id() != owner_) return;
   if (std::chrono::steady_clock::now() < next_poll_) return;
-  poll_();
+  poll_(progress_);
   next_poll_ = std::chrono::steady_clock::now() + kPollInterval;
 }
 

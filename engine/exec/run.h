@@ -8,6 +8,7 @@
 #include <thread>
 #include <unordered_map>
 
+#include "exec/progress.h"
 #include "plan/optimizer.h"
 
 namespace kote {
@@ -43,8 +44,12 @@ struct OperatorFigures {
 /// One execution of a plan. Every method may be called from any of its threads.
 class Run {
  public:
+  using Poll = std::function<void(const Progress&)>;
+
   /// `poll` is called now and then on the thread that made the run, and may throw to stop it.
-  explicit Run(Settings settings, std::function<void()> poll = {}, bool is_measured = false);
+  explicit Run(Settings settings, Poll poll = {}, bool is_measured = false);
+  /// Polls on this thread from now on. Only while no task is running.
+  void move_to_this_thread() { owner_ = std::this_thread::get_id(); }
 
   const Settings& settings() const { return settings_; }
 
@@ -57,6 +62,8 @@ class Run {
   /// Throws if the run has been stopped. Long tasks call this often.
   void check_stop();
 
+  Progress& progress() { return progress_; }
+
   void count_bytes(size_t bytes) { bytes_read_ += bytes; }
   size_t bytes_read() const { return bytes_read_; }
 
@@ -68,7 +75,8 @@ class Run {
   void stop(std::exception_ptr cause);
 
   Settings settings_;
-  std::function<void()> poll_;
+  Poll poll_;
+  Progress progress_;
   std::thread::id owner_ = std::this_thread::get_id();
   std::chrono::steady_clock::time_point next_poll_;
   bool is_measured_;

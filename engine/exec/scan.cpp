@@ -41,10 +41,17 @@ class Pruner {
 class ScanSource final : public Source {
  public:
   ScanSource(Plan scan_plan, Run& scan_run)
-      : plan(std::move(scan_plan)), scan(*plan.as<Scan>()), table(*scan.table), run(scan_run) {
+      : plan(std::move(scan_plan)),
+        scan(*plan.as<Scan>()),
+        table(*scan.table),
+        run(scan_run),
+        task(run.progress(), scan.rows.size()) {
     for (const TableColumn& each : scan.columns) fields[each.column->column] = each.field;
     auto indexed = std::dynamic_pointer_cast<const IndexedTable>(scan.table);
     cut_into_morsels(indexed ? narrowed(surviving_parts(), scan, *indexed) : surviving_parts());
+    size_t num_skipped = scan.rows.size();
+    for (const Morsel& morsel : morsels) num_skipped -= morsel.rows.size();
+    task.advance(num_skipped);
     if (indexed && indexed->is_remote() && !scan.columns.empty())
       read_ahead.emplace(std::move(indexed), fields_of(scan.columns), morsels, run);
   }
@@ -69,6 +76,7 @@ class ScanSource final : public Source {
   const Scan& scan;
   const Table& table;
   Run& run;
+  mutable Progress::Task task;
   FieldOfColumn fields;
   std::vector<Morsel> morsels;
   std::optional<ReadAhead> read_ahead;
@@ -152,6 +160,7 @@ class ScanReader final : public Reader {
     if (source_.read_ahead && unannounced_) announce(*std::exchange(unannounced_, std::nullopt));
     const size_t end = morsel_.rows.end;
     const size_t begin = pruners_.empty() ? batch_.end : std::min(skip_from(batch_.end), end);
+    source_.task.advance(begin - batch_.begin);
     batch_ = {begin, std::min(begin + batch_rows_, end)};
     rows_read_ += batch_.size();
     return batch_.size();
