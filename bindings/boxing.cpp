@@ -9,6 +9,7 @@
 #include "column/hash.h"
 #include "column/page_pool.h"
 #include "exec/execute.h"
+#include "gil.h"
 #include "plan/build.h"
 #include "runs.h"
 
@@ -118,7 +119,7 @@ class Cells {
 std::vector<Cells> run_for_cells(const Plan& plan, const std::vector<ExprHandle>& values,
                                  const Settings& settings) {
   const Plan query = project(plan, unwrap(values), {});
-  const nb::gil_scoped_release no_gil;
+  const WithoutGil no_gil;
   Run run(settings, check_signals);
   const Columns rows = run_query(query, run, {});
   std::vector<Cells> cells;

@@ -9,6 +9,7 @@
 #include "exec/kept/whole_column.h"
 #include "expr/conversion/conversions.h"
 #include "expr/conversion/time_text.h"
+#include "gil.h"
 #include "io/code_points/code_points.h"
 #include "plan/build.h"
 
@@ -41,7 +42,7 @@ ArrayHandle text_from_code_points(const CodePoints& points, const Settings& sett
   const Plan rows = scan({}, Columns{.num_rows = size});
   const ExprPtr text = lookup(code_point_array(points.data(), size, points.shape(1), nullptr), "",
                               rows.columns().back());
-  const nb::gil_scoped_release no_gil;
+  const WithoutGil no_gil;
   Run run(settings);
   return {std::make_shared<VectorArray>(whole_column(rows, text, run)), "text"};
 }

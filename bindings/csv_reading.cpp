@@ -7,6 +7,7 @@
 #include <array>
 
 #include "files.h"
+#include "gil.h"
 #include "io/csv/records.h"
 #include "io/csv/streamed_table.h"
 #include "runs.h"
@@ -32,7 +33,7 @@ struct ParsedCsvHandle {
 
 template <class Read>
 auto read_csv_text(const ByteSource& source, Read read) {
-  const nb::gil_scoped_release no_gil;
+  const WithoutGil no_gil;
   try {
     return read();
   } catch (const csv::Malformed& fault) {
@@ -214,7 +215,7 @@ void bind_csv_reading(nb::module_& module) {
   module.def(
       "line_at",
       [](const FileHandle& handle, size_t offset) { return csv::line_at(*handle.file, offset); },
-      "file"_a, "offset"_a, nb::call_guard<nb::gil_scoped_release>());
+      "file"_a, "offset"_a, nb::call_guard<WithoutGil>());
   module.def("parse_csv", &parse_csv, "file"_a, "dialect"_a, "begin"_a, "end"_a, "width"_a,
              "columns"_a, "settings"_a);
 }

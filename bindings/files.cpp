@@ -10,6 +10,7 @@
 
 #include <numeric>
 
+#include "gil.h"
 #include "io/parquet/parquet_table.h"
 #include "plan/memory_table.h"
 #include "remote_files.h"
@@ -26,7 +27,7 @@ nb::bytes read_bytes(const ByteSource& source, size_t offset, size_t size) {
   nb::bytes bytes(nullptr, size);
   char* out = PyBytes_AsString(bytes.ptr());
   {
-    const nb::gil_scoped_release no_gil;
+    const WithoutGil no_gil;
     source.read(offset, size, out);
   }
   return bytes;
@@ -128,7 +129,7 @@ void bind_files(nb::module_& module) {
       .def("verify", [](const FileHandle& handle) { handle.file->verify(); })
       .def(
           "move_to_memory", [](const FileHandle& handle) { return handle.file->move_to_memory(); },
-          nb::call_guard<nb::gil_scoped_release>())
+          nb::call_guard<WithoutGil>())
       .def(
           "move_to",
           [](const FileHandle& handle, const DescriptorHandle& copy, size_t offset) {

@@ -6,6 +6,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include "gil.h"
 #include "plan/build.h"
 #include "plan/foreign/foreign_table.h"
 
@@ -32,7 +33,7 @@ class AnsweredByPython final : public ForeignTable {
     for (const auto& [column, field] : request.columns) columns.push_back({{column}, field});
     std::vector<ExprHandle> terms;
     for (const ExprPtr& term : request.terms) terms.push_back({term});
-    const nb::gil_scoped_acquire gil;
+    const WithGil gil;
     const auto [description, rows, is_whole, arrays] =
         nb::cast<std::tuple<std::string, size_t, bool, std::vector<ArrayHandle>>>(
             source_.attr("answer")(columns, std::pair(request.rows.begin, request.rows.end), terms,

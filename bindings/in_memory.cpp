@@ -12,6 +12,7 @@
 #include "exec/distinct/first_rows.h"
 #include "exec/execute.h"
 #include "exec/kept/whole_column.h"
+#include "gil.h"
 #include "plan/build.h"
 #include "runs.h"
 
@@ -43,7 +44,7 @@ ArrayHandle join_arrays(const std::vector<ArrayHandle>& parts) {
 }
 
 ArrayHandle run_for_array(const Plan& plan, const ExprHandle& value, const Settings& settings) {
-  const nb::gil_scoped_release no_gil;
+  const WithoutGil no_gil;
   Run run(settings, check_signals);
   return {std::make_shared<VectorArray>(whole_column(plan, value.expr, run)),
           short_name(value.expr)};
@@ -62,7 +63,7 @@ std::optional<std::pair<ArrayHandle, size_t>> find_duplicates(const Plan& plan,
                                                               const Settings& settings) {
   const Plan query = project(plan, unwrap(keys), {});
   const Survivor survivor = survivor_named(keep);
-  const nb::gil_scoped_release no_gil;
+  const WithoutGil no_gil;
   Run run(settings, check_signals);
   const Plan optimized = prepare_query(query, run);
   const auto firsts = first_rows_if_many(optimized.input(), optimized.exprs(), run);

@@ -4,6 +4,7 @@
 
 #include "column/error.h"
 #include "exec/products/row_products.h"
+#include "gil.h"
 
 namespace kote::python {
 namespace {
@@ -16,7 +17,7 @@ void multiply_matrix_rows(const Matrix<const double>& left, const Matrix<const d
   if (left.shape(1) != right.shape(1) || out.shape(0) != left.shape(0) ||
       out.shape(1) != right.shape(0))
     fail("the shapes of the matrices do not fit");
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   multiply_rows({left.data(), left.shape(0)}, {right.data(), right.shape(0)}, left.shape(1),
                 out.data());
 }

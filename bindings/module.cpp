@@ -6,6 +6,7 @@
 #include "followed_call.h"
 #include "foreign_tables.h"
 #include "functions.h"
+#include "gil.h"
 #include "in_memory.h"
 #include "matrices.h"
 #include "plan_views.h"
@@ -19,8 +20,8 @@ namespace kote::python {
 
 Owner keep_alive(nb::object object) {
   return {object.release().ptr(), [](PyObject* held) {
-            if (!nb::is_alive()) return;
-            const nb::gil_scoped_acquire gil;
+            if (!nb::is_alive() || is_shut_out()) return;
+            const WithGil gil;
             Py_DECREF(held);
           }};
 }
@@ -74,4 +75,5 @@ NB_MODULE(_engine, module) {
   bind_boxing(module);
   bind_answers(module);
   bind_matrices(module);
+  watch_forks_and_exit();
 }

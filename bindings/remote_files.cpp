@@ -4,6 +4,7 @@
 
 #include "exec/current_run.h"
 #include "files.h"
+#include "gil.h"
 #include "runs.h"
 
 namespace kote::python {
@@ -47,7 +48,7 @@ class PythonTransport final : public Transport {
       : start_(start.ptr()), owner_(keep_alive(std::move(start))) {}
 
   void fetch(const std::vector<RemoteBlockPtr>& blocks) const override {
-    const nb::gil_scoped_acquire gil;
+    const WithGil gil;
     nb::list requests;
     try {
       for (const RemoteBlockPtr& block : blocks) requests.append(RangeRequest(block));
@@ -60,7 +61,7 @@ class PythonTransport final : public Transport {
   }
 
   void wait(const std::function<bool()>& is_ready) const override {
-    std::optional<nb::gil_scoped_release> no_gil;
+    std::optional<WithoutGil> no_gil;
     if (PyGILState_Check() != 0) no_gil.emplace();
     while (!is_ready()) {
       if (!check_current_run()) check_signals();

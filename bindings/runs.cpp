@@ -12,6 +12,7 @@
 #include "column/cpu.h"
 #include "column/memory_budget.h"
 #include "exec/execute.h"
+#include "gil.h"
 #include "plan/build.h"
 
 namespace kote::python {
@@ -40,7 +41,7 @@ Settings make_settings(size_t threads, size_t morsel_rows, size_t batch_rows,
 
 Result run_plan(const Plan& plan, const std::vector<ExprHandle>& values, const Settings& settings) {
   const Plan query = project(plan, unwrap(values), {});
-  const nb::gil_scoped_release no_gil;
+  const WithoutGil no_gil;
   Run run(settings, check_signals);
   auto [rows, columns] = export_query(query, run);
   return {rows, run.bytes_read(), std::move(columns)};
@@ -50,7 +51,7 @@ std::string explain_plan(const Plan& plan, const std::vector<ExprHandle>& values
                          const std::vector<std::string>& names, const Settings& settings,
                          bool analyze) {
   const Plan query = project(plan, unwrap(values), names);
-  const nb::gil_scoped_release no_gil;
+  const WithoutGil no_gil;
   Run run(settings, check_signals, analyze);
   return explain_query(query, run);
 }
@@ -121,7 +122,7 @@ void bind_machine(nb::module_& module) {
 }  // namespace
 
 void check_signals(const Progress& progress) {
-  const nb::gil_scoped_acquire gil;
+  const WithGil gil;
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
   if (!run_watcher) return;
   const std::chrono::duration<double> age = std::chrono::steady_clock::now() - progress.start();

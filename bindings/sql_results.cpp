@@ -6,6 +6,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "gil.h"
 #include "io/sql_arrow/arrow_column.h"
 #include "io/sql_arrow/arrow_result.h"
 #include "plan/build.h"
@@ -48,7 +49,7 @@ std::pair<nb::list, size_t> run_to_arrow(const Plan& plan, const std::vector<Exp
   Run run(settings, check_signals);
   sql::ArrowColumns columns;
   {
-    const nb::gil_scoped_release no_gil;
+    const WithoutGil no_gil;
     columns = sql::query_to_arrow(query, types, text_layout(as_views), run);
   }
   return {as_capsules(std::move(columns)), run.bytes_read()};

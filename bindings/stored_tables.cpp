@@ -5,6 +5,7 @@
 
 #include "column/concat.h"
 #include "exec/execute.h"
+#include "gil.h"
 #include "plan/build.h"
 #include "runs.h"
 
@@ -26,7 +27,7 @@ Vector owned(const Vector& values) {
 std::pair<TableHandle, size_t> store(const Plan& plan, const std::vector<ExprHandle>& values,
                                      const Settings& settings) {
   const Plan query = project(plan, unwrap(values), {});
-  const nb::gil_scoped_release no_gil;
+  const WithoutGil no_gil;
   Run run(settings, check_signals);
   Columns rows = run_query(query, run, {});
   run.parallel_for(rows.vectors.size(),
@@ -39,7 +40,7 @@ std::pair<TableHandle, size_t> store(const Plan& plan, const std::vector<ExprHan
 std::vector<ExprHandle> first_row(const Plan& plan, const std::vector<ExprHandle>& values,
                                   const Settings& settings) {
   const Plan query = project(plan.then(Limit{1}), unwrap(values), {});
-  const nb::gil_scoped_release no_gil;
+  const WithoutGil no_gil;
   Run run(settings, check_signals);
   const Columns rows = run_query(query, run, {});
   std::vector<ExprHandle> literals;

@@ -5,6 +5,7 @@
 
 #include "exec/sort/sort.h"
 #include "exec/stream/text_codes.h"
+#include "gil.h"
 
 namespace kote::python {
 
@@ -16,8 +17,8 @@ StreamHandle::StreamHandle(const Plan& plan, const std::vector<ExprHandle>& valu
 }
 
 void StreamHandle::without_gil(const std::function<void()>& work) {
-  const nb::gil_scoped_release no_gil;
-  const std::scoped_lock lock(mutex_);
+  const WithoutGil no_gil;
+  const std::scoped_lock lock(turns_);
   const auto start = std::chrono::steady_clock::now();
   try {
     work();

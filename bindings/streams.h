@@ -1,8 +1,7 @@
 #pragma once
 
-#include <mutex>
-
 #include "exec/stream/row_stream.h"
+#include "gil.h"
 #include "runs.h"
 
 namespace kote::python {
@@ -23,7 +22,7 @@ class StreamHandle {
   /// Takes turns, and counts the time.
   void without_gil(const std::function<void()>& work);
 
-  std::mutex mutex_;
+  Turns turns_;
   Run run_;
   std::optional<RowStream> rows_;
   std::atomic<double> seconds_ = 0;

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "gil.h"
 #include "io/csv_output/csv_writer.h"
 #include "io/parquet_output/parquet_encoder.h"
 #include "streams.h"
@@ -79,7 +80,7 @@ size_t write_csv_to_callback(StreamHandle& stream, const CsvFormat& format,
     const auto sink = [&](std::string_view lines) { texts.emplace_back(lines); };
     while (const size_t count = writer.write_some(sink)) {
       num_rows += count;
-      const nb::gil_scoped_acquire gil;
+      const WithGil gil;
       for (const std::string& text : std::exchange(texts, {}))
         write(nb::bytes(text.data(), text.size()));
     }
@@ -137,7 +138,7 @@ void bind_parquet_encoder(nb::module_& module) {
             const nb::object capsule = table.attr("__arrow_c_stream__")();
             auto& rows = capsule_contents<ArrowArrayStream>(capsule, "arrow_array_stream");
             {
-              const nb::gil_scoped_release no_gil;
+              const WithoutGil no_gil;
               encoder.add_row_group(rows);
             }
             return take_encoded_bytes(encoder);
@@ -145,7 +146,7 @@ void bind_parquet_encoder(nb::module_& module) {
           "table"_a)
       .def("finish", [](ParquetEncoder& encoder) {
         {
-          const nb::gil_scoped_release no_gil;
+          const WithoutGil no_gil;
           encoder.finish();
         }
         return take_encoded_bytes(encoder);

@@ -1,6 +1,7 @@
 #include "exec/run.h"
 
 #include "exec/current_run.h"
+#include "exec/pausing/pause.h"
 #include "exec/stopwatch.h"
 #include "exec/thread_pool.h"
 
@@ -28,6 +29,7 @@ Run::Run(Settings settings, Poll poll, bool is_measured)
       is_measured_(is_measured) {}
 
 void Run::check_stop() {
+  pause_point();
   if (is_stopped_.load(std::memory_order_relaxed)) throw Stopped();
   if (!poll_ || std::this_thread::get_id() != owner_) return;
   if (std::chrono::steady_clock::now() < next_poll_) return;

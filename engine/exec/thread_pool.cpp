@@ -7,8 +7,9 @@
 #include <condition_variable>
 #include <list>
 #include <mutex>
-#include <system_error>
 #include <thread>
+
+#include "exec/pausing/pause.h"
 
 namespace kote {
 namespace {
@@ -18,6 +19,8 @@ using namespace std::chrono_literals;
 /// Waking a sleeping thread takes about this long, and a query's next phase usually comes sooner.
 constexpr auto kSpinTime = 100us;
 constexpr auto kWaitSlice = 20ms;
+/// The default is as little as 128 KiB on some systems, too little for the deepest expression.
+constexpr size_t kStackBytes = size_t{8} << 20;
 
 template <class Condition>
 void spin_until(Condition is_met) {
@@ -69,11 +72,18 @@ class ThreadPool {
   };
 
   void grow_to(size_t num_threads) {
-    try {
-      for (; num_threads_ < num_threads; ++num_threads_) std::thread([this] { serve(); }).detach();
-    } catch (const std::system_error&) {
-      return;  // The threads that there are will do the work.
+    if (num_threads_ >= num_threads) return;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setstacksize(&attributes, kStackBytes);
+    const auto start = [](void* pool) -> void* { static_cast<ThreadPool*>(pool)->serve(); };
+    // If one cannot be started, the threads that there are will do the work.
+    pthread_t thread{};
+    while (num_threads_ < num_threads && pthread_create(&thread, &attributes, start, this) == 0) {
+      ++num_threads_;
     }
+    pthread_attr_destroy(&attributes);
   }
 
   void close(Job& job) {
@@ -90,7 +100,10 @@ class ThreadPool {
       ++job.active_helpers;
       if (--job.vacancies == 0) close(job);
       lock.unlock();
-      (*job.work)();
+      {
+        const Working working(true);
+        (*job.work)();
+      }
       lock.lock();
       if (--job.active_helpers == 0) helper_left_.notify_all();
     }
