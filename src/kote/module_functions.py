@@ -1,10 +1,10 @@
 """SQL as functions of the package. Each uses one shared connection, unless it is given another."""
 
 import functools
-import threading
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
+from kote.locks import new_lock
 from kote.sql.column_types import BINARY, DATETIME, NUMBER, STRING
 from kote.sql.connection import Connection
 from kote.sql.connection import connect as _connect
@@ -79,7 +79,7 @@ _P = ParamSpec("_P")
 _R = TypeVar("_R")
 
 _default: list[Connection] = []
-_choosing = threading.Lock()
+_choosing = new_lock()
 
 
 def default_connection() -> Connection:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from kote.errors import CatalogException, TransactionException
+from kote.locks import new_lock
 from kote.sql.stored_rows import StoredRows
 from kote.sql.syntax.nodes import Expression, Query, TableName
 from kote.sql_types import SqlType
@@ -72,7 +73,7 @@ class Database:
     """What the cursors of a connection share. Writers take turns; readers need no lock."""
 
     catalog: Catalog = field(default_factory=dict)
-    writing: threading.RLock = field(default_factory=threading.RLock)
+    writing: threading.RLock = field(default_factory=new_lock)
 
     def commit(self, start: Catalog, end: Catalog) -> None:
         """Applies what a transaction changed, unless another has changed the same tables."""

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NoReturn, Self
 
 from kote.errors import CatalogException, InvalidInputException
+from kote.locks import new_lock
 from kote.sql.catalog import Database
 from kote.sql.column_types import description_of
 from kote.sql.configuration import Configuration
@@ -36,7 +37,7 @@ _CSV_SPELLINGS = {
 }
 _PYTHON_TYPES = {bool: "boolean", int: "bigint", float: "double", str: "varchar"}
 _named_databases: weakref.WeakValueDictionary[str, Database] = weakref.WeakValueDictionary()
-_naming = threading.Lock()
+_naming = new_lock()
 
 
 def connect(

@@ -11,7 +11,7 @@ import pandas
 from kote.pandas import internals
 from kote.pandas.internals import MANAGER, PENDING
 from kote.pandas.plans import Decline, FramePlan, Labels, ObjectPlan, SeriesPlan
-from kote.pandas.plans.rows import Locks
+from kote.pandas.plans.rows import state_lock
 from kote.pandas.plans.stored import distrust
 
 PLAN = "_kote_plan"
@@ -61,7 +61,7 @@ class Gate:
 def install(obj: Any, plan: ObjectPlan, manager: internals.Manager) -> None:
     """Make a lazy object a computed one, given what its plan computes to."""
     state = obj.__dict__
-    with Locks.state:
+    with state_lock:
         # Another thread may have got here first, or have assigned a column.
         if state.get(PLAN) is plan:
             internals.set_axes(manager, state.get(INDEX), state.get(COLUMNS))
@@ -137,7 +137,7 @@ def from_plan(plan: ObjectPlan) -> Any:
 def become(obj: Any, old: ObjectPlan, new: ObjectPlan) -> None:
     """Change an object in place. `old` is what `plan_of` gave for it."""
     state = obj.__dict__
-    with Locks.state:
+    with state_lock:
         index, columns = state.get(INDEX), state.get(COLUMNS)
         if PLAN not in state:
             index, columns = obj.index, obj.columns if obj.ndim == 2 else None

@@ -6,7 +6,7 @@ from typing import Any
 import pandas
 
 from kote.pandas import internals
-from kote.pandas.plans.rows import Locks
+from kote.pandas.plans.rows import state_lock
 
 
 class Labels:
@@ -89,7 +89,7 @@ class Labels:
         labels = Labels(None, texts, self.name)
         places = self._places
         # The first labels to extend these share their table, so a loop does not copy it each turn.
-        with Locks.state:
+        with state_lock:
             if places and position == len(self._texts) == len(places) and label not in places:
                 places[label] = position
                 labels._places = places

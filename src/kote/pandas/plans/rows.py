@@ -1,7 +1,5 @@
 """The identity of a sequence of rows."""
 
-import os
-import threading
 import time
 import weakref
 from collections.abc import Sequence
@@ -9,17 +7,11 @@ from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict, Unpack
 
 from kote import _engine, profiling
 from kote._engine import Array, Cells, Expr, Plan, Result, Table
+from kote.locks import new_lock
 from kote.settings import engine_settings
 
-
-class Locks:
-    """Guards the few steps that change shared state. It is never held while a plan runs."""
-
-    state = threading.RLock()
-
-
-os.register_at_fork(after_in_child=lambda: setattr(Locks, "state", threading.RLock()))
-
+state_lock = new_lock()
+"""Guards the few steps that change shared state. It is never held while a plan runs."""
 
 FrameBound: TypeAlias = tuple[Literal["rows", "range"], int] | None
 
@@ -134,7 +126,7 @@ class Rows:
     def position(self) -> Expr:
         """Each row's int64 position, from 0."""
         if self._position is None:
-            with Locks.state:
+            with state_lock:
                 if self._position is None:
                     self.plan, self._position = self.plan.number_rows()
         return self._position
@@ -150,7 +142,7 @@ class Rows:
         Rows are shared, so the node leaves the plan once nothing uses its columns. Otherwise it
         would keep its inputs and results alive for as long as any object has these rows.
         """
-        with Locks.state:
+        with state_lock:
             self.plan, columns = self.plan.window(keys, calls, **options)
         in_use = _InUse()
         weakref.finalize(in_use, _retract, weakref.ref(self), columns[0]).atexit = False
@@ -192,7 +184,7 @@ _in_memory: weakref.WeakValueDictionary[int, Rows] = weakref.WeakValueDictionary
 
 def _retract(reference: weakref.ref[Rows], column: Expr) -> None:
     if (rows := reference()) is not None:
-        with Locks.state:
+        with state_lock:
             rows.plan = rows.plan.without(column)
 
 

@@ -1,7 +1,6 @@
 """What the engine scans. Each run asks these for only the columns and rows that it needs."""
 
 import os
-import threading
 import weakref
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
@@ -11,6 +10,7 @@ import pyarrow as pa
 
 from kote import _engine
 from kote._engine import Array, Expr, Plan
+from kote.locks import new_lock
 from kote.sources.arrow_table import engine_array, sql_type_of
 from kote.sources.databases.columns import DatabaseColumn, Dialect, quoted_name
 from kote.sources.databases.conditions import conditions_for, conjuncts
@@ -133,7 +133,7 @@ class FixedRows:
         self._session: AdbcSession | None = None
         self._spent = 0.0
         """What narrowed reads have cost so far, as a share of reading whole columns."""
-        self._lock = threading.RLock()
+        self._lock = new_lock()
         self._copy = origin._replace(
             source=COPY_NAME,
             columns=[

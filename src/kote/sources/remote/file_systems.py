@@ -5,11 +5,11 @@ import errno
 import os
 import posixpath
 import re
-import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
+from kote.locks import new_lock
 from kote.sources.redaction import redacted, shown
 from kote.sources.remote.objects import HEAD_BYTES, TAIL_BYTES, RemoteObject, Request
 
@@ -33,9 +33,8 @@ _VERSION_KEYS = (
 _SECRET_NAME = re.compile(r"key|secret|token|pass|credential|auth|sig|connection", re.IGNORECASE)
 _SECRET_IN_URL = re.compile(r"://[^/:@]*:([^@]*)@|[?&][\w-]+=([^&]{8,})")
 
-_turn = threading.RLock()
+_turn = new_lock()
 """Only the asynchronous file systems are known to be safe for several threads."""
-os.register_at_fork(after_in_child=lambda: globals().update(_turn=threading.RLock()))
 
 
 def file_system_store(

@@ -1,7 +1,6 @@
 """An object that is read with HTTP's conditional range requests."""
 
 import re
-import threading
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from urllib3 import BaseHTTPResponse
 from urllib3.exceptions import ProtocolError
 
 from kote import _engine
+from kote.locks import new_lock
 from kote.sources.copies import Copies
 from kote.sources.remote import connections, workers
 from kote.sources.remote.objects import HEAD_BYTES, TAIL_BYTES, RemoteObject, Request
@@ -45,7 +45,7 @@ class HttpObject(RemoteObject):
         super().__init__(name)
         self._get, self._error_of = get, error_of
         self._version = _Version(None, None)
-        self._copying = threading.Lock()
+        self._copying = new_lock()
 
     def _pin(self, from_end: bool) -> None:
         wanted = f"bytes=-{TAIL_BYTES}" if from_end else f"bytes=0-{HEAD_BYTES - 1}"

@@ -1,7 +1,6 @@
 """Rows that are fetched once, in order."""
 
 import sys
-import threading
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +10,7 @@ import pyarrow as pa
 from kote import _engine, profiling
 from kote._engine import Result, Stream
 from kote.errors import InvalidInputException
+from kote.locks import new_lock
 from kote.settings import engine_settings
 from kote.sql.binder.rows import Rows, unique_names
 from kote.sql.results import arrays, frames
@@ -41,7 +41,7 @@ class ResultSet:
         """Keeps the memory that the plan reads as it was. None once all is fetched."""
         self._stream: Stream | None = None
         self._has_failed = False
-        self._lock = threading.RLock()
+        self._lock = new_lock()
         self._peeked: list[tuple[Any, ...]] = []
         """The stream's next rows, for `one`. The first `_given` of them have been fetched."""
         self._given = 0
