@@ -113,7 +113,7 @@ nb::list csv_records(const FileHandle& handle, const csv::Dialect& dialect, size
 
 ParsedCsvHandle parse_csv(const FileHandle& handle, const csv::Dialect& dialect, size_t begin,
                           size_t end, size_t width, std::vector<csv::ColumnRequest> columns,
-                          const Settings& settings) {
+                          const Settings& settings, bool may_keep) {
   if (begin > end || end > handle.file->size() || width == 0) fail("no such part of a CSV file");
   std::vector<bool> is_asked(width);
   for (const csv::ColumnRequest& column : columns) {
@@ -124,7 +124,7 @@ ParsedCsvHandle parse_csv(const FileHandle& handle, const csv::Dialect& dialect,
   return read_csv_text(*handle.file, [&] {
     Run run(settings, check_signals);
     auto parsed = std::make_shared<const csv::ParsedFile>(
-        csv::parse({handle.file, dialect, {begin, end}, width, std::move(columns)}, run));
+        csv::parse({handle.file, dialect, {begin, end}, width, std::move(columns), may_keep}, run));
     return ParsedCsvHandle{std::move(parsed), run.bytes_read()};
   });
 }
@@ -217,7 +217,7 @@ void bind_csv_reading(nb::module_& module) {
       [](const FileHandle& handle, size_t offset) { return csv::line_at(*handle.file, offset); },
       "file"_a, "offset"_a, nb::call_guard<WithoutGil>());
   module.def("parse_csv", &parse_csv, "file"_a, "dialect"_a, "begin"_a, "end"_a, "width"_a,
-             "columns"_a, "settings"_a);
+             "columns"_a, "settings"_a, nb::kw_only(), "may_keep"_a = true);
 }
 
 }  // namespace kote::python

@@ -84,9 +84,31 @@ ConstantField constant_field(const ConstantColumn& column, size_t num_files) {
   return constant;
 }
 
+using SuppliedColumn = std::tuple<std::string, Type, nb::callable>;
+
+SuppliedField::Batches batches_from(nb::handle open, size_t file, size_t row_group) {
+  const WithGil gil;
+  const nb::object batches = nb::iter(open(file, row_group));
+  return [iterator = batches.ptr(), owner = keep_alive(batches)]() -> ArrayPtr {
+    const WithGil gil;
+    const nb::object batch = nb::steal(PyIter_Next(iterator));
+    if (PyErr_Occurred() != nullptr) throw nb::python_error();
+    return batch ? nb::cast<ArrayHandle>(batch).array : nullptr;
+  };
+}
+
+SuppliedField supplied_field(const SuppliedColumn& column) {
+  const auto& [name, type, open] = column;
+  return {{name, type},
+          [function = open.ptr(), owner = keep_alive(open)](size_t file, size_t group) {
+            return batches_from(function, file, group);
+          }};
+}
+
 TableHandle from_parquet(const std::vector<ParquetHandle>& handles,
                          const std::vector<std::tuple<std::string, Type, bool>>& wanted,
-                         const std::vector<ConstantColumn>& unstored, nb::object owner) {
+                         const std::vector<ConstantColumn>& unstored,
+                         const std::vector<SuppliedColumn>& undecoded, nb::object owner) {
   std::vector<std::shared_ptr<const ParquetFile>> files;
   files.reserve(handles.size());
   for (const ParquetHandle& handle : handles) files.push_back(handle.file);
@@ -98,8 +120,11 @@ TableHandle from_parquet(const std::vector<ParquetHandle>& handles,
   constants.reserve(unstored.size());
   for (const ConstantColumn& column : unstored)
     constants.push_back(constant_field(column, files.size()));
+  std::vector<SuppliedField> supplied;
+  supplied.reserve(undecoded.size());
+  for (const SuppliedColumn& column : undecoded) supplied.push_back(supplied_field(column));
   return {parquet_table(std::move(files), std::move(columns), std::move(constants),
-                        keep_alive(std::move(owner)))};
+                        keep_alive(std::move(owner)), std::move(supplied))};
 }
 
 }  // namespace
@@ -167,7 +192,7 @@ void bind_files(nb::module_& module) {
           "of_length",
           [](size_t rows) { return TableHandle{memory_table({}, {.num_rows = rows})}; }, "rows"_a)
       .def_static("from_parquet", &from_parquet, "files"_a, "columns"_a, nb::kw_only(),
-                  "constants"_a = nb::tuple(), "owner"_a = nb::none());
+                  "constants"_a = nb::tuple(), "supplied"_a = nb::tuple(), "owner"_a = nb::none());
 }
 
 }  // namespace kote::python

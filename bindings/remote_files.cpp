@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "exec/current_run.h"
+#include "column/stopping.h"
 #include "files.h"
 #include "gil.h"
 #include "runs.h"

@@ -14,14 +14,12 @@
 #include "exec/execute.h"
 #include "gil.h"
 #include "plan/build.h"
+#include "user_calls.h"
 
 namespace kote::python {
 namespace {
 
 constexpr std::array<std::string_view, 3> kCpuLevels{"baseline", "avx2", "avx512"};
-
-/// Never released: a run may outlive the module.
-nb::handle run_watcher;
 
 std::vector<std::string_view> switches() {
   std::vector<std::string_view> names = rule_names();
@@ -124,10 +122,7 @@ void bind_machine(nb::module_& module) {
 void check_signals(const Progress& progress) {
   const WithGil gil;
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
-  if (!run_watcher) return;
-  const std::chrono::duration<double> age = std::chrono::steady_clock::now() - progress.start();
-  run_watcher(progress.start().time_since_epoch().count(), age.count(), progress.done(),
-              progress.total());
+  poll_user_calls(progress);
 }
 
 void bind_runs(nb::module_& module) {
@@ -142,8 +137,7 @@ void bind_runs(nb::module_& module) {
   module.def("run", &run_plan, "plan"_a, "values"_a, "settings"_a);
   module.def("explain", &explain_plan, "plan"_a, "values"_a, "names"_a, "settings"_a, "analyze"_a);
   module.def("switches", &switches);
-  module.def(
-      "watch_runs", [](nb::callable watcher) { run_watcher = watcher.release(); }, "watcher"_a);
+  bind_user_calls(module);
 }
 
 }  // namespace kote::python

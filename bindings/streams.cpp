@@ -19,6 +19,7 @@ StreamHandle::StreamHandle(const Plan& plan, const std::vector<ExprHandle>& valu
 void StreamHandle::without_gil(const std::function<void()>& work) {
   const WithoutGil no_gil;
   const std::scoped_lock lock(turns_);
+  run_.move_to_this_thread();
   const auto start = std::chrono::steady_clock::now();
   try {
     work();

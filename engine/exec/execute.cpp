@@ -7,6 +7,7 @@
 #include "exec/fetch.h"
 #include "exec/kept/kept.h"
 #include "exec/limit.h"
+#include "exec/quantiles/by_passes.h"
 #include "exec/sort/sort.h"
 #include "exec/sort/top_k.h"
 #include "exec/stopwatch.h"
@@ -57,6 +58,8 @@ class Executor {
 
   Columns operator()(const Aggregate& aggregate) const {
     const Plan whole(aggregate, plan_.inputs());
+    if (const auto row = quantiles_by_passes(plan_.input(), aggregate, run_))
+      return pick(plan_.columns(), whole.columns(), *row);
     return pick(plan_.columns(), whole.columns(), aggregate_rows(plan_.input(), aggregate, run_));
   }
 

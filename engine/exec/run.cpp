@@ -1,6 +1,6 @@
 #include "exec/run.h"
 
-#include "exec/current_run.h"
+#include "column/stopping.h"
 #include "exec/pausing/pause.h"
 #include "exec/stopwatch.h"
 #include "exec/thread_pool.h"
@@ -13,14 +13,7 @@ constexpr std::chrono::milliseconds kPollInterval{50};
 /// Unwinds a task whose run has failed elsewhere.
 struct Stopped : std::exception {};
 
-thread_local Run* current_run = nullptr;
-
 }  // namespace
-
-bool check_current_run() {
-  if (current_run != nullptr) current_run->check_stop();
-  return current_run != nullptr;
-}
 
 Run::Run(Settings settings, Poll poll, bool is_measured)
     : settings_(std::move(settings)),
@@ -45,14 +38,15 @@ void Run::stop(std::exception_ptr cause) {
 
 void Run::parallel_for(size_t count, const std::function<void(size_t)>& task) {
   std::atomic<size_t> next = 0;
+  const std::function<void()> check = [this] { check_stop(); };
   const auto guarded = [&](const auto& work) {
-    Run* const outer = std::exchange(current_run, this);
+    const std::function<void()>* const outer = exchange_stop_check(&check);
     try {
       work();
     } catch (...) {
       stop(std::current_exception());
     }
-    current_run = outer;
+    exchange_stop_check(outer);
   };
   const Plan* timed_node = is_measured_ ? Stopwatch::current_node() : nullptr;
   const auto take_tasks = [&] {

@@ -7,6 +7,7 @@
 
 #include "column/missing.h"
 #include "column/order_word.h"
+#include "column/stopping.h"
 #include "exec/frames/frames.h"
 #include "exec/sort/radix_sort.h"
 
@@ -109,7 +110,9 @@ Vector frame_quantiles(const WindowCall& call, const Vector& values, const Frame
                            [&](int64_t row) { return !values.is_missing(row); }) -
       sorted_rows;
   Buffer ranks = Buffer::of<uint32_t>(size);
-  for (uint32_t rank = 0; rank < size; ++rank) ranks.as<uint32_t>()[sorted_rows[rank]] = rank;
+  for_each_stoppably(0, size, [&](size_t rank) {
+    ranks.as<uint32_t>()[sorted_rows[rank]] = static_cast<uint32_t>(rank);
+  });
   const WaveletMatrix matrix(std::move(ranks), size, run);
 
   const bool rounds_up = call.function.ends_with("high");

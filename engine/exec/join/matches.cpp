@@ -3,6 +3,8 @@
 #include <array>
 #include <numeric>
 
+#include "column/stopping.h"
+
 namespace kote {
 
 Matches::Matches(const KeyLookup& lookup, Keys keys, Run& run)
@@ -19,10 +21,12 @@ Matches::Matches(const KeyLookup& lookup, Keys keys, Run& run)
   });
   // Each key's end is the place of its next row, until it has them all.
   const std::span ends(starts_.as<uint32_t>() + 2, num_rows_);
-  for (const uint32_t key : keys_by_row) most_ = std::max<size_t>(most_, ++ends[key]);
+  for_each_stoppably(
+      0, num_rows_, [&](size_t row) { most_ = std::max<size_t>(most_, ++ends[keys_by_row[row]]); });
   for (uint32_t start = 0; uint32_t& end : ends) start += std::exchange(end, start);
-  for (uint32_t row = 0; row < num_rows_; ++row)
-    rows_.as<uint32_t>()[ends[keys_by_row[row]]++] = row;
+  for_each_stoppably(0, num_rows_, [&](size_t row) {
+    rows_.as<uint32_t>()[ends[keys_by_row[row]]++] = static_cast<uint32_t>(row);
+  });
 }
 
 Matches::Matches(size_t num_rows)

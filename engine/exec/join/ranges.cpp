@@ -5,6 +5,7 @@
 #include "column/gather.h"
 #include "column/missing.h"
 #include "column/order_word.h"
+#include "column/stopping.h"
 
 namespace kote {
 namespace {
@@ -32,12 +33,14 @@ class SortedMatches {
     const Buffer low_words = words_or(lows, UINT64_MAX);
     const Buffer high_words = words_or(highs, 0);
     auto* rows = rows_.as<uint32_t>();
+    StopCounter counter;
     for (size_t key = 0; key < by_key_->num_keys(); ++key) {
       const auto [begin, end] = by_key_->range_of(static_cast<int64_t>(key));
-      std::ranges::sort(rows + begin, rows + end, {},
+      std::ranges::sort(rows + begin, rows + end, counter.counting(std::less()),
                         [&](uint32_t row) { return low_words.as<uint64_t>()[row]; });
       uint64_t highest = 0;
       for (size_t at = begin; at < end; ++at) {
+        counter.count();
         lows_.as<uint64_t>()[at] = low_words.as<uint64_t>()[rows[at]];
         highest_.as<uint64_t>()[at] = highest =
             std::max(highest, high_words.as<uint64_t>()[rows[at]]);

@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <bit>
 
+#include "column/stopping.h"
+
 namespace kote {
 namespace {
 
 constexpr size_t kInsertionSortRows = 32;
 constexpr int kMaxDigitBits = 11;
+constexpr size_t kRowsPerStopCheck = size_t{1} << 19;
 /// Past this offset strings are compared whole, so that long ones cannot recurse deeply.
 constexpr size_t kMaxTextOffset = 256;
 
@@ -42,9 +45,9 @@ struct Digit {
   size_t count;
 };
 
-std::pair<uint64_t, uint64_t> word_range(std::span<const SortEntry> entries) {
-  uint64_t min = UINT64_MAX;
-  uint64_t max = 0;
+std::pair<uint64_t, uint64_t> widened(std::pair<uint64_t, uint64_t> range,
+                                      std::span<const SortEntry> entries) {
+  auto [min, max] = range;
   for (const SortEntry& entry : entries) {
     min = std::min(min, entry.word);
     max = std::max(max, entry.word);
@@ -78,12 +81,17 @@ class Sorter {
     return rows.size > shared_size_ ? run_.settings().threads : 1;
   }
 
+  /// A long chunk is visited in several parts, in order.
   template <class Visit>
   void for_each_chunk(const Segment& rows, Visit visit) const {
     const size_t count = num_chunks(rows);
-    if (count == 1) return visit(0, rows);
+    if (count == 1 && rows.size <= kRowsPerStopCheck) return visit(0, rows);
     run_.parallel_for(count, [&](size_t chunk) {
-      visit(chunk, rows.part({chunk * rows.size / count, (chunk + 1) * rows.size / count}));
+      const size_t end = (chunk + 1) * rows.size / count;
+      for (size_t begin = chunk * rows.size / count; begin < end; begin += kRowsPerStopCheck) {
+        run_.check_stop();
+        visit(chunk, rows.part({begin, std::min(begin + kRowsPerStopCheck, end)}));
+      }
     });
   }
 
@@ -100,9 +108,10 @@ class Sorter {
   bool split(Segment rows, Position at) const {
     if (rows.size <= kInsertionSortRows) return split_by_insertion(rows, at);
     const size_t chunks = num_chunks(rows);
-    std::vector<std::pair<uint64_t, uint64_t>> ranges(chunks);
-    for_each_chunk(rows,
-                   [&](size_t index, Segment chunk) { ranges[index] = word_range(chunk.span()); });
+    std::vector<std::pair<uint64_t, uint64_t>> ranges(chunks, {UINT64_MAX, 0});
+    for_each_chunk(rows, [&](size_t index, Segment chunk) {
+      ranges[index] = widened(ranges[index], chunk.span());
+    });
     auto [min, max] = ranges.front();
     for (const auto& range : ranges) {
       min = std::min(min, range.first);
@@ -172,9 +181,11 @@ class Sorter {
     const auto text = [&](const SortEntry& entry) {
       return key.values.data<StringRef>()[entry.row];
     };
-    std::ranges::stable_sort(rows.span(), [&](const SortEntry& a, const SortEntry& b) {
-      return key.order.descending ? text(b) < text(a) : text(a) < text(b);
-    });
+    StopCounter counter;
+    std::ranges::stable_sort(rows.span(),
+                             counter.counting([&](const SortEntry& a, const SortEntry& b) {
+                               return key.order.descending ? text(b) < text(a) : text(a) < text(b);
+                             }));
     for_each_tie(
         rows, [&](const SortEntry& a, const SortEntry& b) { return text(a) == text(b); },
         [&](Segment tie) { sort_from(tie, {at.level + 1, 0}); });

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "column/stopping.h"
 #include "exec/aggregate/aggregate.h"
 #include "exec/aggregate/group_index.h"
 #include "exec/aggregate/states.h"
@@ -90,7 +91,9 @@ Buffer Partitions::starts() const {
     *ends = static_cast<uint32_t>(num_rows_);
     return buffer;
   }
-  for (const uint32_t number : std::span(numbers_.as<uint32_t>(), num_rows_)) ++ends[number];
+  for_each_stoppably(0, num_rows_, [ends, numbers = numbers_.as<uint32_t>()](size_t row) {
+    ++ends[numbers[row]];
+  });
   std::partial_sum(ends, ends + count_, ends);
   return buffer;
 }

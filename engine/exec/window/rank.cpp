@@ -1,5 +1,6 @@
 // Rows are sorted by partition and value. A row's rank then follows from the run of ties around it.
 #include "column/missing.h"
+#include "column/stopping.h"
 #include "exec/sort/sort.h"
 #include "exec/window/functions.h"
 
@@ -56,6 +57,7 @@ Vector rank_within(const WindowCall& call, const Partitions& partitions, const V
     const auto* first = starts.as<const uint32_t>();
     const uint8_t* is_new = changes.as();
     auto* out = ranks.data<double>();
+    StopCounter counter;
     for (const uint32_t* start = std::upper_bound(first, first + partitions.count(), own.begin) - 1;
          *start < own.end; ++start) {
       double num_runs = 0;
@@ -64,6 +66,7 @@ Vector rank_within(const WindowCall& call, const Partitions& partitions, const V
         end = begin + 1;
         while (is_new != nullptr && end < start[1] && is_new[end] == 0) ++end;
         num_runs += 1;
+        counter.count(end - begin);
         const double rank = is_dense ? num_runs
                                      : static_cast<double>(begin - start[0] + 1) +
                                            (share * static_cast<double>(end - begin - 1));

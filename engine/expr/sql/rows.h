@@ -7,6 +7,7 @@
 #include <string_view>
 #include <tuple>
 
+#include "column/stopping.h"
 #include "expr/function.h"
 #include "expr/sql/interval.h"
 
@@ -59,6 +60,7 @@ class RowWriter {
   void fill(ValueOf value_of) {
     const uint8_t* nulls = given_nulls_.as();
     for (size_t row = 0, size = size_; row < size; ++row) {
+      if (row % kRowsPerStopCheck == kRowsPerStopCheck - 1) check_current_run();
       if (nulls == nullptr || nulls[row] == 0) put(row, value_of(row));
     }
   }
@@ -82,6 +84,9 @@ class RowWriter {
   Vector finish();
 
  private:
+  /// A row may be a long text or list.
+  static constexpr size_t kRowsPerStopCheck = 512;
+
   [[noreturn]] void wrong_width() const;
 
   Type type_;

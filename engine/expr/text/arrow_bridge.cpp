@@ -9,9 +9,11 @@
 
 #include <stdexcept>
 
+#include "column/concat.h"
 #include "column/cpu.h"
 #include "column/missing.h"
 #include "column/selection.h"
+#include "column/stopping.h"
 #include "expr/text/arrow_options.h"
 #include "expr/text/functions.h"
 #include "expr/text/unary.h"
@@ -164,6 +166,21 @@ Type type_of_result(const std::string& kernel, arrow::Type::type id) {
   fail("Arrow's ", kernel, " gives a type that the engine lacks");
 }
 
+/// Arrow's kernels cannot be stopped, so much text goes to them a piece at a time.
+Vector apply_in_pieces(const Vector& input, const Type& type, const auto& apply) {
+  constexpr size_t kPieceBytes = size_t{1} << 20;
+  const std::span strings = strings_of(input);
+  std::vector<Vector> pieces;
+  for (size_t begin = 0, end = 0; end < strings.size(); begin = end) {
+    for (size_t bytes = 0; end < strings.size() && bytes < kPieceBytes; ++end)
+      bytes += sizeof(StringRef) + strings[end].size();
+    if (end - begin == strings.size()) break;
+    check_current_run();
+    pieces.push_back(apply(input.slice(begin, end - begin)));
+  }
+  return pieces.empty() ? apply(input) : concat(type, std::move(pieces));
+}
+
 ArrowKernel with_options(std::string name, const arrow::compute::FunctionOptions& options) {
   return {std::move(name), options.type_name(),
           value_or_fail<PlanError>(options.Serialize())->ToString()};
@@ -214,8 +231,12 @@ FunctionPtr arrow_function(std::string name, const ArrowKernel& kernel,
     return spread;
   };
   const bool is_partial = general.result() == arrow::Type::STRUCT;
-  return unary(std::move(name), type, run_on_present,
-               is_partial ? Answers::kSometimes : Answers::kAlways);
+  return unary(
+      std::move(name), type,
+      [run_on_present, type](const Vector& input) {
+        return apply_in_pieces(input, type, run_on_present);
+      },
+      is_partial ? Answers::kSometimes : Answers::kAlways);
 }
 
 }  // namespace kote::text

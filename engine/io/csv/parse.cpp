@@ -62,14 +62,14 @@ class Parser {
         run_(run),
         cutter_(request.dialect, request.range, chunk_bytes()),
         chunks_(cutter_.num_slices()),
-        columns_(request.columns.size()) {}
+        columns_(request.columns.size()),
+        is_streamed_(!request.may_keep) {}
 
   void parse_all() {
-    run_.parallel_for(chunks_.size(), [&](size_t index) { visit_chunk(index, true); });
+    visit_chunks(true);
     if (fault_) throw *fault_;
     const auto is_outdated = [&](const ChunkState& chunk) { return !outdated(chunk).empty(); };
-    while (std::ranges::any_of(chunks_, is_outdated))
-      run_.parallel_for(chunks_.size(), [&](size_t index) { visit_chunk(index, false); });
+    while (std::ranges::any_of(chunks_, is_outdated)) visit_chunks(false);
   }
 
   void finish(ParsedFile& file) {
@@ -115,6 +115,14 @@ class Parser {
         columns.push_back(column);
     }
     return columns;
+  }
+
+  void visit_chunks(bool is_first_visit) {
+    Progress::Task task(run_.progress(), chunks_.size());
+    run_.parallel_for(chunks_.size(), [&](size_t index) {
+      visit_chunk(index, is_first_visit);
+      task.advance(1);
+    });
   }
 
   void visit_chunk(size_t index, bool is_first_visit) {
@@ -250,7 +258,7 @@ class Parser {
   ChunkCutter cutter_;
   std::vector<ChunkState> chunks_;
   std::vector<ColumnState> columns_;
-  std::atomic<bool> is_streamed_ = false;
+  std::atomic<bool> is_streamed_;
   std::atomic<size_t> first_faulty_ = SIZE_MAX;
 
   std::mutex mutex_;

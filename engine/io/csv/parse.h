@@ -20,6 +20,8 @@ struct Request {
   size_t width = 1;
   /// Each of a different field, and with at least one reading.
   std::vector<ColumnRequest> columns;
+  /// Whether the columns may stay in memory, if the budget has room.
+  bool may_keep = true;
 };
 
 /// A value that a reading does not fit.
@@ -49,7 +51,7 @@ struct ParsedFile {
   std::vector<Part> parts;
   std::vector<ParsedColumn> columns;
   Oddities oddities;
-  /// The columns did not fit the budget, so they were only checked.
+  /// The columns were only checked, and not kept.
   bool is_streamed = false;
 
   size_t num_rows() const { return parts.empty() ? 0 : parts.back().rows.end; }

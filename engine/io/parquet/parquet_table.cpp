@@ -30,10 +30,15 @@ class ConstantCursor final : public ColumnCursor {
 class ParquetTable final : public IndexedTable {
  public:
   ParquetTable(std::vector<std::shared_ptr<const ParquetFile>> files,
-               std::vector<ParquetField> columns, std::vector<ConstantField> constants, Owner owner)
-      : columns_(std::move(columns)), constants_(std::move(constants)), owner_(std::move(owner)) {
+               std::vector<ParquetField> columns, std::vector<ConstantField> constants, Owner owner,
+               std::vector<SuppliedField> supplied)
+      : columns_(std::move(columns)),
+        constants_(std::move(constants)),
+        supplied_(std::move(supplied)),
+        owner_(std::move(owner)) {
     for (const ParquetField& column : columns_) fields_.push_back(column.field);
     for (const ConstantField& constant : constants_) fields_.push_back(constant.field);
+    for (const SuppliedField& each : supplied_) fields_.push_back(each.field);
     for (auto& file : files) add_file(std::move(file));
   }
 
@@ -47,12 +52,15 @@ class ParquetTable final : public IndexedTable {
   bool is_remote() const override { return is_remote_; }
 
   Bounds bounds(size_t part, size_t field) const override {
+    if (supplied(field) != nullptr) return {};
     if (const auto value = constant(part, field)) return Bounds::of_constant(*value);
     const Chunk chunk = chunk_at(part, field);
     return chunk.bounds(chunk.statistics, chunk.num_rows, fields_[field].type);
   }
 
   std::unique_ptr<ColumnCursor> open(size_t part, size_t field, size_t& bytes_read) const override {
+    if (const SuppliedField* source = supplied(field))
+      return source->cursor(row_groups_[part].file, row_groups_[part].index, parts_[part].begin);
     if (auto value = constant(part, field))
       return std::make_unique<ConstantCursor>(std::move(*value), parts_[part].end);
     return chunk_cursor(bytes_of(part), chunk_at(part, field), columns_[field], parts_[part].begin,
@@ -64,7 +72,7 @@ class ParquetTable final : public IndexedTable {
   }
 
   std::optional<Vector> constant(size_t part, size_t field) const override {
-    if (is_stored(part, field)) return std::nullopt;
+    if (is_stored(part, field) || supplied(field) != nullptr) return std::nullopt;
     if (field < columns_.size()) return Vector::missing(fields_[field].type);
     return constants_[field - columns_.size()].value_by_file[row_groups_[part].file];
   }
@@ -155,6 +163,11 @@ class ParquetTable final : public IndexedTable {
     return field < columns_.size() && file_of(part).columns[field] != nullptr;
   }
 
+  const SuppliedField* supplied(size_t field) const {
+    const size_t first = columns_.size() + constants_.size();
+    return field < first ? nullptr : &supplied_[field - first];
+  }
+
   Chunk chunk_at(size_t part, size_t field) const {
     return file_of(part).footer->chunk(row_groups_[part].index, *file_of(part).columns[field]);
   }
@@ -179,6 +192,7 @@ class ParquetTable final : public IndexedTable {
 
   std::vector<ParquetField> columns_;
   std::vector<ConstantField> constants_;
+  std::vector<SuppliedField> supplied_;
   std::vector<Field> fields_;
   std::vector<Member> files_;
   std::vector<RowRange> parts_;
@@ -191,9 +205,9 @@ class ParquetTable final : public IndexedTable {
 
 TablePtr parquet_table(std::vector<std::shared_ptr<const ParquetFile>> files,
                        std::vector<ParquetField> columns, std::vector<ConstantField> constants,
-                       Owner owner) {
+                       Owner owner, std::vector<SuppliedField> supplied) {
   return std::make_shared<ParquetTable>(std::move(files), std::move(columns), std::move(constants),
-                                        std::move(owner));
+                                        std::move(owner), std::move(supplied));
 }
 
 }  // namespace kote

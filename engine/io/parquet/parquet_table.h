@@ -2,6 +2,7 @@
 
 #include "io/parquet/chunk_cursor.h"
 #include "io/parquet/footer.h"
+#include "io/parquet/supplied_field.h"
 
 namespace kote {
 
@@ -11,10 +12,10 @@ struct ConstantField {
   std::vector<Vector> value_by_file;
 };
 
-/// The rows of `files` in order, with `columns` and then `constants`. Columns are matched by name,
-/// and are missing in a file that lacks them. Keeps `owner` alive.
+/// The rows of `files` in order, with `columns`, `constants` and then `supplied`. Columns are
+/// matched by name, and are missing in a file that lacks them. Keeps `owner` alive.
 TablePtr parquet_table(std::vector<std::shared_ptr<const ParquetFile>> files,
                        std::vector<ParquetField> columns, std::vector<ConstantField> constants,
-                       Owner owner);
+                       Owner owner, std::vector<SuppliedField> supplied = {});
 
 }  // namespace kote

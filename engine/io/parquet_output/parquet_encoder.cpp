@@ -11,9 +11,12 @@
 #include <limits>
 
 #include "column/error.h"
+#include "column/stopping.h"
 
 namespace kote {
 namespace {
+
+constexpr int64_t kValuesPerStopCheck = int64_t{1} << 19;
 
 void require(const arrow::Status& status) {
   if (status.IsOutOfMemory()) fail<OutOfMemory>(status.message());
@@ -88,13 +91,20 @@ void ParquetEncoder::add_row_group(ArrowArrayStream& rows) {
   if (!state_->threads || table->num_rows() == 0) {
     // Column by column, because a whole table must have the very types of the schema.
     require(writer.NewRowGroup());
-    for (const auto& column : table->columns()) require(writer.WriteColumnChunk(column));
+    for (const auto& column : table->columns()) {
+      check_current_run();
+      require(writer.WriteColumnChunk(column));
+    }
     return;
   }
   // Only a row group that is put together in memory can take its columns in parallel.
   require(writer.NewBufferedRowGroup());
   arrow::TableBatchReader batches(*table);
-  while (const auto batch = required(batches.Next())) require(writer.WriteRecordBatch(*batch));
+  batches.set_chunksize(std::max<int64_t>(kValuesPerStopCheck / table->num_columns(), 1024));
+  while (const auto batch = required(batches.Next())) {
+    check_current_run();
+    require(writer.WriteRecordBatch(*batch));
+  }
 }
 
 void ParquetEncoder::finish() { require(state_->writer->Close()); }

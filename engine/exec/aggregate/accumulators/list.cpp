@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "column/growing_array.h"
+#include "column/stopping.h"
 #include "exec/aggregate/accumulator.h"
 #include "expr/sql/packed_nested.h"
 
@@ -49,7 +50,8 @@ class ListOfValues final : public Accumulator {
     for (size_t group = 0; group < size; ++group) {
       run.check_stop();
       packed.clear();
-      for (const Link* member : in_order(heads_[group], members)) packed += member->element.view();
+      const std::span links = in_order(heads_[group], members);
+      for_each_stoppably(0, links.size(), [&](size_t i) { packed += links[i]->element.view(); });
       if (packed.size() > UINT32_MAX) fail<RangeError>("a list is larger than 4 GiB");
       lists.as<StringRef>()[group] = arena.keep(StringRef(packed));
       is_empty.as()[group] = packed.empty() ? 1 : 0;
@@ -75,7 +77,8 @@ class ListOfValues final : public Accumulator {
   }
 
   static void gather_links(const Link* link, GrowingArray<const Link*>& members) {
-    for (; link != nullptr; link = link->next) {
+    for (StopCounter counter; link != nullptr; link = link->next) {
+      counter.count();
       if (link->branch != nullptr) {
         gather_links(link->branch, members);
       } else {
@@ -89,7 +92,10 @@ class ListOfValues final : public Accumulator {
     gather_links(head, members);
     const std::span all(members.data(), members.size());
     std::ranges::reverse(all);
-    if (!std::ranges::is_sorted(all, {}, &Link::order)) std::ranges::sort(all, {}, &Link::order);
+    StopCounter counter;
+    const auto less = counter.counting(std::less());
+    if (!std::ranges::is_sorted(all, less, &Link::order))
+      std::ranges::sort(all, less, &Link::order);
     return all;
   }
 

@@ -6,6 +6,7 @@
 #include "column/growing_array.h"
 #include "column/missing.h"
 #include "column/order_word.h"
+#include "column/stopping.h"
 #include "exec/aggregate/accumulator.h"
 #include "exec/aggregate/accumulators/rank_selection.h"
 
@@ -56,10 +57,13 @@ class Quantiles final : public Accumulator {
     size_t* ends = all.starts.as<size_t>() + 1;
     std::exclusive_scan(counts_.data(), counts_.data() + num_groups, ends, size_t{0});
     auto* words = all.words.as<uint64_t>();
+    StopCounter counter;
     for (const auto& [group, span] : std::exchange(runs_, {})) {
+      counter.count(span.size() + 1);
       ends[group] = std::ranges::copy(span, words + ends[group]).out - words;
     }
     for (const Batch& batch : std::exchange(batches_, {})) {
+      check_current_run();
       for (size_t i = 0; i < batch.size; ++i)
         words[ends[batch.groups.as<uint32_t>()[i]]++] = batch.words.as<uint64_t>()[i];
     }

@@ -6,11 +6,14 @@
 #include <numeric>
 
 #include "column/cpu.h"
+#include "column/stopping.h"
 
 namespace kote {
 namespace {
 
 using WordPieces = std::span<const std::span<const uint64_t>>;
+
+constexpr size_t kWordsPerStopCheck = size_t{1} << 16;
 
 struct WordSpread {
   uint64_t least;
@@ -90,7 +93,10 @@ class WordHistogram {
   template <class Visit>
   void for_each_piece(Visit visit) const {
     run_.parallel_for(num_tasks_, [&](size_t task) {
-      for (size_t i = task; i < pieces_.size(); i += num_tasks_) visit(task, pieces_[i]);
+      for (size_t i = task; i < pieces_.size(); i += num_tasks_) {
+        run_.check_stop();
+        visit(task, pieces_[i]);
+      }
     });
   }
 
@@ -144,6 +150,7 @@ class WordHistogram {
 /// a branch on the data.
 void select_rank(std::span<uint64_t> words, size_t rank) {
   for (int patience = 64; words.size() > 16 && patience > 0; --patience) {
+    if (words.size() > kWordsPerStopCheck) check_current_run();
     std::array samples{words[words.size() / 4], words[words.size() / 2],
                        words[words.size() / 4 * 3]};
     std::ranges::sort(samples);

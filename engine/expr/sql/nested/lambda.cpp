@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "column/gather.h"
+#include "column/stopping.h"
 #include "expr/sql/packed_nested.h"
 #include "expr/traverse.h"
 
@@ -37,6 +38,7 @@ class LambdaProgram {
     std::vector<Vector> values{elements, positions};
     const Vector* next_capture = captured.data();
     for (const Step& step : steps_) {
+      check_current_run();
       std::vector<Vector> arguments;
       arguments.reserve(step.arguments.size());
       for (const size_t slot : step.arguments) arguments.push_back(values[slot]);

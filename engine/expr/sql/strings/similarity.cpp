@@ -3,16 +3,24 @@
 #include <numeric>
 
 #include "column/growing_array.h"
+#include "column/stopping.h"
 #include "expr/sql/scalar.h"
 #include "expr/sql/strings/characters.h"
 
 namespace kote::sql {
 namespace {
 
+/// These take time for each pair of bytes, so one long pair of texts can take very long.
+void check_if_long(Text a, Text b, size_t step) {
+  constexpr size_t kManyPairs = size_t{1} << 16;
+  if (a.size() * b.size() > kManyPairs && step % 64 == 0) check_current_run();
+}
+
 int64_t levenshtein(Text a, Text b) {
   std::vector<int64_t> costs(b.size() + 1);
   std::iota(costs.begin(), costs.end(), 0);
   for (const char byte : a) {
+    check_if_long(a, b, costs[0]);
     int64_t diagonal = costs[0]++;
     for (size_t j = 1; j <= b.size(); ++j) {
       const int64_t replaced = std::exchange(diagonal, costs[j]) + (byte == b[j - 1] ? 0 : 1);
@@ -31,6 +39,7 @@ int64_t damerau_levenshtein(Text a, Text b) {
   std::array<size_t, 256> latest_row{};
   for (size_t j = 0; j <= b.size(); ++j) cost(0, j) = j;
   for (size_t i = 1; i <= a.size(); ++i) {
+    check_if_long(a, b, i);
     cost(i, 0) = i;
     for (size_t j = 1, column = 0; j <= b.size(); ++j) {
       const bool is_same = a[i - 1] == b[j - 1];
@@ -56,6 +65,7 @@ double jaro(Text a, Text b) {
   std::vector<bool> is_taken(b.size());
   std::string matched;
   for (size_t i = 0; i < a.size(); ++i) {
+    check_if_long(a, b, i);
     for (size_t j = i - std::min(i, reach); j < std::min(i + reach + 1, b.size()); ++j) {
       if (is_taken[j] || a[i] != b[j]) continue;
       is_taken[j] = true;
