@@ -15,6 +15,7 @@
 #include "sql_tuples.h"
 #include "stored_tables.h"
 #include "streams.h"
+#include "vector_cells.h"
 
 namespace kote::python {
 
@@ -75,5 +76,6 @@ NB_MODULE(_engine, module) {
   bind_boxing(module);
   bind_answers(module);
   bind_matrices(module);
+  bind_vector_cells(module);
   watch_forks_and_exit();
 }

@@ -65,6 +65,7 @@ constexpr std::array kRules{
     Rule{.name = "fetch_few_rows", .rewrite_node = fetch_few_rows},
     Rule{.name = "skip_by_statistics", .rewrite_node = skip_by_statistics},
     Rule{.name = "share_subexpressions", .rewrite_plan = share_subexpressions},
+    Rule{.name = "reuse_sort_keys", .rewrite_node = reuse_sort_keys},
     Rule{.name = "merge_windows", .rewrite_node = merge_windows},
     kPruneColumns,
 };

@@ -649,6 +649,12 @@ def unbox_texts(items: Iterable[Any], count: int) -> Array | None:
 def unbox_dates(items: Iterable[Any], count: int, missing: object) -> Array | None:
     """Midnights in seconds, if all are exactly `date`, or else `missing`, and not only that."""
 
+def view_vector_cells(cells: tuple[Any, ...], name: str) -> tuple[Array, int, int, int] | None:
+    """Each cell's bytes in place, the size of an element, and the least and greatest length.
+
+    Only if all are contiguous NumPy vectors of float32, or all of float64, or else `None` or NaN.
+    """
+
 def call_on_each(
     function: Callable[[Any], Any],
     items: Iterable[Any],
@@ -898,9 +904,22 @@ def cpu_levels() -> list[str]:
 
 def set_cpu_level(level: str) -> None: ...
 def set_memory_limit(size: int) -> None:
-    """Past it, caches are dropped, and then a run raises `MemoryError`."""
+    """Past it, caches are dropped, and then operators spill. An answer is outside it."""
 
 def memory_in_use() -> int: ...
+def memory_available() -> int:
+    """The bytes that the system, the cgroups and RLIMIT_AS still allow."""
+
+def watch_cgroups(folders: Sequence[str]) -> None:
+    """Name the cgroups that limit this process's memory, before any run."""
+
+def set_spill_directory(folder: bytes) -> None:
+    """Empty selects the system's folder, or /var/tmp if /tmp is itself held in memory."""
+
+def spill_directory() -> bytes: ...
+def bytes_spilled() -> int:
+    """How much this process has ever put in spill files."""
+
 def release_spare_pages() -> None:
     """Give the system back the freed pages that are kept for reuse."""
 

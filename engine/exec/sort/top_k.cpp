@@ -7,9 +7,11 @@
 
 #include "column/concat.h"
 #include "column/gather.h"
+#include "column/missing.h"
 #include "exec/collect.h"
 #include "exec/sort/sort.h"
 #include "exec/sort/threshold.h"
+#include "expr/evaluator.h"
 
 namespace kote {
 namespace {
@@ -111,6 +113,24 @@ class Leaders {
   std::atomic<size_t> version_ = 0;
 };
 
+/// Whether it is worked out from text or from a vector, which costs more than most filters do.
+bool computes_from_bytes(const SortKey& key) {
+  bool is_found = false;
+  Rewriter([&](const ExprPtr& expr) {
+    for (const ExprPtr& argument : expr->arguments) is_found |= argument->type.is_string();
+    return expr;
+  })(key.value);
+  return is_found;
+}
+
+/// Drops the batch's rows whose first key is behind the threshold's.
+void drop_beaten(Lane& lane, const SortKey& key, const Vector& threshold) {
+  const ExprPtr term = threshold_terms({&key, 1}, {&threshold, 1}, true).front();
+  const Evaluator passes(term, [&](const ExprPtr& expr) { return expr == key.value; });
+  const Buffer flags = true_flags(flatten(passes({&lane.output(0), 1}, lane.size())));
+  lane.keep(Selection::from_bytes(flags.as(), lane.size()));
+}
+
 }  // namespace
 
 Columns top_rows(Pipeline& pipeline, const TopK& top, Run& run) {
@@ -124,9 +144,10 @@ Columns top_rows(Pipeline& pipeline, const TopK& top, Run& run) {
   Leaders leaders(keys, top, types_of(pipeline.outputs()), run);
   if (top.count == 0) return leaders.finish();
 
-  // The threshold is tested before the pipeline's own filters.
+  // The threshold is tested before the pipeline's own filters, unless a key should wait for those.
+  const bool uses_threshold = run.settings().is_on(kFilterByThreshold);
   const bool filters_early =
-      run.settings().is_on(kFilterByThreshold) &&
+      uses_threshold && !computes_from_bytes(keys.front()) &&
       std::ranges::none_of(keys, [](const SortKey& key) { return key.value->can_fail; });
   pipeline.run(Schedule::kEndsFirst, [&](Lane& lane) {
     size_t version = 0;
@@ -142,7 +163,11 @@ Columns top_rows(Pipeline& pipeline, const TopK& top, Run& run) {
     if (filters_early) lane.before_each_batch(update_filter);
     while (lane.next_morsel()) {
       version = 0;
-      while (lane.next_batch()) leaders.add(lane);
+      while (lane.next_batch()) {
+        if (uses_threshold && !filters_early && leaders.version() != 0)
+          drop_beaten(lane, keys.front(), leaders.threshold().keys.front());
+        if (lane.size() != 0) leaders.add(lane);
+      }
     }
   });
   return leaders.finish();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "expr/sql/vectors/float_arrays.h"
+
 namespace kote::sql {
 
 void ScalarTable::add(const char* name, Traits traits, Kernel kernel) {
@@ -42,7 +44,7 @@ FunctionPtr prepare_scalar(const std::string& name, Signature signature) {
     for (const auto add_family :
          {add_casts, add_arithmetic, add_comparisons, add_maths, add_strings, add_wildcards,
           add_regexes, add_encodings, add_digests, add_similarities, add_formats,
-          add_date_arithmetic, add_lists, add_list_reductions}) {
+          add_date_arithmetic, add_lists, add_list_reductions, add_float_arrays, add_measures}) {
       add_family(*all);
     }
     return all;

@@ -1,6 +1,7 @@
 #include "io/sql_arrow/arrow_rows.h"
 
 #include <arrow/c/abi.h>
+#include <arrow/util/bitmap_ops.h>
 #include <arrow/util/float16.h>
 
 #include <charconv>
@@ -222,11 +223,24 @@ class ChosenRows {
                                      : offset_at(1, place + 1, is_long) - start};
   }
 
+  /// Those under a NULL list do not count.
+  bool has_null_element(const ArrowArray& elements) const {
+    const auto* validity = static_cast<const uint8_t*>(elements.buffers[0]);
+    if (elements.null_count == 0 || validity == nullptr) return false;
+    for (size_t i = 0; i < rows_.size(); ++i) {
+      if (is_null(i)) continue;
+      const auto [start, size] = extent(place_of(i));
+      if (arrow::internal::CountSetBits(validity, elements.offset + start, size) != size)
+        return true;
+    }
+    return false;
+  }
+
   Vector lists() const {
     const ArrowView elements = child(0, view_.type.children.front());
     const std::string_view element_format = elements.schema.format;
     if (view_.type.is_raw_array() && (element_format == "f" || element_format == "g") &&
-        (elements.array.null_count == 0 || elements.array.buffers[0] == nullptr)) {
+        !has_null_element(elements.array)) {
       const size_t width = elements.type.engine.width();
       const auto* floats = static_cast<const uint8_t*>(elements.array.buffers[1]);
       return each<StringRef>([&](size_t place) {

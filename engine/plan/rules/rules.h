@@ -26,6 +26,7 @@ std::optional<Plan> number_rows_in_scan(const Plan& plan);
 std::optional<Plan> push_filters(const Plan& plan);
 std::optional<Plan> push_join_conditions(const Plan& plan);
 std::optional<Plan> push_limits(const Plan& plan);
+std::optional<Plan> reuse_sort_keys(const Plan& plan);
 std::optional<Plan> skip_by_statistics(const Plan& plan);
 std::optional<Plan> top_k(const Plan& plan);
 std::optional<Plan> top_k_per_group(const Plan& plan);

@@ -7,6 +7,7 @@ import pyarrow as pa
 from kote import _engine, sql_types
 from kote._engine import Array, Expr
 from kote.errors import NotImplementedException
+from kote.sources.float_lists import list_reader, plain_floats
 from kote.sources.table import ColumnReader, TypedExpr
 from kote.sql_types import SqlType
 
@@ -83,6 +84,9 @@ def arrow_column(
     values: pa.Array | pa.ChunkedArray, name: str, type: SqlType | None = None
 ) -> ColumnReader:
     """`type` may choose another reading of the same values, such as HUGEINT for a decimal."""
+    if isinstance(values.type, _LISTS) and values.type.value_type in (pa.float32(), pa.float64()):
+        element = _PLAIN[values.type.value_type]
+        return list_reader(engine_array(values, name, plain_floats(element))[0], element)
     return reader_of(*engine_array(values, name, type))
 
 

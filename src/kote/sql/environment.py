@@ -13,6 +13,7 @@ from kote.sources.redaction import shown
 from kote.sources.sql_locations import find_files, is_plainly_local
 from kote.sources.table import Mentions, SourceTable
 from kote.sources.variables import is_deferred, lazy_frame_opener, opener_of
+from kote.sql import scalars
 from kote.sql.binder.context import View
 from kote.sql.binder.rows import suggestion
 from kote.sql.binder.table_functions import ROW_MAKERS
@@ -59,6 +60,7 @@ class Captures:
     files: dict[str, _Files] = field(default_factory=dict)
     objects: dict[str, object] = field(default_factory=dict)
     """What each of `variables` was made from."""
+    vectors: dict[str, Value] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -141,6 +143,14 @@ class StatementEnvironment:
                 self.captures.objects[name] = scope[name]
                 return found
         return None
+
+    def vector(self, name: str) -> Value | None:
+        self.reads.is_external = True
+        if self.caller and name not in self.captures.vectors:
+            given = self.caller.f_locals.get(name, self.caller.f_globals.get(name))
+            if scalars.is_vector(given):
+                self.captures.vectors[name] = scalars.constant(given)
+        return self.captures.vectors.get(name)
 
     def _frames_in_scope(self) -> list[str]:
         scope = {**self.caller.f_globals, **self.caller.f_locals} if self.caller else {}

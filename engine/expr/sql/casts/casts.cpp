@@ -7,6 +7,7 @@
 #include "expr/sql/dates/civil.h"
 #include "expr/sql/packed_nested.h"
 #include "expr/sql/scalar.h"
+#include "expr/sql/vectors/float_arrays.h"
 
 namespace kote::sql {
 namespace {
@@ -66,11 +67,14 @@ Vector convert_times(const Vector& values, const SqlType& from, const SqlType& t
 
 Vector convert_lists(const Vector& values, const SqlType& from, const SqlType& to,
                      OnFailure on_failure) {
+  if (from.is_raw_array() && to.is_raw_array()) {
+    if (std::optional<Vector> converted = convert_float_arrays(values, from, to)) return *converted;
+  }
   const auto [offsets, elements] = unpack_lists(values, from);
   const std::span<const int64_t> bounds(offsets.as<int64_t>(), values.size() + 1);
   const Buffer nulls = Buffer::allocate(values.size());
   for (size_t row = 0; row < values.size(); ++row) {
-    const bool fits = to.family == Family::kList || bounds[row + 1] - bounds[row] == to.width;
+    const bool fits = to.width == 0 || bounds[row + 1] - bounds[row] == to.width;
     nulls.as()[row] = fits && !values.is_missing(row) ? 0 : 1;
   }
   return pack_lists(bounds, cast_values(elements, from.children[0], to.children[0], on_failure), to,
@@ -125,6 +129,19 @@ Vector convert_or_null(const Vector& values, const SqlType& from, const SqlType&
   return is_of_times ? convert_times(values, from, to) : all_null(to, values.size());
 }
 
+/// Says so if the one value of `value` is no array of the type `to` because of its length.
+void check_length(const Vector& value, const SqlType& from, const SqlType& to) {
+  SqlType list = to;
+  list.family = Family::kList;
+  list.width = 0;
+  const Vector elements = convert_or_null(value, from, list, OnFailure::kNull);
+  const size_t length = unpack_lists(elements, list).elements.size();
+  if (!elements.is_missing(0) && std::cmp_not_equal(length, to.width)) {
+    fail<ConversionError>("Cannot cast a list of length ", length, " to ", to.name,
+                          ", an array of length ", to.width);
+  }
+}
+
 }  // namespace
 
 Vector cast_values(const Vector& values, const SqlType& from, const SqlType& to,
@@ -134,6 +151,7 @@ Vector cast_values(const Vector& values, const SqlType& from, const SqlType& to,
   if (on_failure == OnFailure::kNull) return result;
   const std::optional<size_t> row = first_lost_row(flat, result);
   if (!row) return result;
+  if (to.family == Family::kArray) check_length(flat.slice(*row, 1), from, to);
   const std::string shown = shown_value(flat, *row, from);
   if (from.family == Family::kText) {
     fail<ConversionError>("Could not convert string '", shown, "' to ", to.name);

@@ -1,6 +1,4 @@
-// A value from all the elements of a list, or of two.
-#include <cmath>
-
+// A value from all the elements of a list.
 #include "column/gather.h"
 #include "expr/sql/packed_nested.h"
 #include "expr/sql/scalar.h"
@@ -49,42 +47,6 @@ Vector join_lists(Arguments in, const Signature& types) {
                       });
 }
 
-/// Of two lists of floats. The option says which measure.
-template <class T>
-Vector measure_vectors(Arguments in, const Signature& types) {
-  const UnpackedLists lefts = unpack_lists(in[0], types.arguments[0]);
-  const UnpackedLists rights = unpack_lists(in[1], types.arguments[1]);
-  const bool is_distance = types.options[0] == "distance";
-  const bool is_cosine = types.options[0] == "cosine";
-  const auto has_null = [](const Vector& elements, size_t first, size_t size) {
-    return elements.mask() != nullptr && std::memchr(elements.mask() + first, 1, size) != nullptr;
-  };
-  return reduce_lists(
-      in, lefts, types.result.engine,
-      [&](size_t row, size_t first, size_t end) -> std::optional<T> {
-        const size_t size = end - first;
-        const size_t* other = rights.offsets.as<size_t>() + row;
-        if (other[1] - other[0] != size)
-          fail<DataError>("The vectors have ", size, " and ", other[1] - other[0], " elements");
-        if (has_null(lefts.elements, first, size) || has_null(rights.elements, *other, size)) {
-          fail<DataError>("A vector cannot contain NULL");
-        }
-        const T* a = lefts.elements.data<T>() + first;
-        const T* b = rights.elements.data<T>() + *other;
-        const auto sum_of = [&](auto term) {
-          T sum = 0;
-          for (size_t i = 0; i < size; ++i) sum += term(a[i], b[i]);
-          return sum;
-        };
-        if (is_distance) return std::sqrt(sum_of([](T x, T y) { return (x - y) * (x - y); }));
-        const T product = sum_of(std::multiplies());
-        if (!is_cosine) return product;
-        if (size == 0) return std::nullopt;
-        const T norms = sum_of([](T x, T) { return x * x; }) * sum_of([](T, T y) { return y * y; });
-        return std::max<T>(-1, std::min<T>(product / std::sqrt(norms), 1));
-      });
-}
-
 }  // namespace
 
 void add_list_reductions(ScalarTable& table) {
@@ -100,10 +62,6 @@ void add_list_reductions(ScalarTable& table) {
     return fold_lists<double>(in, types, std::multiplies());
   });
   table.add("list_join", kTotal, join_lists);
-  table.add("vector_measure", kFails, [](Arguments in, const Signature& types) {
-    return types.result.engine.kind == Kind::kFloat32 ? measure_vectors<float>(in, types)
-                                                      : measure_vectors<double>(in, types);
-  });
 }
 
 }  // namespace kote::sql

@@ -15,6 +15,7 @@ from kote.pandas.face import checkpoints, guards, hand_outs, inherited, targets,
 from kote.pandas.face.dispatch import wrap_method
 from kote.pandas.face.fallback import running
 from kote.pandas.face.indexers import cell_indexer, indexer_class
+from kote.pandas.face.registry import own_accessors
 from kote.pandas.face.state import (
     COLUMNS,
     INDEX,
@@ -208,10 +209,17 @@ def _series_members() -> dict[str, Any]:
         plan = self.__dict__.get(PLAN)
         return base.dtype.fget(self) if plan is None else plan.column.dtype
 
+    def has_label(self: Any, plan: Any, name: str) -> bool:
+        if plan is None:
+            return name in self.index
+        return plan.index.may_hold_text() and name in plan.index.get()
+
     def missing_attribute(self: Any, name: str) -> Any:
         if internals.is_known_label(self, name) and not internals.is_reserved_name(self, name):
             return self[name]
         plan = self.__dict__.get(PLAN)
+        if name in own_accessors and not has_label(self, plan, name):
+            return own_accessors[name](self)
         if plan is None or plan.index.may_hold_text():
             return base.__getattr__(self, name)
         return object.__getattribute__(self, name)

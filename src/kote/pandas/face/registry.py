@@ -38,6 +38,8 @@ class Call:
 
 
 calls: dict[str, Call] = {}
+own_accessors: dict[str, Callable[[Any], Any]] = {}
+"""Those of a Series that pandas lacks. A label of the same name comes first."""
 
 
 def call_named(name: str) -> Call:

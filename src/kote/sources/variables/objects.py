@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from kote import sql_types
+from kote import _engine, sql_types
 from kote.errors import InvalidInputException
 from kote.sources.arrow_table import arrow_column
+from kote.sources.float_lists import list_reader
 from kote.sources.table import ColumnReader
 
 _INTEGER_TYPES = (pa.int32(), pa.int64(), pa.uint64())
@@ -68,6 +69,9 @@ def _by_classes(values: Any, name: str, mask: Any) -> ColumnReader:
         return arrow_column(pa.array(values, pa.time64("us")), name)
     if all_are(uuid.UUID):
         return arrow_column(pa.array(values, pa.uuid()), name)
+    if all_are(np.ndarray) and (cells := _engine.view_vector_cells(tuple(values), name)):
+        element = sql_types.FLOAT if cells[1] == 4 else sql_types.DOUBLE
+        return list_reader(cells[0], element, nan_is_null=True)
     if (all_are(list, tuple, np.ndarray) or all_are(dict)) and (nested := _nested(values)):
         return arrow_column(nested, name)
     texts = np.fromiter(map(str, values), object, len(values))
@@ -107,4 +111,7 @@ def _nested(values: Any) -> pa.Array | None:
     try:
         return pa.array(values, from_pandas=True)
     except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError):
-        return None
+        if np.ndarray not in set(map(type, values)):
+            return None
+    # Arrow takes arrays of one dtype only, but widens the numbers in lists.
+    return _nested([it.tolist() if type(it) is np.ndarray else it for it in values])

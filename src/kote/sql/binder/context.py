@@ -47,6 +47,9 @@ class Environment(Protocol):
 
     def parameter(self, key: str) -> Value: ...
 
+    def vector(self, name: str) -> Value | None:
+        """The caller's variable of this name, if it is a list or an array of numbers."""
+
 
 @dataclass(slots=True)
 class Findings:

@@ -58,6 +58,8 @@ class Expressions:
         self._lambda_positions: list[Value] = []
         self.is_lifting = False
         self.local_uses = 0
+        self.expects_vector = False
+        """Only then may a name be a Python variable: elsewhere it is a mistyped column."""
 
     def bind(self, node: Expression) -> Value:
         if isinstance(node, nodes.Name):
@@ -104,9 +106,18 @@ class Expressions:
 
     def _name(self, name: nodes.Name) -> Value:
         value = self._column(name.column, ()) if isinstance(name, Found) else self.find(name.parts)
+        if value is None and self.expects_vector and len(name.parts) == 1:
+            value = self.context.environment.vector(name.parts[0])
         if value is None:
             raise self.scope.unknown(name.parts, list(self.aliases))
         return value
+
+    def _vector(self, node: Expression) -> Value:
+        outer, self.expects_vector = self.expects_vector, True
+        try:
+            return self.bind(node)
+        finally:
+            self.expects_vector = outer
 
     def _column(self, column: Column, fields: Parts) -> Value:
         self.local_uses += 1
@@ -128,7 +139,8 @@ class Expressions:
             case Call():
                 return self._call(node)
             case nodes.Cast():
-                return scalars.cast(self.bind(node.value), bind_type(node.to), tries=node.tries)
+                bind = self._vector if node.to.name in ("list", "array") else self.bind
+                return scalars.cast(bind(node.value), bind_type(node.to), tries=node.tries)
             case nodes.Parameter():
                 return self.context.environment.parameter(node.key)
             case nodes.Subquery():
@@ -178,7 +190,8 @@ class Expressions:
                     names or [None] * len(call.arguments), call.arguments, strict=True
                 )
             )
-        return scalars.call(name, [self.bind(argument) for argument in call.arguments], names)
+        bind = self._vector if name in scalars.VECTOR_FUNCTIONS else self.bind
+        return scalars.call(name, [bind(argument) for argument in call.arguments], names)
 
     def _apply(self, name: str, values: Value, function: nodes.Lambda) -> Value:
         if len(function.names) not in (1, 2):

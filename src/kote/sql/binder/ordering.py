@@ -65,7 +65,12 @@ def bind_order(
 
 
 def apply_order(rows: Rows, orderings: Sequence[Ordering]) -> None:
-    rows.plan = sorted_by(rows.plan, orderings)
+    ties = [
+        key._replace(value=finer)
+        for key in orderings
+        if (finer := scalars.unbounded_cosine(key.value))
+    ]
+    rows.plan = sorted_by(rows.plan, [*orderings, *ties])
 
 
 def limits_of(query: nodes.Query, context: Context) -> tuple[int | None, int]:

@@ -24,6 +24,7 @@ def bind_values(
         raise BinderException("Binder Error: the rows of VALUES must all have the same length")
     start = one_row()
     binder = Expressions(start, context)
+    binder.expects_vector = any(type.is_list for type in types)
     sources, table = [], []
     for row in rows:
         binder.rows = Rows(start.plan, [])

@@ -22,6 +22,7 @@ _UNITS = ("year", "quarter", "month", "week", "day", "hour", "minute", "second")
 _FROM = "case when $2 = 0 then left({0}, 0) else substring({0}, $2) end"
 _SUBSTRING = f"{_FROM}; left({_FROM}, $3)"
 _IF_PRESENT = "case when $1 is not null then {} end"
+_NORMS = ("L1", "L2", "L2Squared", "Linf")
 _AS_OURS = "abs acos asin atan cbrt cos exp log10 log2 sin sqrt tan"
 
 PREDICATES = {
@@ -145,6 +146,11 @@ SCALARS = {
     "arraySum": "_clickhouse_narrow(_clickhouse_or_default(list_sum($1)))",
     "arrayStringConcat": "array_to_string($1, ''); array_to_string($1, $2)",
     "indexOf": "coalesce(list_position($1, $2), 0)",
+    # Vectors
+    "cosineDistance": "cosineDistance($1, $2)",
+    "dotProduct scalarProduct arrayDotProduct": "dotProduct($1, $2)",
+    **{f"{name}Distance distance{name}": f"{name}Distance($1, $2)" for name in _NORMS},
+    **{f"{name}Norm norm{name}": f"{name}Norm($1)" for name in _NORMS},
 }
 
 DIRECTIVES = {

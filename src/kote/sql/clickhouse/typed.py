@@ -108,7 +108,8 @@ for _name, _operator in (("lt", "<"), ("le", "<="), ("gt", ">"), ("ge", ">=")):
 
 @function("_clickhouse_without_nan", _ONE)
 def _without_nan(value: Value) -> Value:
-    return only_if(value, holds("eq", value, value)) if value.type.is_float else value
+    may_be_nan = value.type.is_float and not scalars.unbounded_cosine(value)
+    return only_if(value, holds("eq", value, value)) if may_be_nan else value
 
 
 @function("_clickhouse_whole", _ONE)

@@ -59,6 +59,8 @@ def take_column(result: Result, column: int, type: SqlType) -> Masked:
         return Masked(text.to_numpy(), text.is_null().to_numpy() if text.null_count else None)
     if type.id in _OBJECT_TYPES:
         return take_objects(result, column, type)
+    if type.id == "ARRAY" and type.children[0].is_float:
+        return _vectors(take_text(result, column), type)
     plan, value = _scanned_again(result, column, type)
     if type.is_list:
         return _lists(plan, value)
@@ -84,11 +86,13 @@ def take_objects(result: Result, column: int, type: SqlType) -> Masked:
 
 def _scanned_again(result: Result, column: int, type: SqlType) -> tuple[Plan, Value]:
     if type.engine.kind == "string":
-        array = Array.from_arrow(take_text(result, column), type.engine)
-    else:
-        data, mask = result.take_numpy(column)
-        array = Array.from_numpy(data, type.engine, mask=mask)
-    plan = Plan.scan(Table.of_length(result.rows))
+        return _scan(Array.from_arrow(take_text(result, column), type.engine), type)
+    data, mask = result.take_numpy(column)
+    return _scan(Array.from_numpy(data, type.engine, mask=mask), type)
+
+
+def _scan(array: Array, type: SqlType) -> tuple[Plan, Value]:
+    plan = Plan.scan(Table.of_length(len(array)))
     return plan, Value(_engine.lookup(array, plan.columns[0]), type)
 
 
@@ -99,6 +103,23 @@ def _computed(plan: Plan, value: Value) -> Masked:
 def _mask_of(plan: Plan, value: Value) -> NDArray[np.bool_] | None:
     flags = _computed(plan, scalars.call("is_null", [value])).data
     return flags if flags.any() else None
+
+
+def _vectors(arrays: pa.ChunkedArray, type: SqlType) -> Masked:
+    """The bytes of an array of floats are its elements, unless a NaN among them stands for NULL."""
+    present = arrays.drop_null() if arrays.null_count else arrays
+    dtype = np.dtype(type.children[0].engine.kind)
+    parts = [
+        np.frombuffer(it.buffers()[2], dtype, len(it) * type.width) for it in present.chunks if it
+    ]
+    matrix = np.concatenate([np.empty(0, dtype), *parts]).reshape(-1, type.width)
+    if not matrix.size or np.isnan(matrix.min()):
+        return _lists(*_scan(Array.from_arrow(arrays, type.engine), type))
+    rows = np.fromiter(matrix, object, len(matrix))
+    if not arrays.null_count:
+        return Masked(rows, None)
+    mask = arrays.is_null().to_numpy()
+    return Masked(rows[np.maximum((~mask).cumsum() - 1, 0)], mask)
 
 
 def _lists(plan: Plan, lists: Value) -> Masked:

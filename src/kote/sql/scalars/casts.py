@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from kote import _engine
 from kote._engine import Expr
 from kote.errors import BinderException, TypeMismatchException
+from kote.sources.float_lists import floats_behind, packer, plain_floats
 from kote.sql.scalars.coercion import as_decimal, common_type, fields_of, includes
 from kote.sql.scalars.kernels import prepared
 from kote.sql.value import Value
@@ -15,6 +16,8 @@ from kote.sql_types import BIGINT, VARCHAR, SqlType
 def cast(value: Value, type: SqlType, *, tries: bool = False) -> Value:
     if value.type is type:
         return Value(value.expr, type) if value.adapts else value
+    if type.id == "ARRAY" and (floats := floats_behind(value.expr)) is not None:
+        value = Value(floats, plain_floats(value.type.children[0]))
     return Value(_caster(value.type, type, tries)(value.expr), type)
 
 
@@ -34,6 +37,10 @@ def _caster(source: SqlType, target: SqlType, tries: bool) -> Callable[[Expr], E
     if source.id == "ENUM" and target == VARCHAR:
         names = _engine.array_of([name.encode() for name in source.names], held_as)
         return lambda expr: _engine.lookup(names, _engine.cast(expr, BIGINT.engine))
+    if source.id == "ARRAY" and target.id == "LIST" and _hold_floats(source, target):
+        (element,) = target.children
+        convert, pack = _caster(source, plain_floats(element), tries), packer(element)
+        return lambda expr: pack(convert(expr))
     is_total = always_fits(source, target)
     if is_total and _is_plain(source, target):
         return lambda expr: _engine.cast(expr, held_as)
@@ -42,6 +49,10 @@ def _caster(source: SqlType, target: SqlType, tries: bool) -> Callable[[Expr], E
         return lambda expr: _engine.call("mul", _engine.cast(expr, held_as), factor)
     _check_shapes(source, target)
     return prepared("try_cast" if tries or is_total else "cast", target, (str(target),), source)
+
+
+def _hold_floats(*lists: SqlType) -> bool:
+    return all(each.children[0].is_float for each in lists)
 
 
 def _null_after(null: Expr, expr: Expr) -> Expr:
@@ -54,7 +65,7 @@ def _null_after(null: Expr, expr: Expr) -> Expr:
 def always_fits(source: SqlType, target: SqlType) -> bool:
     if target.id == "VARCHAR" or source.id == "NULL" or source == target:
         return True
-    if source.is_list and target.id == "LIST":
+    if source.is_list and target.is_list and not target.width:
         return always_fits(source.children[0], target.children[0])
     if source.is_timestamp:
         has_same_unit = target.is_timestamp and source.engine.unit == target.engine.unit
@@ -86,6 +97,8 @@ def _has_same_bytes(source: SqlType, target: SqlType) -> bool:
             return True
         is_raw = source.id == "ARRAY" and element.is_float
         return not is_raw and _has_same_bytes(element, target.children[0])
+    if source.id == target.id == "ARRAY" and not target.width:
+        return source.children == target.children
     return source == target
 
 

@@ -17,6 +17,7 @@ from kote.errors import (
 from kote.sql.scalars.casts import cast, unify
 from kote.sql.scalars.coercion import RANGES
 from kote.sql.scalars.kernels import double, kernel, null, stored, varchar
+from kote.sql.scalars.number_lists import number_list
 from kote.sql.value import Value
 from kote.sql_types import (
     BIGINT,
@@ -116,7 +117,7 @@ def constant(given: object, _depth: int = 0) -> Value:
             f"Invalid Input Error: a value is nested more than {_MAX_NESTING} deep"
         )
     if isinstance(given, list | tuple):
-        return packed_list([constant(each, _depth + 1) for each in given])
+        return number_list(given) or packed_list([constant(each, _depth + 1) for each in given])
     if isinstance(given, Mapping) and given:
         fields = [constant(each, _depth + 1) for each in given.values()]
         return packed_struct(tuple(map(str, given)), fields)
@@ -159,7 +160,7 @@ def _time(given: dt.date | dt.time | dt.timedelta) -> Value:
 
 def _from_numpy(given: Any, depth: int) -> Value:
     if given.ndim > 0:
-        return packed_list([constant(each, depth) for each in given])
+        return number_list(given) or packed_list([constant(each, depth) for each in given])
     if given is getattr(sys.modules.get("numpy.ma"), "masked", None):
         return null(NULL)
     held = given.item()

@@ -17,6 +17,7 @@ from kote.sql.scalars.functions import (
     time_arithmetic,
     time_text,
     time_zones,
+    vectors,
 )
 
 __all__ = [
@@ -36,4 +37,5 @@ __all__ = [
     "time_arithmetic",
     "time_text",
     "time_zones",
+    "vectors",
 ]

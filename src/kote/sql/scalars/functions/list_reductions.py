@@ -1,4 +1,4 @@
-"""A value from all the elements of a list, or of two."""
+"""A value from all the elements of a list."""
 
 from collections.abc import Callable
 from functools import partial
@@ -19,7 +19,6 @@ from kote.sql.value import Value
 from kote.sql_types import (
     BOOLEAN,
     DOUBLE,
-    FLOAT,
     HUGEINT,
     MAX_DIGITS,
     NULL,
@@ -113,21 +112,3 @@ def _to_string(values: Value, separator: Value) -> Value:
     return apply(
         "if", holds("eq", texts, stored(b"", texts.type)), varchar(""), _join(texts, separator)
     )
-
-
-def _measure(name: str, left: Value, right: Value) -> Value:
-    element = left.type.children[0]
-    kind = "distance" if name == "distance" else "cosine" if "cosine" in name else "product"
-    result = kernel("vector_measure", element, left, right, options=(kind,))
-    if name == "cosine_distance":
-        return apply("-", stored(1, element), result)
-    return apply("-", result) if "negative" in name else result
-
-
-for _name in (
-    *("distance", "cosine_similarity", "cosine_distance", "inner_product", "dot_product"),
-    *("negative_inner_product", "negative_dot_product"),
-):
-    _operator = {"distance": " <->", "cosine_distance": " <=>"}.get(_name, "")
-    for _type in (list_of(FLOAT), list_of(DOUBLE)):
-        function(both(_name) + _operator, [_type, _type])(partial(_measure, _name))
