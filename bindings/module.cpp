@@ -13,6 +13,7 @@
 #include "sql_results.h"
 #include "sql_scalars.h"
 #include "sql_tuples.h"
+#include "stored_parts.h"
 #include "stored_tables.h"
 #include "streams.h"
 #include "vector_cells.h"
@@ -69,6 +70,8 @@ NB_MODULE(_engine, module) {
   bind_sql_tuples(module);
   bind_sql_results(module);
   bind_stored_tables(module);
+  bind_stored_parts(module);
+  bind_segments(module);
   bind_conversions(module);
   bind_in_memory(module);
   bind_foreign_tables(module);
