@@ -9,6 +9,7 @@
 #include "files.h"
 #include "gil.h"
 #include "io/csv/records.h"
+#include "io/csv/size_limits.h"
 #include "io/csv/streamed_table.h"
 #include "runs.h"
 
@@ -26,6 +27,11 @@ class CsvError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+class CsvSizeError : public CsvError {
+ public:
+  using CsvError::CsvError;
+};
+
 struct ParsedCsvHandle {
   std::shared_ptr<const csv::ParsedFile> file;
   size_t bytes_read;
@@ -34,12 +40,17 @@ struct ParsedCsvHandle {
 template <class Read>
 auto read_csv_text(const ByteSource& source, Read read) {
   const WithoutGil no_gil;
+  const auto message = [&](const csv::Malformed& fault) {
+    source.verify();
+    return join_text(source.name(), ", line ", csv::line_at(source, fault.offset), ": ",
+                     fault.what());
+  };
   try {
     return read();
+  } catch (const csv::Oversized& fault) {
+    throw CsvSizeError(message(fault));
   } catch (const csv::Malformed& fault) {
-    source.verify();
-    fail<CsvError>(source.name(), ", line ", csv::line_at(source, fault.offset), ": ",
-                   fault.what());
+    throw CsvError(message(fault));
   }
 }
 
@@ -202,6 +213,8 @@ void bind_csv_results(nb::module_& module) {
 void bind_csv_reading(nb::module_& module) {
   using namespace nb::literals;
   const nb::exception<CsvError> csv_error(module, "CsvError", PyExc_ValueError);
+  const nb::exception<CsvSizeError> size_error(module, "CsvSizeError", csv_error);
+  module.attr("MAX_CSV_RECORD_BYTES") = csv::kMaxRecordBytes;
   bind_csv_requests(module);
   bind_csv_results(module);
   module.def("csv_records", &csv_records, "file"_a, "dialect"_a, "offset"_a, "count"_a);

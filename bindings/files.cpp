@@ -12,6 +12,7 @@
 
 #include "gil.h"
 #include "io/parquet/parquet_table.h"
+#include "io/size_error.h"
 #include "plan/memory_table.h"
 #include "remote_files.h"
 
@@ -131,6 +132,7 @@ TableHandle from_parquet(const std::vector<ParquetHandle>& handles,
 
 void bind_files(nb::module_& module) {
   using namespace nb::literals;
+  const nb::exception<SizeError> size_error(module, "SizeError", module.attr("SourceError"));
   nb::class_<DescriptorHandle>(module, "Descriptor", nb::is_weak_referenceable())
       .def(nb::init<int>(), "number"_a)
       .def("fileno", [](const DescriptorHandle& handle) { return handle.descriptor->number(); });
@@ -164,7 +166,8 @@ void bind_files(nb::module_& module) {
 
   bind_remote_files(module);
   nb::class_<ParquetHandle>(module, "ParquetFile")
-      .def(nb::init<const RemoteFileHandle&>(), "file"_a)
+      // Doubtful row counts are checked against pages, which Python's threads may have to fetch.
+      .def(nb::init<const RemoteFileHandle&>(), "file"_a, nb::call_guard<WithoutGil>())
       .def(nb::init<const FileHandle&>(), "file"_a)
       .def_prop_ro("rows",
                    [](const ParquetHandle& handle) {

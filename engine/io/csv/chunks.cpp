@@ -4,6 +4,8 @@
 #include <bit>
 #include <chrono>
 
+#include "io/csv/size_limits.h"
+
 namespace kote::csv {
 namespace {
 
@@ -62,8 +64,12 @@ ByteRange ChunkCutter::cut(size_t slice, ChunkBuffer& buffer, const std::functio
   if (is_last) text[size] = 0;
   // Without quotes, nothing before the last line end matters.
   const std::string_view bytes(text, size);
-  const bool has_quotes = quote_ && bytes.find(*quote_) != std::string_view::npos;
-  const size_t last_end = has_quotes ? 0 : bytes.substr(0, size - 1).find_last_of("\r\n");
+  const auto holds = [&](char byte) { return bytes.find(byte) != std::string_view::npos; };
+  const bool has_quotes = quote_ && holds(*quote_);
+  // Searching backwards is slow, and all in vain within a very long record.
+  const size_t last_end = !has_quotes && (holds('\n') || holds('\r'))
+                              ? bytes.substr(0, size - 1).find_last_of("\r\n")
+                              : 0;
   const size_t first = last_end == std::string_view::npos ? 0 : last_end / kWordBytes * kWordBytes;
 
   std::unique_lock lock(mutex_);
@@ -85,6 +91,7 @@ ByteRange ChunkCutter::cut(size_t slice, ChunkBuffer& buffer, const std::functio
     if (end != 0) records.end = begin + end;
     scanner_ = scanner;
   });
+  check_record_size({records.end, begin + size});
   if (is_last && scanner_.is_in_quotes()) throw Malformed(records.end, "a quote is never closed");
   if (is_last) records.end = range_.end;
   next_record_ = records.end;

@@ -5,6 +5,7 @@
 
 #include "io/csv/column_builder.h"
 #include "io/csv/dictionaries.h"
+#include "io/csv/size_limits.h"
 
 namespace kote::csv {
 namespace {
@@ -67,7 +68,7 @@ class Parser {
 
   void parse_all() {
     visit_chunks(true);
-    if (fault_) throw *fault_;
+    if (fault_) std::rethrow_exception(fault_);
     const auto is_outdated = [&](const ChunkState& chunk) { return !outdated(chunk).empty(); };
     while (std::ranges::any_of(chunks_, is_outdated)) visit_chunks(false);
   }
@@ -139,10 +140,10 @@ class Parser {
         if (chunk.range.size() != 0) chunk.pieces.resize(columns_.size());
       }
       if (chunk.range.size() != 0) parse_chunk(chunk, worker);
-    } catch (const Malformed& fault) {
+    } catch (const Malformed&) {
       const std::scoped_lock lock(mutex_);
       if (!is_first_visit) throw;
-      if (index < first_faulty_) fault_ = fault;
+      if (index < first_faulty_) fault_ = std::current_exception();
       first_faulty_ = std::min<size_t>(first_faulty_, index);
     }
     const std::scoped_lock lock(mutex_);
@@ -165,8 +166,13 @@ class Parser {
     Tokenizer tokenizer(request_.dialect, worker.buffer.chunk(chunk.range));
     run_.count_bytes(chunk.range.size());
     size_t num_rows = 0;
-    while (tokenizer.next_block(std::max(kBlockFields, kMinBlockRows * request_.width))) {
-      worker.fields.resize(tokenizer.make_rows(request_.width));
+    const size_t width = request_.width;
+    const size_t block_fields = std::max(kBlockFields, kMinBlockRows * width);
+    // Short rows are padded, so a block's rows are limited as well as its fields.
+    while (tokenizer.next_block(block_fields, block_fields / width)) {
+      worker.fields.resize(tokenizer.make_rows(width));
+      check_padding({chunk.range.begin, tokenizer.block_end()},
+                    (num_rows + worker.fields.size()) * width, request_.range.size());
       if (worker.fields.empty()) continue;
       std::erase_if(columns, [&](size_t column) {
         tokenizer.take_column(request_.columns[column].field, worker.fields.data());
@@ -264,7 +270,7 @@ class Parser {
   std::mutex mutex_;
   std::deque<Worker> workers_;
   std::vector<Worker*> idle_;
-  std::optional<Malformed> fault_;
+  std::exception_ptr fault_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/csv/size_limits.h"
 #include "io/csv/tokenizer.h"
 
 namespace kote::csv {
@@ -25,6 +26,7 @@ size_t walk(const ByteSource& source, const Dialect& dialect, size_t offset, siz
       for (size_t first = 0, last = 0; count != 0 && last < ends.size(); first = ++last) {
         while (!tokenizer.is_line_end(ends[last])) ++last;
         const ByteRange range{offset, std::min(chunk.range.begin + ends[last] + 1, source.size())};
+        check_field_count(last + 1 - first, range.begin);
         const bool is_blank = tokenizer.is_blank(begin, ends[last]);
         if (!is_blank || !dialect.skips_blank_lines) {
           visit(tokenizer, range, begin, ends.subspan(first, is_blank ? 0 : last + 1 - first));

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "column/error.h"
+#include "io/csv/size_limits.h"
 
 namespace kote::csv {
 namespace {
@@ -43,19 +44,20 @@ Tokenizer::Tokenizer(const Dialect& dialect, const Chunk& chunk)
   ends_.push_back(UINT32_MAX);  // Wraps around to just before the text.
 }
 
-bool Tokenizer::next_block(size_t num_fields) {
+bool Tokenizer::next_block(size_t num_fields, size_t max_records) {
   if (num_ends_ != 0) std::copy(&ends_[num_ends_], &ends_[num_found_ + 1], ends_.data());
   num_found_ -= num_ends_;
   num_lines_ = 0;
   do {
-    scan(num_found_ + num_fields);
+    check_field_count(num_found_, offset_ + block_begin());
+    scan(num_found_ + num_fields, max_records);
   } while (num_lines_ == 0 && scanned_ < size_);
   num_ends_ = num_lines_ == 0 ? 0 : num_found_;
   while (num_ends_ != 0 && !is_line_end(ends_[num_ends_])) --num_ends_;
   return num_ends_ != 0;
 }
 
-void Tokenizer::scan(size_t num_fields) {
+void Tokenizer::scan(size_t num_fields, size_t max_records) {
   const size_t room = 1 + std::min(num_fields, size_) + (2 * kWordBytes);
   if (room > ends_.size()) ends_.extend(room - ends_.size());
   with_best_bytes([&]<class Bytes> {
@@ -67,7 +69,7 @@ void Tokenizer::scan(size_t num_fields) {
     size_t lines = 0;
     size_t at = scanned_;
     uint64_t quotes = 0;
-    for (; at < size && count < num_fields; at += kWordBytes) {
+    for (; at < size && count < num_fields && lines < max_records; at += kWordBytes) {
       const Marks marks = scanner.next<Bytes>(text + at);
       const uint64_t ours = first_bits(size - at);
       const uint64_t ends = (marks.delimiters | marks.line_ends) & ours;
@@ -148,6 +150,7 @@ void Tokenizer::even_out_rows() {
     const size_t count = last - first;
     const uint32_t begin = ends_[first] + 1;
     const uint32_t end = ends_[last];
+    check_field_count(count, offset_ + begin);
     const bool is_skipped = dialect_.skips_blank_lines && is_blank(begin, end);
     note_line_end(end, is_skipped);
     if (is_skipped || (count > width_ && dialect_.long_rows == LongRows::kDrop)) continue;

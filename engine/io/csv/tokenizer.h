@@ -21,8 +21,11 @@ class Tokenizer {
  public:
   Tokenizer(const Dialect& dialect, const Chunk& chunk);
 
-  /// Moves on to the next records, which have about `num_fields` fields. False if there are none.
-  bool next_block(size_t num_fields);
+  /// Moves on to the next records, which have about `num_fields` fields, unless they are about
+  /// `max_records` sooner. False if there are none.
+  bool next_block(size_t num_fields, size_t max_records = SIZE_MAX);
+  /// Where the block ends in the source.
+  size_t block_end() const { return offset_ + ends_[num_ends_] + 1; }
   /// Where each field of the block ends in the chunk.
   std::span<const uint32_t> field_ends() const { return {ends_.data() + 1, num_ends_}; }
   bool is_line_end(uint32_t at) const { return text_[at] != dialect_.delimiter; }
@@ -40,7 +43,7 @@ class Tokenizer {
 
  private:
   uint32_t block_begin() const { return ends_[0] + 1; }
-  void scan(size_t num_fields);
+  void scan(size_t num_fields, size_t max_records);
   void check_encoding();
   bool is_rectangular();
   bool may_cut(uint32_t begin, uint32_t end) const;

@@ -55,6 +55,9 @@ struct Statistics {
 
 /// One flat column of one row group.
 struct Chunk {
+  /// Early writers left the dictionary's header out of `num_bytes`.
+  static constexpr size_t kForgivenBytes = 100;
+
   const parquet::ColumnDescriptor* descriptor;
   PhysicalType physical;
   Meaning meaning;

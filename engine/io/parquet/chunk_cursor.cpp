@@ -83,7 +83,7 @@ class ChunkCursor final : public ColumnCursor {
   void seek_page(size_t row) {
     while (row >= page_rows_.end) {
       if (file_.is_remote() && row > page_rows_.end) leap_to_page(row);
-      if (next_offset_ - chunk_.first_page >= chunk_.num_bytes + kForgivenBytes) {
+      if (next_offset_ - chunk_.first_page >= chunk_.num_bytes + Chunk::kForgivenBytes) {
         fail<DamagedPage>("the pages hold fewer rows than the footer says");
       }
       Page page = pages_.page_at(next_offset_);
@@ -177,9 +177,6 @@ class ChunkCursor final : public ColumnCursor {
     Owner text = texts.empty() ? nullptr : std::make_shared<std::vector<Owner>>(std::move(texts));
     return Vector::flat(type_, size, std::move(values), std::move(mask), std::move(text));
   }
-
-  /// Early writers left the dictionary's header out of a chunk's size.
-  static constexpr size_t kForgivenBytes = 100;
 
   const ByteSource& file_;
   Chunk chunk_;

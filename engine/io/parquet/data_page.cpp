@@ -8,6 +8,19 @@
 #include "io/parquet/plain_decoder.h"
 
 namespace kote {
+namespace {
+
+/// Up to this many flags cost too little to be worth a pass over their runs beforehand.
+constexpr size_t kTrustedFlags = size_t{1} << 20;
+
+Buffer read_all_flags(RleDecoder decoder, size_t count) {
+  if (count > kTrustedFlags) RleDecoder(decoder).skip(count);
+  Buffer flags = Buffer::allocate(count);
+  decoder.read_flags(flags.as(), count);
+  return flags;
+}
+
+}  // namespace
 
 DataPage::DataPage(const PageHeader& header, PageBody body, const Chunk& chunk, const Type& type)
     : type_(type), body_(std::move(body)) {
@@ -46,9 +59,7 @@ void DataPage::read_levels(const PageHeader& header, const Chunk& chunk) {
     levels = take_sized_bytes();
   }
   RleDecoder decoder(levels, 1);
-  if (decoder.starts_with_run(1, num_rows)) return;
-  is_present_ = Buffer::allocate(num_rows);
-  decoder.read_flags(is_present_.as(), num_rows);
+  if (!decoder.starts_with_run(1, num_rows)) is_present_ = read_all_flags(decoder, num_rows);
 }
 
 void DataPage::open_values(const PageHeader& header, const Chunk& chunk, size_t count) {
@@ -60,8 +71,7 @@ void DataPage::open_values(const PageHeader& header, const Chunk& chunk, size_t 
   } else if (count == 0) {
     values_ = Buffer::allocate(0);
   } else if (encoding == PageEncoding::kRle && chunk.physical == PhysicalType::kBoolean) {
-    values_ = Buffer::allocate(count);
-    RleDecoder(take_sized_bytes(), 1).read_flags(values_.as(), count);
+    values_ = read_all_flags(RleDecoder(take_sized_bytes(), 1), count);
   } else {
     if (encoding != PageEncoding::kPlain) {
       auto [bytes, size] =

@@ -14,6 +14,9 @@
 #include <mutex>
 
 #include "io/parquet/column_types.h"
+#include "io/parquet/row_claims.h"
+#include "io/parquet/thrift_limits.h"
+#include "io/size_error.h"
 
 namespace kote {
 namespace {
@@ -21,6 +24,15 @@ namespace {
 /// The footer's length, then "PAR1".
 constexpr size_t kTrailerSize = 8;
 constexpr size_t kMaxRows = size_t{1} << 48;
+constexpr size_t kMaxFooterBytes = size_t{1} << 30;
+/// A longer footer is read only if it starts as footers do.
+constexpr size_t kTrustedFooterBytes = size_t{16} << 20;
+
+/// What a footer claims, in words that follow the file's name.
+class AbsurdFooter : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 /// Parsed footers are kept for files that are opened again, up to this many of their stored bytes.
 constexpr size_t kMaxBytesRemembered = size_t{4} << 20;
@@ -34,7 +46,25 @@ auto reading_footer(const ByteSource& bytes, Read read) {
     return read();
   } catch (const parquet::ParquetException& error) {
     fail<SourceError>(bytes.name(), " is not a readable Parquet file: ", error.what());
+  } catch (const AbsurdFooter& claim) {
+    fail<SizeError>(bytes.name(), " claims ", claim.what());
   }
+}
+
+/// With the format's version, a small number, and then the list that is the schema.
+bool starts_as_footer(const ByteSource& bytes, size_t offset) {
+  std::array<char, 3> start{};
+  bytes.read(offset, start.size(), start.data());
+  return start[0] == 0x15 && start[2] == 0x19;
+}
+
+std::shared_ptr<parquet::FileMetaData> parse_metadata(const std::string& stored) try {
+  return parquet::FileMetaData::Make(stored.data(), std::ssize(stored),
+                                     thrift_limits(stored.size()));
+} catch (const parquet::ParquetException& error) {
+  if (std::string_view(error.what()).find("Exceeded size limit") == std::string_view::npos) throw;
+  fail<AbsurdFooter>(
+      "over a million columns or row groups, or a list or a text longer than its footer");
 }
 
 std::string stored_footer(const ByteSource& bytes) {
@@ -45,8 +75,12 @@ std::string stored_footer(const ByteSource& bytes) {
   if (std::string_view(&trailer[4], 4) != "PAR1" || length > size - kTrailerSize) {
     throw parquet::ParquetException("it does not end in a footer");
   }
+  const size_t start = size - kTrailerSize - length;
+  if (length > kMaxFooterBytes) fail<AbsurdFooter>("a footer of ", length, " bytes, over 1 GiB");
+  if (length > kTrustedFooterBytes && !starts_as_footer(bytes, start))
+    fail<AbsurdFooter>("a footer of ", length, " bytes, but none starts there");
   std::string footer(length, '\0');
-  bytes.read(size - kTrailerSize - length, length, footer.data());
+  bytes.read(start, length, footer.data());
   return footer;
 }
 
@@ -99,12 +133,12 @@ std::shared_ptr<const ParquetFile::Footer> ParquetFile::Footer::parse(std::strin
 }
 
 void ParquetFile::Footer::read_row_groups() {
-  metadata = parquet::FileMetaData::Make(stored.data(), std::ssize(stored));
+  metadata = parse_metadata(stored);
   if (metadata->is_encryption_algorithm_set()) throw parquet::ParquetException("it is encrypted");
   size_t total = 0;
   for (int index = 0; index < metadata->num_row_groups(); ++index) {
     const auto num_rows = static_cast<size_t>(metadata->RowGroup(index)->num_rows());
-    if (num_rows > kMaxRows - total) throw parquet::ParquetException("its row count is impossible");
+    if (num_rows > kMaxRows - total) fail<AbsurdFooter>("an impossible number of rows");
     total += row_group_sizes.emplace_back(num_rows);
   }
 }
@@ -136,7 +170,9 @@ void ParquetFile::Footer::read_schema() {
 
 ParquetFile::ParquetFile(ByteSourcePtr bytes)
     : bytes_(std::move(bytes)),
-      footer_(reading_footer(*bytes_, [&] { return Footer::parse(stored_footer(*bytes_)); })) {}
+      footer_(reading_footer(*bytes_, [&] { return Footer::parse(stored_footer(*bytes_)); })) {
+  check_row_claims(*this);
+}
 
 const std::vector<ParquetFile::Column>& ParquetFile::columns() const { return footer_->columns; }
 const std::vector<size_t>& ParquetFile::row_group_sizes() const { return footer_->row_group_sizes; }

@@ -3,18 +3,21 @@
 #include <arrow/io/memory.h>
 #include <parquet/bloom_filter.h>
 #include <parquet/page_index.h>
-#include <parquet/properties.h>
 
 #include <algorithm>
+
+#include "io/parquet/thrift_limits.h"
 
 namespace kote {
 namespace {
 
 /// Writers that do not give a Bloom filter's length put a header of less than this before it.
 constexpr size_t kMaxBloomHeader = 32;
+/// Room for the largest Bloom filter that the format allows, or the index of a million pages.
+constexpr size_t kMaxIndexBytes = (size_t{128} << 20) + kMaxBloomHeader;
 
 bool is_present(const ByteSource& file, ByteRange index) {
-  return index.size != 0 && file.contains(index);
+  return index.size != 0 && index.size <= kMaxIndexBytes && file.contains(index);
 }
 
 std::string bytes_in(const ByteSource& file, ByteRange range) {
@@ -51,8 +54,8 @@ uint64_t bloom_hash(const parquet::BloomFilter& filter, const Bound& value, Phys
 std::vector<PagePlace> page_places(const ByteSource& file, const Chunk& chunk) try {
   if (!is_present(file, chunk.offset_index)) return {};
   const std::string stored = bytes_in(file, chunk.offset_index);
-  const auto index = parquet::OffsetIndex::Make(stored.data(), std::ssize(stored),
-                                                parquet::default_reader_properties());
+  const auto index =
+      parquet::OffsetIndex::Make(stored.data(), std::ssize(stored), thrift_limits(stored.size()));
   std::vector<PagePlace> pages;
   for (const parquet::PageLocation& location : index->page_locations()) {
     const PagePlace page{
@@ -77,8 +80,8 @@ std::vector<ColumnCursor::Zone> page_zones(const ByteSource& file, const Chunk& 
   if (!chunk.statistics.min || !is_present(file, chunk.column_index)) return {};
   const std::vector<PagePlace> pages = page_places(file, chunk);
   const std::string stored = bytes_in(file, chunk.column_index);
-  const auto index = parquet::ColumnIndex::Make(
-      *chunk.descriptor, stored.data(), std::ssize(stored), parquet::default_reader_properties());
+  const auto index = parquet::ColumnIndex::Make(*chunk.descriptor, stored.data(),
+                                                std::ssize(stored), thrift_limits(stored.size()));
   const size_t count = pages.size();
   if (index->null_pages().size() != count || index->encoded_min_values().size() != count ||
       index->encoded_max_values().size() != count) {

@@ -15,6 +15,9 @@ enum class PageEncoding : uint8_t {
   kPlainDictionary = 2,
   kRle = 3,
   kBitPacked = 4,
+  kDeltaIntegers = 5,
+  kDeltaLengths = 6,
+  kDeltaStrings = 7,
   kRleDictionary = 8,
 };
 

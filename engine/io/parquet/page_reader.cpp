@@ -63,11 +63,13 @@ PageBody PageReader::load(const Page& page) {
 
   const Buffer stored =
       fetch(page.offset + header.header_size, header.compressed_size, kHeaderGuess);
-  body.bytes = is_packed ? Buffer::allocate(body.size) : stored;
+  body.bytes = stored;
   if (is_packed) {
+    const std::span packed(stored.as() + level_bytes, header.compressed_size - level_bytes);
+    check_decompressed_size(chunk_, packed, body.size - level_bytes);
+    body.bytes = Buffer::allocate(body.size);
     std::copy_n(stored.as(), level_bytes, body.bytes.as());
-    decompress(chunk_, {stored.as() + level_bytes, header.compressed_size - level_bytes},
-               {body.bytes.as() + level_bytes, body.size - level_bytes});
+    decompress(chunk_, packed, {body.bytes.as() + level_bytes, body.size - level_bytes});
   }
   cache_.note_loaded(page.offset, body.bytes, body.size);
   return body;

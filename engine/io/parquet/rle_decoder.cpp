@@ -101,7 +101,7 @@ void RleDecoder::next_run() {
 template <class Visit>
 void RleDecoder::for_each_run(size_t count, Visit visit) {
   for (size_t done = 0; done < count;) {
-    if (run_position_ == run_length_) next_run();
+    while (run_position_ == run_length_) next_run();
     const size_t length = std::min(count - done, run_length_ - run_position_);
     visit(done, length);
     run_position_ += length;
