@@ -22,7 +22,7 @@ _THREADS = "threads"
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    suites = [*suite_names(), "postgresql", "remote"]
+    suites = [*suite_names(), "memory", "postgresql", "remote"]
     parser.add_argument("suite", nargs="?", default="rides", choices=suites)
     parser.add_argument("--rows", type=int, help="default: the suite's own size")
     parser.add_argument("--scale", type=float, default=1, help="times that; tpch's scale factor")
@@ -38,6 +38,12 @@ def main() -> int:
             parser.error(f"--{option}: no {min(unknown)!r}; choose from {', '.join(names)}")
         return [name for name in names if name in wanted]
 
+    if arguments.suite == "memory":
+        from benchmarks.memory import contest as memory
+        from benchmarks.memory.stores import STORES
+
+        rows = round((arguments.rows or memory.ROWS) * arguments.scale)
+        return memory.run(rows, chosen("engines", STORES))
     if arguments.suite == "postgresql":
         from benchmarks import databases
 

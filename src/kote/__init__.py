@@ -21,6 +21,7 @@ from kote.sql import face_loaders as _face_loaders
 if TYPE_CHECKING:
     from os import PathLike
 
+    from kote.memory import Memory as Memory
     from kote.module_functions import *  # noqa: F403
     from kote.sql.connection import Connection
 
@@ -89,6 +90,8 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         if name == "__version__":
             return importlib.import_module("importlib.metadata").version("kote")
+        if name == "Memory":
+            return importlib.import_module("kote.memory").Memory
         # The import system asks for a submodule by this way before it loads one.
         if name == "sql" or not (name.startswith("_") or importlib.util.find_spec(f"kote.{name}")):
             functions = importlib.import_module("kote.module_functions")
@@ -97,4 +100,5 @@ if not TYPE_CHECKING:
         raise AttributeError(f"module 'kote' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *importlib.import_module("kote.module_functions").__all__})
+        functions = importlib.import_module("kote.module_functions").__all__
+        return sorted({*globals(), "Memory", *functions})

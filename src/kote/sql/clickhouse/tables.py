@@ -1,4 +1,4 @@
-"""The table functions `file`, `url`, `s3`, `postgresql`, `sqlite`, `Python` and `numbers`."""
+"""Stored tables, and the functions `file`, `url`, `s3`, `postgresql`, `sqlite`, `Python`, `numbers`."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from kote.errors import BinderException, CatalogException
 from kote.sources.table import SourceTable
 from kote.sql.binder.queries import bind_query, new_context
 from kote.sql.binder.rows import unique_names
+from kote.sql.catalog import StoredTable, key_of
 from kote.sql.environment import StatementEnvironment, Variable, embedded
 from kote.sql.file_readers import Reading, reading_for
 from kote.sql.syntax import nodes
@@ -16,6 +17,16 @@ from kote.sql.syntax.trees import refuse
 
 Columns = list[tuple[str, bool]]
 """Their names, and whether each is Nullable."""
+
+
+def stored_columns(name: nodes.TableName, environment: StatementEnvironment) -> Columns | None:
+    """Of a table or a view in the database, if there is one of this name."""
+    entry = environment.catalog.get(key_of(name) or "")
+    if entry is None:
+        return None
+    if isinstance(entry, StoredTable):
+        return [(column.name, not column.not_null) for column in entry.columns]
+    return [(it, True) for it in bind_query(nodes.all_of(name), new_context(environment)).names]
 
 
 def open_function(call: Call, environment: StatementEnvironment) -> tuple[Source, Columns]:

@@ -9,7 +9,7 @@ from kote.sql.binder.rows import unique_names
 from kote.sql.clickhouse.dialect import NAMED_VALUE
 from kote.sql.clickhouse.expressions import Expressions, Known, is_count
 from kote.sql.clickhouse.names import name_of
-from kote.sql.clickhouse.tables import Columns, open_files, open_function
+from kote.sql.clickhouse.tables import Columns, open_files, open_function, stored_columns
 from kote.sql.environment import StatementEnvironment
 from kote.sql.file_readers import reading_for
 from kote.sql.syntax import nodes
@@ -104,6 +104,8 @@ class Translator:
                 source, columns = open_function(source.call, self.environment)
             case nodes.TableName(parts=[name]) if name.lower() in self.common_tables:
                 columns = self.common_tables[name.lower()]
+            case nodes.TableName() if stored := stored_columns(source, self.environment):
+                columns = stored
             case nodes.TableName(parts=[name]) if "." in name:
                 source, columns = open_files(reading_for("file", [name]), self.environment)
             case nodes.TableName():
