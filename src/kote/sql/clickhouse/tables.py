@@ -1,4 +1,4 @@
-"""Stored tables, and the functions `file`, `url`, `s3`, `postgresql`, `sqlite`, `Python`, `numbers`."""
+"""Stored tables, and table functions: `file`, `url`, `s3`, databases, `Python` and `numbers`."""
 
 from typing import Any
 
