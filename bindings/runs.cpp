@@ -10,7 +10,9 @@
 #include <array>
 
 #include "column/cpu.h"
+#include "column/machine_memory.h"
 #include "column/memory_budget.h"
+#include "column/spill_file.h"
 #include "exec/execute.h"
 #include "gil.h"
 #include "plan/build.h"
@@ -113,6 +115,17 @@ void bind_machine(nb::module_& module) {
       "level"_a);
   module.def("set_memory_limit", &set_memory_limit, "size"_a);
   module.def("memory_in_use", &memory_in_use);
+  module.def("memory_available", &memory_available);
+  module.def("watch_cgroups", &watch_cgroups, "folders"_a);
+  module.def(
+      "set_spill_directory",
+      [](const nb::bytes& folder) { set_spill_directory({folder.c_str(), folder.size()}); },
+      "folder"_a);
+  module.def("spill_directory", [] {
+    const std::string folder = spill_directory();
+    return nb::bytes(folder.data(), folder.size());
+  });
+  module.def("bytes_spilled", &bytes_spilled);
   nb::class_<Reservation>(module, "Reservation")
       .def_static("try_take", &Reservation::try_take, "size"_a);
 }

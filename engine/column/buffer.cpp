@@ -2,19 +2,24 @@
 
 #include "column/allocator.h"
 #include "column/memory_budget.h"
+#include "column/paged_memory.h"
 
 namespace kote {
 namespace {
 
 struct Allocation {
   explicit Allocation(size_t bytes)
-      : reservation(bytes >= Buffer::kCountedSize ? Reservation(bytes) : Reservation()),
-        block(allocate_block(bytes + Buffer::kPadding)) {}
+      : reservation(bytes >= Buffer::kCountedSize ? Reservation::try_for_buffer(bytes)
+                                                  : Reservation()),
+        is_paged(!reservation),
+        block((is_paged ? take_paged : allocate_block)(bytes + Buffer::kPadding)) {}
   Allocation(const Allocation&) = delete;
   Allocation& operator=(const Allocation&) = delete;
-  ~Allocation() { free_block(block); }
+  ~Allocation() { is_paged ? return_paged(block) : free_block(block); }
 
-  mutable Reservation reservation;
+  /// Empty for as long as the memory is a file's.
+  mutable std::optional<Reservation> reservation;
+  bool is_paged;
   mutable Block block;
 };
 
@@ -44,12 +49,20 @@ void Buffer::shrink(size_t bytes) {
     *this = copy_of(data_, bytes);
     return;
   }
+  if (allocation.is_paged || !allocation.reservation) return;
   shrink_block(allocation.block, bytes + kPadding);
-  allocation.reservation.shrink(bytes);
+  allocation.reservation->shrink(bytes);
 }
 
 void Buffer::leave_budget() {
-  if (is_exclusive()) static_cast<const Allocation*>(owner_.get())->reservation = {};
+  if (!is_exclusive()) return;
+  const auto& allocation = *static_cast<const Allocation*>(owner_.get());
+  if (!allocation.reservation) {
+    const AnswerMemory answer;
+    const Reservation room(allocation.block.capacity);
+    detach_from_file(allocation.block);
+  }
+  allocation.reservation = Reservation();
 }
 
 }  // namespace kote

@@ -6,7 +6,9 @@
 
 #include "column/concat.h"
 #include "column/gather.h"
+#include "exec/answer_size.h"
 #include "exec/kept_batches.h"
+#include "exec/weight.h"
 
 namespace kote {
 namespace {
@@ -74,6 +76,7 @@ class Placement {
 
 class Collector {
  public:
+  /// With `take_text` the rows are an answer.
   Collector(Pipeline& pipeline, Run& run, const TextSink& take_text)
       : pipeline_(pipeline),
         run_(run),
@@ -88,37 +91,28 @@ class Collector {
       (is_text ? texts_ : fixed_).push_back(i);
       row_bytes_ += is_text ? sizeof(int64_t) : outputs[i]->type.width();
     }
+    if (take_text) answer_.emplace(pipeline, row_bytes_);
+  }
+
+  /// Makes `read` give up once the rows, with `work_per_row` bytes more each, have no room.
+  void stay_within_room(size_t work_per_row) {
+    room_.emplace(least_room(run_));
+    work_per_row_ = work_per_row;
+    const size_t known_rows = placement_.start_of(morsels_.size()).value_or(0);
+    is_out_of_room_ = !room_->allows(saturated_bytes(known_rows, row_bytes_ + work_per_row));
+  }
+
+  /// False if it gave up.
+  bool read() {
+    if (is_out_of_room_) return false;
     // Room for the most rows there can be costs only address space, and is given back at the end.
     if (const std::optional<size_t> total = placement_.start_of(morsels_.size())) {
       open_writers(*total);
-    } else if (pipeline.max_rows() < memory_limit() / (row_bytes_ + 1) &&
-               has_room_to_cache(pipeline.max_rows() * row_bytes_)) {
-      open_writers(pipeline.max_rows());
+    } else if (has_room_to_cache(saturated_bytes(pipeline_.max_rows(), row_bytes_ + 1))) {
+      open_writers(pipeline_.max_rows());
     }
-  }
-
-  void drive(Lane& lane) {
-    std::deque<size_t> waiting;
-    while (lane.next_morsel()) {
-      MorselRows& rows = morsels_[lane.morsel()];
-      while (lane.next_batch()) {
-        if (const std::optional<size_t> row = write_kept(lane.morsel())) {
-          for (size_t i = 0; i < fixed_.size(); ++i)
-            writers_[i].write(lane.output(fixed_[i]), *row);
-          rows.num_written += lane.size();
-        } else {
-          rows.fixed.add(lane, fixed_);
-        }
-        rows.texts.add(lane, texts_);
-      }
-      placement_.set_size(lane.morsel(), rows.texts.num_rows);
-      for (size_t i = 0; take_text_ && i < texts_.size(); ++i)
-        take_text_(texts_[i], lane.morsel(), take_parts(rows.texts, i));
-      rows.fixed.reserve();
-      rows.texts.reserve();
-      waiting.push_back(lane.morsel());
-      while (!waiting.empty() && write_kept(waiting.front())) waiting.pop_front();
-    }
+    pipeline_.run(Schedule::kForward, [&](Lane& lane) { drive(lane); });
+    return !is_out_of_room_;
   }
 
   Columns finish() {
@@ -127,7 +121,12 @@ class Collector {
     if (!is_open_) open_writers(rows.num_rows);
     const bool is_any_kept = std::ranges::any_of(
         morsels_, [](const MorselRows& each) { return !each.fixed.batches.empty(); });
-    if (is_any_kept) run_.parallel_for(morsels_.size(), [&](size_t morsel) { write_kept(morsel); });
+    if (is_any_kept) {
+      run_.parallel_for(morsels_.size(), [&](size_t morsel) {
+        const AnswerMemory memory(answer_.has_value());
+        write_kept(morsel);
+      });
+    }
     for (size_t i = 0; i < fixed_.size(); ++i)
       rows.vectors[fixed_[i]] = writers_[i].finish(rows.num_rows);
     // Strings are joined only now, so that they can stay encoded.
@@ -158,12 +157,63 @@ class Collector {
     return parts;
   }
 
-  void open_writers(size_t capacity) {
-    if (row_bytes_ != 0 && capacity > memory_limit() / row_bytes_) {
-      fail<OutOfMemory>("a result of ", capacity, " rows of ", row_bytes_,
-                        " bytes does not fit in kote's ", memory_limit(),
-                        " bytes; reduce it, or raise kote.options.memory_limit");
+  void drive(Lane& lane) {
+    std::deque<size_t> waiting;
+    while (!is_out_of_room_ && lane.next_morsel()) {
+      MorselRows& rows = morsels_[lane.morsel()];
+      while (lane.next_batch()) {
+        weigh(lane);
+        if (is_out_of_room_) return;
+        const AnswerMemory memory(answer_.has_value());
+        if (const std::optional<size_t> row = write_kept(lane.morsel())) {
+          for (size_t i = 0; i < fixed_.size(); ++i)
+            writers_[i].write(lane.output(fixed_[i]), *row);
+          rows.num_written += lane.size();
+        } else {
+          rows.fixed.add(lane, fixed_);
+        }
+        rows.texts.add(lane, texts_);
+      }
+      const AnswerMemory memory(answer_.has_value());
+      placement_.set_size(lane.morsel(), rows.texts.num_rows);
+      for (size_t i = 0; take_text_ && i < texts_.size(); ++i)
+        take_text_(texts_[i], lane.morsel(), take_parts(rows.texts, i));
+      if (!answer_ && !room_ && !has_room_to_cache(0)) join_texts(rows.texts);
+      rows.fixed.reserve();
+      rows.texts.reserve();
+      waiting.push_back(lane.morsel());
+      while (!waiting.empty() && write_kept(waiting.front())) waiting.pop_front();
     }
+  }
+
+  void weigh(Lane& lane) {
+    if (!room_ && !answer_) return;
+    // Read now, so that what reading allocates is not taken for part of an answer.
+    for (const size_t output : fixed_) lane.output(output);
+    size_t text = 0;
+    for (const size_t output : texts_) {
+      const Vector& strings = lane.output(output);
+      text += answer_ ? text_weight(strings) : held_weight(strings);
+    }
+    const size_t num_rows = num_rows_ += lane.size();
+    text = text_bytes_ += text;
+    if (answer_) return answer_->check(num_rows, text);
+    // Rows that are kept first are held twice for a moment.
+    const size_t per_row = (row_bytes_ * (is_open_ ? 1 : 2)) + work_per_row_;
+    if (!room_->allows((num_rows * per_row) + text)) is_out_of_room_ = true;
+  }
+
+  /// Makes one batch of them, whose buffers are large enough to be paged.
+  void join_texts(KeptBatches& kept) {
+    if (kept.batches.size() < 2) return;
+    Columns joined{.num_rows = kept.num_rows};
+    for (size_t i = 0; i < texts_.size(); ++i)
+      joined.vectors.push_back(concat(pipeline_.outputs()[texts_[i]]->type, take_parts(kept, i)));
+    kept.batches = {std::move(joined)};
+  }
+
+  void open_writers(size_t capacity) {
+    const AnswerMemory memory(answer_.has_value());
     for (const size_t output : fixed_)
       writers_.emplace_back(pipeline_.outputs()[output]->type, capacity);
     is_open_ = true;
@@ -193,11 +243,29 @@ class Collector {
   std::vector<size_t> texts_;
   size_t row_bytes_ = 0;
 
+  std::optional<AnswerSize> answer_;
+  std::optional<Room> room_;
+  size_t work_per_row_ = 0;
+  std::atomic<size_t> num_rows_ = 0;
+  std::atomic<size_t> text_bytes_ = 0;
+  std::atomic<bool> is_out_of_room_ = false;
+
   Placement placement_;
   std::vector<MorselRows> morsels_;
   bool is_open_ = false;
   std::deque<ColumnWriter> writers_;
 };
+
+/// Nothing only if given `work_per_row`.
+std::optional<Columns> collect_rows(Pipeline& pipeline, const TextSink& take_text,
+                                    std::optional<size_t> work_per_row, Run& run) {
+  pipeline.count_rows();
+  const std::optional<size_t> known_rows = pipeline.rows_before(pipeline.num_morsels());
+  if (known_rows && pipeline.outputs().empty()) return Columns{.num_rows = *known_rows};
+  Collector collector(pipeline, run, take_text);
+  if (work_per_row) collector.stay_within_room(*work_per_row);
+  return collector.read() ? std::optional(collector.finish()) : std::nullopt;
+}
 
 }  // namespace
 
@@ -215,13 +283,14 @@ Vector concat_in_parallel(Type type, std::vector<Vector> parts, Run& run) {
   return whole.finish();
 }
 
-Columns collect(Pipeline& pipeline, Run& run, const TextSink& take_text) {
-  pipeline.count_rows();
-  const std::optional<size_t> known_rows = pipeline.rows_before(pipeline.num_morsels());
-  if (known_rows && pipeline.outputs().empty()) return {.num_rows = *known_rows};
-  Collector collector(pipeline, run, take_text);
-  pipeline.run(Schedule::kForward, [&](Lane& lane) { collector.drive(lane); });
-  return collector.finish();
+Columns collect(Pipeline& pipeline, Run& run) { return *collect_rows(pipeline, {}, {}, run); }
+
+std::optional<Columns> try_collect(Pipeline& pipeline, size_t work_per_row, Run& run) {
+  return collect_rows(pipeline, {}, work_per_row, run);
+}
+
+Columns collect_answer(Pipeline& pipeline, const TextSink& take_text, Run& run) {
+  return *collect_rows(pipeline, take_text, {}, run);
 }
 
 }  // namespace kote

@@ -5,12 +5,16 @@
 #include "exec/aggregate/aggregate.h"
 #include "exec/collect.h"
 #include "exec/fetch.h"
+#include "exec/intake.h"
 #include "exec/kept/kept.h"
 #include "exec/limit.h"
 #include "exec/quantiles/by_passes.h"
 #include "exec/sort/sort.h"
 #include "exec/sort/top_k.h"
+#include "exec/spill/segment_table.h"
+#include "exec/spill/spilled_sort.h"
 #include "exec/stopwatch.h"
+#include "exec/weight.h"
 #include "exec/window/window.h"
 #include "plan/build.h"
 #include "plan/explain.h"
@@ -20,77 +24,85 @@
 namespace kote {
 namespace {
 
-/// The vectors of `wanted` out of `rows`, which holds `columns`.
-Columns pick(std::span<const ExprPtr> wanted, std::span<const ExprPtr> columns,
-             const Columns& rows) {
-  std::unordered_map<ColumnId, size_t> places;
-  for (size_t i = 0; i < columns.size(); ++i) places[columns[i]->column] = i;
-  Columns picked{.num_rows = rows.num_rows};
-  for (const ExprPtr& column : wanted)
-    picked.vectors.push_back(rows.vectors[places.at(column->column)]);
-  return picked;
-}
-
 class Executor {
  public:
   Executor(const Plan& plan, Run& run) : plan_(plan), run_(run) {}
 
   /// For the operators that stream.
-  Columns operator()(const auto& /*op*/) const { return compute(plan_, plan_.columns(), run_); }
-
-  Columns operator()(const Project& /*project*/) const {
-    return compute(plan_.input(), plan_.exprs(), run_);
+  HeldRows operator()(const auto& /*op*/) const {
+    return Intake(plan_, plan_.columns(), run_).hold();
   }
 
-  Columns operator()(const Limit& limit) const {
-    Pipeline pipeline(plan_.input(), plan_.columns(), run_);
-    return collect_limited(pipeline, limit, run_);
+  HeldRows operator()(const Project& /*project*/) const {
+    return Intake(plan_.input(), plan_.exprs(), run_).hold();
   }
 
-  Columns operator()(const Sort& sort) const {
-    return sort_rows(compute(plan_.input(), keys_then_columns(), run_), sort.keys, run_);
+  HeldRows operator()(const Limit& limit) const {
+    Intake input(plan_.input(), plan_.columns(), run_);
+    Pipeline& pipeline = input.pipeline();
+    const size_t most = std::min(limit.rows_spanned(), pipeline.max_rows());
+    if (most <= run_.settings().morsel_rows ||
+        operator_room(run_).allows(saturated_bytes(most, 4 * row_width(plan_.columns())))) {
+      return collect_limited(pipeline, limit, run_);
+    }
+    return limited(input.hold(), limit);
   }
 
-  Columns operator()(const TopK& top) const {
+  HeldRows operator()(const Sort& sort) const {
+    std::optional<Intake> input(std::in_place, plan_.input(), keys_then_columns(), run_);
+    std::optional<Columns> rows = input->try_collect(kSortBytesPerRow);
+    if (!rows) return sort_on_disk(input->pipeline(), sort.keys, plan_.columns(), run_);
+    input.reset();
+    return sort_rows(std::move(*rows), sort.keys, run_);
+  }
+
+  HeldRows operator()(const TopK& top) const {
     Pipeline pipeline(plan_.input(), keys_then_columns(), run_);
     return top_rows(pipeline, top, run_);
   }
 
-  Columns operator()(const Aggregate& aggregate) const {
+  HeldRows operator()(const Aggregate& aggregate) const {
     const Plan whole(aggregate, plan_.inputs());
     if (const auto row = quantiles_by_passes(plan_.input(), aggregate, run_))
       return pick(plan_.columns(), whole.columns(), *row);
-    return pick(plan_.columns(), whole.columns(), aggregate_rows(plan_.input(), aggregate, run_));
+    return pick(plan_.columns(), whole.columns(), hold_groups(plan_.input(), aggregate, run_));
   }
 
-  Columns operator()(const NumberRows& number) const {
-    Columns rows = execute(plan_.input(), run_);
-    rows.vectors.push_back(Vector::sequence(static_cast<int64_t>(number.first), rows.num_rows));
+  HeldRows operator()(const NumberRows& number) const {
+    HeldRows rows = hold(plan_.input(), run_);
+    const auto first = static_cast<int64_t>(number.first);
+    if (auto* whole = std::get_if<Columns>(&rows)) {
+      whole->vectors.push_back(Vector::sequence(first, whole->num_rows));
+    } else {
+      rows = with_row_numbers(std::get<SpilledRows>(rows), first);
+    }
     return pick(plan_.columns(), Plan(number, plan_.inputs()).columns(), rows);
   }
 
-  Columns operator()(const Fetch& fetch) const {
+  HeldRows operator()(const Fetch& fetch) const {
     const Plan& input = plan_.input();
     Columns rows = execute(input, run_);
-    const Vector positions = pick({&fetch.positions, 1}, input.columns(), rows).vectors.front();
+    const Vector positions =
+        std::get<Columns>(pick({&fetch.positions, 1}, input.columns(), rows)).vectors.front();
     for (Vector& column : fetch_columns(plan_, positions, run_))
       rows.vectors.push_back(std::move(column));
     return pick(plan_.columns(), Plan(fetch, plan_.inputs()).columns(), rows);
   }
 
-  Columns operator()(const Cache& cache) const {
+  HeldRows operator()(const Cache& cache) const {
     // One run may reach a cache by several ways.
-    if (const std::optional<Columns> held = cache.slot->find(cache.kept))
-      return pick(plan_.columns(), cache.kept, *held);
-    const Columns rows = compute(plan_.input(), cache.kept, run_);
-    cache.slot->keep(cache.kept, rows);
-    return pick(plan_.columns(), cache.kept, rows);
+    std::optional<HeldRows> rows = cache.slot->find_held(cache.kept);
+    if (!rows) {
+      rows = Intake(plan_.input(), cache.kept, run_).hold();
+      std::visit([&](const auto& held) { cache.slot->keep(cache.kept, held); }, *rows);
+    }
+    return pick(plan_.columns(), cache.kept, *rows);
   }
 
-  Columns operator()(const Shared& shared) const {
+  HeldRows operator()(const Shared& shared) const {
     const std::scoped_lock lock(shared.result->mutex);
-    std::optional<Columns>& rows = shared.result->rows;
-    if (!rows) rows = execute(*shared.source, run_);
+    std::optional<HeldRows>& rows = shared.result->rows;
+    if (!rows) rows = hold(*shared.source, run_);
     return pick(plan_.columns(), shared.source->columns(), *rows);
   }
 
@@ -105,6 +117,14 @@ class Executor {
   Run& run_;
 };
 
+OperatorFigures figures_of(const HeldRows& rows) {
+  const auto* whole = std::get_if<Columns>(&rows);
+  if (whole == nullptr) return {.rows = std::get<SpilledRows>(rows).rows.size()};
+  OperatorFigures figures{.rows = whole->num_rows};
+  for (const Vector& vector : whole->vectors) figures.bytes += vector.row_bytes();
+  return figures;
+}
+
 void mark_caches_used(const Plan& plan) {
   if (const auto* cache = plan.as<Cache>()) cache->slot->mark_used();
   for (const Plan& input : plan.inputs()) mark_caches_used(input);
@@ -113,38 +133,22 @@ void mark_caches_used(const Plan& plan) {
 }  // namespace
 
 Columns compute(const Plan& plan, const std::vector<ExprPtr>& values, Run& run) {
-  if (streams(plan)) {
-    Pipeline pipeline(plan, values, run);
-    return collect(pipeline, run);
-  }
-  // Columns that an operator has already computed whole are passed on without a copy.
-  const Columns rows = execute(plan, run);
-  std::vector<ExprPtr> computed = values;
-  std::erase_if(computed, [](const ExprPtr& value) { return value->is_column(); });
-  Columns results;
-  if (!computed.empty()) results = compute(scan(plan.columns(), rows), computed, run);
-  std::vector<ExprPtr> passed = values;
-  std::erase_if(passed, [](const ExprPtr& value) { return !value->is_column(); });
-  Columns picked = pick(passed, plan.columns(), rows);
-
-  Columns merged{.num_rows = rows.num_rows};
-  auto next_passed = picked.vectors.begin();
-  auto next_computed = results.vectors.begin();
-  for (const ExprPtr& value : values) {
-    merged.vectors.push_back(std::move(*(value->is_column() ? next_passed : next_computed)++));
-  }
-  return merged;
+  return Intake(plan, values, run).collect();
 }
 
-Columns execute(const Plan& plan, Run& run) {
+HeldRows hold(const Plan& plan, Run& run) {
   const Stopwatch stopwatch(run, plan);
-  Columns rows = std::visit(Executor(plan, run), plan.op());
-  if (!streams(plan) || plan.as<Project>() != nullptr) {
-    OperatorFigures figures{.rows = rows.num_rows};
-    for (const Vector& vector : rows.vectors) figures.bytes += vector.row_bytes();
-    run.add_figures(plan, figures);
-  }
+  HeldRows rows = std::visit(Executor(plan, run), plan.op());
+  if (!streams(plan) || plan.as<Project>() != nullptr) run.add_figures(plan, figures_of(rows));
   return rows;
+}
+
+Plan held_scan(const Plan& plan, Run& run) { return scan_held(plan.columns(), hold(plan, run)); }
+
+Columns execute(const Plan& plan, Run& run) {
+  HeldRows rows = hold(plan, run);
+  if (auto* whole = std::get_if<Columns>(&rows)) return std::move(*whole);
+  return compute(scan_held(plan.columns(), rows), plan.columns(), run);
 }
 
 Plan prepare_query(const Plan& plan, Run& run) {
@@ -157,17 +161,16 @@ Plan prepare_query(const Plan& plan, Run& run) {
 
 Columns run_query(const Plan& plan, Run& run, const TextSink& take_text) {
   const Plan optimized = prepare_query(plan, run);
+  if (!take_text) return compute(optimized.input(), optimized.exprs(), run);
   if (optimized.input().as<Window>() != nullptr) return return_window(optimized, run, take_text);
-  if (!streams(optimized.input())) return execute(optimized, run);
-  Pipeline pipeline(optimized.input(), optimized.exprs(), run);
-  return collect(pipeline, run, take_text);
+  return Intake(optimized.input(), optimized.exprs(), run).collect_answer(take_text);
 }
 
 std::string explain_query(const Plan& plan, Run& run) {
   const Plan optimized =
       with_foreign_answers(optimize(plan, run.settings().disabled), run.is_measured());
   if (!run.is_measured()) return explain(optimized);
-  execute(optimized, run);
+  hold(optimized, run);
   return explain(optimized, [&](const Plan& node) {
     const auto [rows, bytes, time] = run.figures_of(node);
     return join_text("  (", rows, " rows, ", std::fixed, std::setprecision(2),

@@ -78,4 +78,17 @@ Columns collect_limited(Pipeline& pipeline, const Limit& limit, Run& run) {
                        types_of(pipeline.outputs()), run)};
 }
 
+HeldRows limited(HeldRows rows, const Limit& limit) {
+  if (auto* spilled = std::get_if<SpilledRows>(&rows)) {
+    const RowRange kept = limit.within(spilled->rows.size());
+    spilled->rows = {spilled->rows.begin + kept.begin, spilled->rows.begin + kept.end};
+    return rows;
+  }
+  auto& whole = std::get<Columns>(rows);
+  const RowRange kept = limit.within(whole.num_rows);
+  whole.num_rows = kept.size();
+  for (Vector& column : whole.vectors) column = column.slice(kept.begin, kept.size());
+  return rows;
+}
+
 }  // namespace kote

@@ -1,11 +1,14 @@
 #pragma once
 
 #include "exec/pipeline.h"
-#include "plan/memory_table.h"
+#include "plan/held_rows.h"
 
 namespace kote {
 
 /// A pipeline's outputs for the rows that `limit` keeps. Reading stops once they are known.
 Columns collect_limited(Pipeline& pipeline, const Limit& limit, Run& run);
+
+/// Those of `rows` that `limit` keeps.
+HeldRows limited(HeldRows rows, const Limit& limit);
 
 }  // namespace kote

@@ -54,10 +54,17 @@ Pipeline::Pipeline(const Plan& plan, std::vector<ExprPtr> outputs, Run& run)
   for (ExprPtr& output : outputs_) output = to_source(output);
 }
 
+Pipeline::Pipeline(const Plan& join, const Probe& probe, std::vector<ExprPtr> outputs, Run& run)
+    : run_(run), outputs_(std::move(outputs)) {
+  Rewriter to_source = rewriter();
+  attach_join(join, probe, to_source);
+  for (ExprPtr& output : outputs_) output = to_source(output);
+}
+
 Rewriter Pipeline::rewriter() const { return substituting_from(definitions_); }
 
 void Pipeline::attach(const Plan& plan, Rewriter& to_source) {
-  if (plan.as<Join>() != nullptr) return attach_join(plan, to_source);
+  if (plan.as<Join>() != nullptr) return attach_join(plan, prepare_join(plan, run_), to_source);
   if (plan.as<Window>() != nullptr) return attach(stream_window(plan, run_), to_source);
   if (plan.as<Filter>() == nullptr && plan.as<Project>() == nullptr) {
     if (plan.as<Concat>() != nullptr) {
@@ -65,7 +72,7 @@ void Pipeline::attach(const Plan& plan, Rewriter& to_source) {
     } else if (plan.as<Unnest>() != nullptr) {
       source_ = unnest_source(plan, run_);
     } else {
-      source_ = scan_source(streams(plan) ? plan : scan(plan.columns(), execute(plan, run_)), run_);
+      source_ = scan_source(streams(plan) ? plan : held_scan(plan, run_), run_);
     }
     return;
   }
@@ -79,9 +86,10 @@ void Pipeline::attach(const Plan& plan, Rewriter& to_source) {
   }
 }
 
-void Pipeline::attach_join(const Plan& plan, Rewriter& to_source) {
-  const Probe probe = prepare_join(plan, run_);
-  if (probe.matches) {
+void Pipeline::attach_join(const Plan& plan, const Probe& probe, Rewriter& to_source) {
+  if (probe.source) {
+    source_ = probe.source;
+  } else if (probe.matches) {
     source_ = expand_source(probe, run_);
   } else {
     attach(probe.input, to_source);

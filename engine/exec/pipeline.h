@@ -27,12 +27,17 @@ enum class Schedule : uint8_t {
 };
 
 class Lane;
+struct Probe;
 
 class Pipeline {
  public:
   /// Gives the values of `outputs` for the rows of `plan`. Operators below it that need all their
   /// input run now.
   Pipeline(const Plan& plan, std::vector<ExprPtr> outputs, Run& run);
+  /// For a join whose right side is ready.
+  Pipeline(const Plan& join, const Probe& probe, std::vector<ExprPtr> outputs, Run& run);
+  Pipeline(std::shared_ptr<Source> source, std::vector<ExprPtr> outputs, Run& run)
+      : run_(run), source_(std::move(source)), outputs_(std::move(outputs)) {}
 
   /// As expressions over the source.
   const std::vector<ExprPtr>& outputs() const { return outputs_; }
@@ -59,13 +64,13 @@ class Pipeline {
   };
 
   void attach(const Plan& plan, Rewriter& to_source);
-  void attach_join(const Plan& plan, Rewriter& to_source);
+  void attach_join(const Plan& plan, const Probe& probe, Rewriter& to_source);
   /// Turns expressions over the plan into expressions over the source.
   Rewriter rewriter() const;
   bool filters() const;
 
   Run& run_;
-  std::unique_ptr<Source> source_;
+  std::shared_ptr<Source> source_;
   std::vector<Stage> stages_;
   /// The columns that the stages add.
   std::unordered_map<ColumnId, ExprPtr> definitions_;

@@ -17,6 +17,7 @@ ExportedColumn export_fixed(const Vector& vector, Run& run) {
     column.values = vector.values_buffer();
     column.mask = vector.mask_buffer();
   } else {
+    const AnswerMemory answer;
     const size_t width = column.type.width();
     column.values = Buffer::allocate(size * width);
     if (may_be_masked) column.mask = Buffer::allocate(size);
@@ -37,6 +38,7 @@ ExportedRows export_computed(std::span<const Type> types, Run& run,
   std::mutex mutex;
   const TextSink take_text = [&](size_t output, size_t order, std::span<const Vector> parts) {
     if (parts.empty()) return;
+    const AnswerMemory answer;
     PackedText chunk = pack_text(parts);
     const std::scoped_lock lock(mutex);
     chunks[output].emplace(order, std::move(chunk));

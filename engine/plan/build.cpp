@@ -55,6 +55,15 @@ Plan scan(std::span<const ExprPtr> columns, Columns rows) {
   return Plan(std::move(node));
 }
 
+Plan scan_held(std::span<const ExprPtr> columns, HeldRows rows) {
+  if (auto* whole = std::get_if<Columns>(&rows)) return scan(columns, std::move(*whole));
+  auto& spilled = std::get<SpilledRows>(rows);
+  Scan node{std::move(spilled.table), {}, new_row_number(), spilled.rows};
+  for (size_t i = 0; i < columns.size(); ++i)
+    node.columns.push_back({columns[i], spilled.fields[i]});
+  return Plan(std::move(node));
+}
+
 Plan project(const Plan& input, std::span<const ExprPtr> values,
              std::span<const std::string> names) {
   Project node;

@@ -12,6 +12,8 @@ namespace kote {
 Plan scan(TablePtr table);
 /// Rows in memory, under the ids of `columns`.
 Plan scan(std::span<const ExprPtr> columns, Columns rows);
+/// The same for rows that may be on disk.
+Plan scan_held(std::span<const ExprPtr> columns, HeldRows rows);
 
 Plan project(const Plan& input, std::span<const ExprPtr> values,
              std::span<const std::string> names);

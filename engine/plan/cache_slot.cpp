@@ -1,5 +1,8 @@
 #include "plan/cache_slot.h"
 
+#include <algorithm>
+#include <array>
+
 namespace kote {
 
 std::shared_ptr<const CacheSlot::Contents> CacheSlot::contents() const {
@@ -13,25 +16,49 @@ void CacheSlot::replace(std::shared_ptr<const Contents> contents) {
   contents_.swap(contents);
 }
 
-std::optional<Columns> CacheSlot::find(std::span<const ExprPtr> columns) const {
+std::optional<HeldRows> CacheSlot::find_held(std::span<const ExprPtr> columns) const {
   const auto held = contents();
   if (!held) return std::nullopt;
-  Columns rows{.num_rows = held->num_rows};
+  std::vector<size_t> places;
   for (const ExprPtr& column : columns) {
-    const auto found = held->vectors.find(column->column);
-    if (found == held->vectors.end()) return std::nullopt;
-    rows.vectors.push_back(found->second);
+    const auto found = held->places.find(column->column);
+    if (found == held->places.end()) return std::nullopt;
+    places.push_back(found->second);
   }
-  return rows;
+  return columns_at(held->rows, places);
+}
+
+std::optional<Columns> CacheSlot::find(std::span<const ExprPtr> columns) const {
+  std::optional<HeldRows> rows = find_held(columns);
+  if (!rows || !std::holds_alternative<Columns>(*rows)) return std::nullopt;
+  return std::get<Columns>(std::move(*rows));
+}
+
+void CacheSlot::fill(std::span<const ExprPtr> columns, HeldRows rows) {
+  Contents contents{.places = {}, .rows = std::move(rows)};
+  for (size_t i = 0; i < columns.size(); ++i) contents.places[columns[i]->column] = i;
+  replace(std::make_shared<const Contents>(std::move(contents)));
 }
 
 void CacheSlot::keep(std::span<const ExprPtr> columns, const Columns& rows) {
   if (!has_room_to_cache(0)) return;  // The rows are counted already.
-  Contents contents{.num_rows = rows.num_rows, .vectors = {}};
-  for (size_t i = 0; i < columns.size(); ++i)
-    contents.vectors[columns[i]->column] = rows.vectors[i];
-  replace(std::make_shared<const Contents>(std::move(contents)));
+  fill(columns, rows);
   allow_eviction(weak_from_this());
+}
+
+void CacheSlot::keep(std::span<const ExprPtr> columns, const SpilledRows& rows) {
+  // These take no memory, but disk space and descriptors, which no budget counts.
+  struct Latest {
+    std::mutex mutex;
+    std::array<std::weak_ptr<CacheSlot>, 4> slots;
+  };
+  static auto* latest = new Latest;
+  fill(columns, rows);
+  std::unique_lock lock(latest->mutex);
+  std::ranges::rotate(latest->slots, latest->slots.begin() + 1);
+  const auto oldest = std::exchange(latest->slots.back(), weak_from_this()).lock();
+  lock.unlock();
+  if (oldest && oldest.get() != this) oldest->evict();
 }
 
 }  // namespace kote

@@ -7,7 +7,7 @@
 
 #include "column/memory_budget.h"
 #include "expr/expr.h"
-#include "plan/memory_table.h"
+#include "plan/held_rows.h"
 
 namespace kote {
 
@@ -18,10 +18,14 @@ class CacheSlot final : public Evictable, public std::enable_shared_from_this<Ca
 
   /// Whether even the first run should keep every column.
   bool fills_whole() const { return fills_whole_; }
-  /// Nothing unless all of `columns` are held.
+  /// Nothing unless all of `columns` are held in memory.
   std::optional<Columns> find(std::span<const ExprPtr> columns) const;
+  /// The same, in memory or on disk.
+  std::optional<HeldRows> find_held(std::span<const ExprPtr> columns) const;
   /// Replaces what is held, if the budget has room.
   void keep(std::span<const ExprPtr> columns, const Columns& rows);
+  /// Replaces what is held. Only the latest few slots keep rows on disk.
+  void keep(std::span<const ExprPtr> columns, const SpilledRows& rows);
   bool is_filled() const { return contents() != nullptr; }
   void evict() override { replace(nullptr); }
 
@@ -31,12 +35,13 @@ class CacheSlot final : public Evictable, public std::enable_shared_from_this<Ca
 
  private:
   struct Contents {
-    size_t num_rows;
-    std::unordered_map<ColumnId, Vector> vectors;
+    std::unordered_map<ColumnId, size_t> places;
+    HeldRows rows;
   };
 
   std::shared_ptr<const Contents> contents() const;
   void replace(std::shared_ptr<const Contents> contents);
+  void fill(std::span<const ExprPtr> columns, HeldRows rows);
 
   bool fills_whole_;
   mutable std::mutex mutex_;

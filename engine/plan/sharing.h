@@ -3,7 +3,7 @@
 #include <functional>
 #include <mutex>
 
-#include "plan/memory_table.h"
+#include "plan/held_rows.h"
 #include "plan/plan.h"
 
 namespace kote {
@@ -11,7 +11,7 @@ namespace kote {
 /// What the uses of a shared plan have in common during one run.
 struct SharedResult {
   std::mutex mutex;
-  std::optional<Columns> rows;
+  std::optional<HeldRows> rows;
 };
 
 /// The same rows and columns, computed once in a run however many times they are used.

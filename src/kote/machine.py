@@ -24,10 +24,21 @@ def usable_cores() -> int:
 
 def usable_memory() -> int:
     """The machine's memory in bytes, capped by the process's cgroups."""
-    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
-    for group in _groups("memory"):
-        limits += _numbers(group, "memory.max") or _numbers(group, "memory.limit_in_bytes")
-    return min(limits)
+    return min([_physical_memory(), *limiting_groups().values()])
+
+
+def limiting_groups() -> dict[Path, int]:
+    """The process's cgroups that allow less than the machine's memory, and their limits."""
+    return {
+        group: limit
+        for group in _groups("memory")
+        for limit in _numbers(group, "memory.max") or _numbers(group, "memory.limit_in_bytes")
+        if limit < _physical_memory()
+    }
+
+
+def _physical_memory() -> int:
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 
 
 def _groups(controller: str) -> Iterator[Path]:

@@ -4,7 +4,6 @@ import contextlib
 import operator
 import os
 import re
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, SupportsIndex
@@ -130,7 +129,7 @@ class Options:
     @property
     def temp_directory(self) -> str:
         """Where private temporary files go. `None` selects the system's folder."""
-        return self._temp_directory or tempfile.gettempdir()
+        return os.fsdecode(_engine.spill_directory())
 
     @temp_directory.setter
     def temp_directory(self, value: str | os.PathLike[str] | None) -> None:
@@ -139,6 +138,7 @@ class Options:
         if value is not None and not os.path.isdir(value):
             raise ValueError(f"temp_directory must be an existing folder, not {os.fspath(value)!r}")
         self._temp_directory = None if value is None else os.path.abspath(value)
+        _engine.set_spill_directory(os.fsencode(self._temp_directory or ""))
 
     @property
     def min_rows(self) -> int:
@@ -210,6 +210,7 @@ class Options:
         self._tuning = tuning
 
 
+_engine.watch_cgroups([str(group) for group in machine.limiting_groups()])
 options = Options()
 _cpu_level = _engine.cpu_levels()[-1]
 

@@ -12,6 +12,8 @@
 #include "exec/aggregate/partial.h"
 #include "exec/collect.h"
 #include "exec/sort/sort.h"
+#include "exec/spill/by_partition.h"
+#include "exec/weight.h"
 #include "plan/aggregate_functions.h"
 
 namespace kote {
@@ -193,29 +195,60 @@ std::vector<Vector> merge(Partials partials, const AggregateLayout& layout, Run&
   return partials.front()->finish(run);
 }
 
+/// Nothing if the groups outgrow `room`, which may be null.
+std::optional<Partials> aggregate_in_lanes(Pipeline& pipeline, const AggregateLayout& layout,
+                                           Room* room, Run& run) {
+  Partials partials(std::max<size_t>(pipeline.num_lanes(), 1));
+  const bool must_repeat = std::ranges::any_of(layout.node.calls, rounds);
+  std::atomic<size_t> weight = 0;
+  std::atomic<bool> is_out_of_room = false;
+  pipeline.run(must_repeat ? Schedule::kFixed : Schedule::kForward, [&](Lane& lane) {
+    auto partial = std::make_unique<PartialAggregate>(layout, run.settings());
+    while (!is_out_of_room && lane.next_morsel()) {
+      while (!is_out_of_room && lane.next_batch()) {
+        const size_t added = partial->add(lane);
+        if (room != nullptr && added != 0 && !room->allows(weight += added)) is_out_of_room = true;
+      }
+    }
+    if (is_out_of_room) return;
+    partial->seal();
+    partials[lane.index()] = std::move(partial);
+  });
+  if (is_out_of_room) return std::nullopt;
+  if (!partials.front())
+    partials.front() = std::make_unique<PartialAggregate>(layout, run.settings());
+  return partials;
+}
+
+Columns finish_groups(Partials partials, const AggregateLayout& layout, Run& run) {
+  std::vector<Vector> columns = merge(std::move(partials), layout, run);
+  Columns rows{layout.key_types.empty() ? 1 : columns.front().size(), std::move(columns)};
+  if (!layout.tracks_order) return rows;
+  std::ranges::rotate(rows.vectors, rows.vectors.end() - 1);
+  return sort_rows(std::move(rows), std::array{SortKey{}}, run);
+}
+
 }  // namespace
 
 Columns aggregate_rows(const Plan& input, const Aggregate& aggregate, Run& run) {
   const AggregateLayout layout(aggregate);
   Pipeline pipeline(input, layout.inputs, run);
-  Partials partials(std::max<size_t>(pipeline.num_lanes(), 1));
-  const bool must_repeat = std::ranges::any_of(aggregate.calls, rounds);
-  pipeline.run(must_repeat ? Schedule::kFixed : Schedule::kForward, [&](Lane& lane) {
-    auto partial = std::make_unique<PartialAggregate>(layout, run.settings());
-    while (lane.next_morsel()) {
-      while (lane.next_batch()) partial->add(lane);
-    }
-    partial->seal();
-    partials[lane.index()] = std::move(partial);
-  });
-  if (!partials.front())
-    partials.front() = std::make_unique<PartialAggregate>(layout, run.settings());
+  return finish_groups(*aggregate_in_lanes(pipeline, layout, nullptr, run), layout, run);
+}
 
-  std::vector<Vector> columns = merge(std::move(partials), layout, run);
-  Columns rows{aggregate.keys.empty() ? 1 : columns.front().size(), std::move(columns)};
-  if (!layout.tracks_order) return rows;
-  std::ranges::rotate(rows.vectors, rows.vectors.end() - 1);
-  return sort_rows(std::move(rows), std::array{SortKey{}}, run);
+HeldRows hold_groups(const Plan& input, const Aggregate& aggregate, Run& run) {
+  if (aggregate.keys.empty()) return aggregate_rows(input, aggregate, run);
+  const AggregateLayout layout(aggregate);
+  std::optional<Pipeline> pipeline(std::in_place, input, layout.inputs, run);
+  Room room = operator_room(run);
+  std::optional<Partials> partials = aggregate_in_lanes(*pipeline, layout, &room, run);
+  if (!partials) return aggregate_on_disk(*pipeline, aggregate, run);
+  pipeline.reset();
+  return finish_groups(std::move(*partials), layout, run);
+}
+
+size_t bytes_per_group(const Aggregate& aggregate) {
+  return PartialAggregate::bytes_per_group(AggregateLayout(aggregate));
 }
 
 }  // namespace kote

@@ -5,6 +5,8 @@
 
 #include "column/concat.h"
 #include "column/gather.h"
+#include "exec/sort/sort.h"
+#include "exec/weight.h"
 
 namespace kote {
 
@@ -27,11 +29,30 @@ PartialAggregate::PartialAggregate(const AggregateLayout& layout, const Settings
       settings_(settings),
       // Each partition gets a few hundred of the rows that are set aside together.
       num_partitions_(std::clamp<size_t>(settings.morsel_rows / 512, 3, 256)),
+      bytes_per_group_(bytes_per_group(layout)),
       states_(layout),
       pending_(layout.inputs.size() + (layout.needs_positions ? 1 : 0)) {
   if (!layout.key_types.empty()) index_.emplace(layout.key_types);
   if (AscendingKeys::suits(layout.key_types) && settings.is_on(kAggregateRuns))
     ascending_.emplace(layout.key_types.front());
+  for (const auto& calls : layout.accumulators) {
+    const std::string& function = calls.front()->function;
+    bytes_per_row_ += function == "list" ? 64 : function.starts_with("quantile") ? 20 : 0;
+  }
+}
+
+size_t PartialAggregate::bytes_per_group(const AggregateLayout& layout) {
+  size_t bytes = layout.tracks_order ? kSortBytesPerRow : 0;
+  // A key is in an index, in a partition and in the result. A state is merged into another.
+  for (const Type& type : layout.key_types) bytes += 3 * type.width();
+  return bytes + (24 * layout.accumulators.size());
+}
+
+size_t PartialAggregate::text_weight_of(Lane& lane) const {
+  size_t bytes = 0;
+  for (size_t i = 0; i < layout_.inputs.size(); ++i)
+    bytes += layout_.inputs[i]->type.is_string() ? text_weight(lane.output(i)) : 0;
+  return bytes;
 }
 
 void PartialAggregate::index_groups() {
@@ -54,7 +75,7 @@ std::optional<Vector> PartialAggregate::find_groups(std::span<const Vector> keys
   return groups;
 }
 
-void PartialAggregate::add(Lane& lane) {
+size_t PartialAggregate::add(Lane& lane) {
   const AggregateInput rows{lane.size(),
                             [&](size_t index) -> const Vector& { return lane.output(index); },
                             [&] { return Vector::sequence(lane.position(), lane.size()); }};
@@ -63,7 +84,7 @@ void PartialAggregate::add(Lane& lane) {
       pending_[i].push_back(i < layout_.inputs.size() ? lane.retain(i) : rows.positions());
     num_pending_ += rows.size;
     if (num_pending_ >= settings_.morsel_rows) partition_pending();
-    return;
+    return (rows.size * (bytes_per_group_ + bytes_per_row_)) + text_weight_of(lane);
   }
   std::vector<Vector> keys;
   keys.reserve(layout_.key_types.size());
@@ -72,15 +93,20 @@ void PartialAggregate::add(Lane& lane) {
   const std::optional<Vector> groups = find_groups(keys);
   states_.add(rows, groups, num_groups() != groups_before);
 
+  const size_t num_new = num_groups() - groups_before;
+  const size_t num_kept = bytes_per_row_ != 0 ? rows.size : num_new;
+  const size_t weight = (num_new * bytes_per_group_) + (rows.size * bytes_per_row_) +
+                        (num_kept == 0 ? 0 : text_weight_of(lane) / rows.size * num_kept);
   recent_rows_ += rows.size;
-  recent_groups_ += num_groups() - groups_before;
-  if (recent_rows_ < settings_.morsel_rows) return;
+  recent_groups_ += num_new;
+  if (recent_rows_ < settings_.morsel_rows) return weight;
   // Few groups are found faster by their codes, or in an array.
   if (recent_groups_ < recent_rows_ / 64) index_groups();
   const bool is_out_of_cache = !ascending_ && num_groups() > 3 * settings_.morsel_rows / 2;
   sets_aside_ =
       is_out_of_cache && recent_groups_ > recent_rows_ / 2 && settings_.is_on(kPartitionRows);
   recent_rows_ = recent_groups_ = 0;
+  return weight;
 }
 
 void PartialAggregate::partition_pending() {

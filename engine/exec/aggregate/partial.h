@@ -27,7 +27,11 @@ class PartialAggregate {
  public:
   PartialAggregate(const AggregateLayout& layout, const Settings& settings);
 
-  void add(Lane& lane);
+  /// Without text, and with what merging it will take.
+  static size_t bytes_per_group(const AggregateLayout& layout);
+
+  /// Returns about how much more memory the whole aggregation will take for it.
+  size_t add(Lane& lane);
   /// No more rows will come.
   void seal();
 
@@ -53,11 +57,15 @@ class PartialAggregate {
 
  private:
   std::optional<Vector> find_groups(std::span<const Vector> keys);
+  size_t text_weight_of(Lane& lane) const;
   void partition_pending();
 
   const AggregateLayout& layout_;
   const Settings& settings_;
   size_t num_partitions_;
+  size_t bytes_per_group_;
+  /// Of the aggregates that keep every value.
+  size_t bytes_per_row_ = 0;
   std::optional<AscendingKeys> ascending_;
   std::optional<GroupIndex> index_;
   AggregateStates states_;

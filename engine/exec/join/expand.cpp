@@ -105,6 +105,7 @@ class ExpandSource final : public Source {
   void count_rows() override {
     constexpr size_t kFewMatches = 64;
     const bool would_filter_twice = !left_.rows_before(num_morsels());
+    if (!first_rows_.empty()) return;
     if (would_filter_twice && probe_.matches->most_of_one_key() <= kFewMatches) return;
     std::vector<size_t> counts(num_morsels() + 1);
     const size_t least = probe_.keeps_unmatched ? 1 : 0;

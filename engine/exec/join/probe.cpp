@@ -10,6 +10,7 @@
 #include "exec/join/key_filter.h"
 #include "exec/join/ranges.h"
 #include "exec/join/rewrites.h"
+#include "exec/spill/by_partition.h"
 #include "exec/stopwatch.h"
 #include "plan/terms.h"
 
@@ -56,20 +57,34 @@ ArrayPtr first_rows(const Matches& matches, size_t num_keys) {
   return std::make_shared<VectorArray>(firsts);
 }
 
-class JoinBuilder {
- public:
-  JoinBuilder(const Plan& plan, Run& run) : plan_(plan), join_(*plan.as<Join>()), run_(run) {
+/// What a join needs of its right rows.
+struct RightSide {
+  RightSide(const Plan& plan, const Run& run) {
+    const Join& join = *plan.as<Join>();
     const Plan& right = plan.inputs().back();
-    ColumnSet used = columns_of(join_.right_columns);
-    if (join_.residual) used.merge(columns_of(join_.residual));
-    std::vector<ExprPtr> values = join_.right_keys;
+    ColumnSet used = columns_of(join.right_columns);
+    if (join.residual) used.merge(columns_of(join.residual));
+    values = join.right_keys;
     for (const ExprPtr& column : right.columns()) {
       if (used.contains(column->column)) values.push_back(column);
     }
-    const size_t end_of_columns = values.size();
-    if (run.settings().is_on(kFilterByJoinKeys)) range_ = JoinRange::of(join_, right);
-    if (range_) std::ranges::copy(range_->right_values(), std::back_inserter(values));
-    Columns rows = compute(right, values, run);
+    end_of_columns = values.size();
+    if (run.settings().is_on(kFilterByJoinKeys)) range = JoinRange::of(join, right);
+    if (range) std::ranges::copy(range->right_values(), std::back_inserter(values));
+  }
+
+  /// The keys, the columns, then the range's values.
+  std::vector<ExprPtr> values;
+  size_t end_of_columns;
+  std::optional<JoinRange> range;
+};
+
+class JoinBuilder {
+ public:
+  /// `rows` holds the values of `right`.
+  JoinBuilder(const Plan& plan, const RightSide& right, Columns rows, Run& run)
+      : plan_(plan), join_(*plan.as<Join>()), run_(run), range_(right.range) {
+    const auto& [values, end_of_columns, range] = right;
     const size_t num_keys = join_.right_keys.size();
     for (Vector& key : std::span(rows.vectors).first(num_keys)) key = flatten(key);
     if (!join_.matches_missing) drop_missing_keys(rows, num_equal_keys());
@@ -210,7 +225,20 @@ Probe prepare_join(const Plan& plan, Run& run) {
   const Join& join = *plan.as<Join>();
   if (join.kind == JoinKind::kFull) return {.input = split_full_join(plan, run)};
   const bool starts_left = join.starts_left && run.settings().is_on(kFilterByJoinKeys);
-  return JoinBuilder(starts_left ? start_from_left(plan, run) : plan, run).build();
+  const Plan started = starts_left ? start_from_left(plan, run) : plan;
+  // Without keys to be equal there is nothing to divide the rows by.
+  if (join.right_keys.size() == (join.as_of ? 1 : 0)) return join_in_memory(started, run);
+  const RightSide right(started, run);
+  auto input = std::make_unique<Intake>(started.inputs().back(), right.values, run);
+  std::optional<Columns> rows = input->try_collect(kJoinBytesPerRow);
+  if (!rows) return join_on_disk(started, plan.columns(), std::move(input), run);
+  input = nullptr;
+  return JoinBuilder(started, right, std::move(*rows), run).build();
+}
+
+Probe join_in_memory(const Plan& plan, Run& run) {
+  const RightSide right(plan, run);
+  return JoinBuilder(plan, right, compute(plan.inputs().back(), right.values, run), run).build();
 }
 
 }  // namespace kote

@@ -4,8 +4,12 @@
 #pragma once
 
 #include "exec/join/matches.h"
+#include "exec/reader.h"
 
 namespace kote {
+
+/// What a join takes for each right row, besides its columns: slots, partitions and matches.
+inline constexpr size_t kJoinBytesPerRow = 28;
 
 /// What is left of a join once its right side is ready.
 struct Probe {
@@ -24,9 +28,14 @@ struct Probe {
   ExprPtr key = {};
   ExprPtr match = {};
   bool keeps_unmatched = false;
+
+  /// Set if the join went to disk and its order is free. It gives the join's rows by itself.
+  std::shared_ptr<Source> source = {};
 };
 
 /// `plan` is a Join.
 Probe prepare_join(const Plan& plan, Run& run);
+/// The same for a join that is not full, whatever the size of its right side.
+Probe join_in_memory(const Plan& plan, Run& run);
 
 }  // namespace kote

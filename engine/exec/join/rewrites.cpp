@@ -2,14 +2,13 @@
 
 #include "column/gather.h"
 #include "exec/execute.h"
+#include "exec/intake.h"
 #include "exec/join/key_filter.h"
 #include "exec/join/key_lookup.h"
 #include "plan/build.h"
 
 namespace kote {
 namespace {
-
-Plan computed(const Plan& plan, Run& run) { return scan(plan.columns(), execute(plan, run)); }
 
 /// The same match, looked for from the other side.
 Join mirrored(Join join, JoinKind kind) {
@@ -23,8 +22,8 @@ Join mirrored(Join join, JoinKind kind) {
 }  // namespace
 
 Plan split_full_join(const Plan& plan, Run& run) {
-  const Plan left = computed(plan.input(), run);
-  const Plan right = computed(plan.inputs().back(), run);
+  const Plan left = held_scan(plan.input(), run);
+  const Plan right = held_scan(plan.inputs().back(), run);
   Join join = *plan.as<Join>();
   const ColumnSet right_columns = columns_of(join.right_columns);
   Project padding;
@@ -35,16 +34,18 @@ Plan split_full_join(const Plan& plan, Run& run) {
   }
   // Computed now, so that the size of the whole is known before any of it is written.
   const Plan unmatched =
-      computed(Plan(mirrored(join, JoinKind::kAnti), {right, left}), run).then(std::move(padding));
+      held_scan(Plan(mirrored(join, JoinKind::kAnti), {right, left}), run).then(std::move(padding));
   join.kind = JoinKind::kLeft;
   return Plan(Concat{plan.columns()}, {Plan(std::move(join), {left, right}), unmatched});
 }
 
 Plan start_from_left(const Plan& plan, Run& run) {
   const Join& join = *plan.as<Join>();
-  const Plan left = computed(plan.input(), run);
-  const Columns keys = compute(left, join.left_keys, run);
+  const Plan left = held_scan(plan.input(), run);
+  const std::optional<Columns> fitted = Intake(left, join.left_keys, run).try_collect(0);
   Plan right = plan.inputs().back();
+  if (!fitted) return plan.with_inputs({left, right});
+  const Columns& keys = *fitted;
   if (keys.num_rows == 0) return plan.with_inputs({left, without_rows(right)});
   for (size_t i = 0; i < join.right_keys.size(); ++i) {
     Columns key{keys.num_rows, {flatten(keys.vectors[i])}};

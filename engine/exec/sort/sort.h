@@ -5,6 +5,9 @@
 
 namespace kote {
 
+/// What a sort takes besides its rows: entries, as many again, and the order.
+inline constexpr size_t kSortBytesPerRow = (2 * sizeof(SortEntry)) + sizeof(int64_t);
+
 /// The int64 row numbers that sort `num_rows` rows by `keys`, of any encoding. Stable.
 Vector sort_order(std::vector<SortColumn> keys, size_t num_rows, Run& run);
 

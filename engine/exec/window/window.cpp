@@ -4,7 +4,10 @@
 
 #include "exec/execute.h"
 #include "exec/frames/frames.h"
+#include "exec/sort/sort.h"
+#include "exec/spill/by_partition.h"
 #include "exec/stopwatch.h"
+#include "exec/weight.h"
 #include "exec/window/functions.h"
 #include "plan/aggregate_functions.h"
 #include "plan/build.h"
@@ -104,13 +107,40 @@ struct PartitionTotals {
   }
 };
 
-NumberedRows numbered_rows(const Plan& plan, Run& run);
+/// About what the calls that are not kept take for each row, and 0 if there are none.
+size_t work_per_row(const Window& node) {
+  size_t bytes = 0;
+  for (const WindowCall& each : node.calls) {
+    if (each.slot && each.slot->is_filled()) continue;
+    const WindowFamily family = window_family(each.function);
+    const bool sorts = family == WindowFamily::kRank || family == WindowFamily::kMoving;
+    bytes += row_width(each.arguments) + each.column->type.width() + (sorts ? kSortBytesPerRow : 0);
+  }
+  // Every row may be a partition of its own.
+  return bytes == 0 ? 0 : bytes + sizeof(uint32_t) + (2 * row_width(node.keys));
+}
+
+/// The rows of `plan`, a Window over `input`, if it has no room and can be divided on disk.
+std::optional<Plan> spilled_window(const Plan& plan, const NumberedRows& input, Run& run) {
+  const Window& node = *plan.as<Window>();
+  const auto is_positional = [](const WindowCall& each) {
+    return window_family(each.function) == WindowFamily::kPositional;
+  };
+  if (node.keys.empty() || std::ranges::any_of(node.calls, is_positional)) return std::nullopt;
+  const size_t work = work_per_row(node);
+  if (operator_room(run).allows(saturated_bytes(input.size, work))) return std::nullopt;
+  const Stopwatch stopwatch(run, plan);
+  run.add_figures(plan, {.rows = input.size});
+  Pipeline pipeline(input.plan, plan.input().columns(), run);
+  return scan_held(plan.columns(), window_on_disk(plan, pipeline, work, run));
+}
 
 /// Results are kept for later runs, unless they are `returned`.
-WindowResults compute_window(const Plan& plan, const ColumnSet& returned, Run& run) {
+WindowResults compute_window(const Plan& plan, NumberedRows input, const ColumnSet& returned,
+                             Run& run) {
   const Stopwatch stopwatch(run, plan);
   const Window& node = *plan.as<Window>();
-  WindowResults results{numbered_rows(plan.input(), run), {}};
+  WindowResults results{std::move(input), {}};
   const NumberedRows& rows = results.rows;
   PartitionTotals totals;
   std::vector<const WindowCall*> pending;
@@ -145,23 +175,35 @@ WindowResults compute_window(const Plan& plan, const ColumnSet& returned, Run& r
 
 /// A scan is cheap to read again. Other rows are computed once, here.
 NumberedRows numbered_rows(const Plan& plan, Run& run) {
-  if (const auto* node = plan.as<Window>())
-    return with_results(*node, compute_window(plan, {}, run));
+  if (const auto* node = plan.as<Window>()) {
+    NumberedRows input = numbered_rows(plan.input(), run);
+    if (const std::optional<Plan> spilled = spilled_window(plan, input, run))
+      return scanned(*spilled);
+    return with_results(*node, compute_window(plan, std::move(input), {}, run));
+  }
   if (plan.as<Scan>() != nullptr && plan.row_count()) return scanned(plan);
-  return scanned(scan(plan.columns(), execute(plan, run)));
+  return scanned(held_scan(plan, run));
 }
 
 }  // namespace
 
 Plan stream_window(const Plan& plan, Run& run) { return numbered_rows(plan, run).plan; }
 
+Plan window_in_memory(const Plan& plan, Run& run) {
+  const WindowResults results = compute_window(plan, numbered_rows(plan.input(), run), {}, run);
+  return with_results(*plan.as<Window>(), results).plan;
+}
+
 Columns return_window(const Plan& root, Run& run, const TextSink& take_text) {
   const std::vector<ExprPtr> values = root.exprs();
+  NumberedRows input = numbered_rows(root.input().input(), run);
+  if (const std::optional<Plan> spilled = spilled_window(root.input(), input, run))
+    return Intake(*spilled, values, run).collect_answer(take_text);
   ColumnSet returned;
   for (const ExprPtr& value : values) {
     if (value->is_column() && !value->type.is_string()) returned.insert(value->column);
   }
-  const WindowResults results = compute_window(root.input(), returned, run);
+  const WindowResults results = compute_window(root.input(), std::move(input), returned, run);
   Columns columns{results.rows.size, std::vector<Vector>(values.size())};
   std::vector<ExprPtr> streamed;
   std::vector<size_t> places;
@@ -178,7 +220,7 @@ Columns return_window(const Plan& root, Run& run, const TextSink& take_text) {
     take_text(places[output], morsel, parts);
   };
   Pipeline pipeline(with_results(*root.input().as<Window>(), results).plan, streamed, run);
-  Columns others = collect(pipeline, run, take_text ? renumbered : TextSink());
+  Columns others = collect_answer(pipeline, renumbered, run);
   for (size_t i = 0; i < places.size(); ++i)
     columns.vectors[places[i]] = std::move(others.vectors[i]);
   return columns;

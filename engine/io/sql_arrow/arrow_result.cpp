@@ -15,6 +15,7 @@ class ChunkCollector {
 
   void add(size_t column, size_t order, std::span<const Vector> parts) {
     if (parts.empty()) return;
+    const AnswerMemory answer;
     std::vector<ArrowChunk> made = to_arrow_chunks(parts, types_[column], layout_);
     const std::scoped_lock lock(mutex_);
     chunks_[column].emplace(order, std::move(made));

@@ -70,8 +70,8 @@ Plan resolve(const Plan& plan, const ColumnSet& needed, Fate fate) {
   }
 
   const std::vector<ExprPtr> wanted = plan.keeping(needed).columns();
-  if (std::optional<Columns> rows = cache->slot->find(wanted))
-    return scan(wanted, std::move(*rows));
+  if (std::optional<HeldRows> rows = cache->slot->find_held(wanted))
+    return scan_held(wanted, std::move(*rows));
 
   // A caller that takes every column keeps them itself. The bare columns of a sort or a join may be
   // row numbers, which do not show how much it takes, so only a second caller has them kept.

@@ -32,20 +32,12 @@ class Quantiles final : public Accumulator {
 
   void add(std::span<const uint32_t> groups, Arguments arguments) override {
     for (const uint32_t group : groups) ++counts_[group];
-    const bool is_uncounted = groups.size() * sizeof(uint64_t) < Buffer::kCountedSize;
     batches_.push_back(
-        {Buffer::copy_of(groups.data(), groups.size_bytes()), order_words(arguments[0]),
-         groups.size(),
-         Reservation(is_uncounted ? groups.size() * (sizeof(uint32_t) + sizeof(uint64_t)) : 0)});
+        {keep(groups.data(), groups.size_bytes()), keep_words(arguments[0]), groups.size()});
   }
 
   void add_to_first(size_t num_rows, Arguments arguments) override {
-    const size_t bytes = num_rows * sizeof(uint64_t);
-    ungrouped_.push_back(std::make_shared<const Batch>(
-        Batch{{},
-              order_words(arguments[0]),
-              num_rows,
-              Reservation(bytes < Buffer::kCountedSize ? bytes : 0)}));
+    ungrouped_.push_back({{}, keep_words(arguments[0]), num_rows});
   }
 
   void seal() override {
@@ -68,6 +60,8 @@ class Quantiles final : public Accumulator {
         words[ends[batch.groups.as<uint32_t>()[i]]++] = batch.words.as<uint64_t>()[i];
     }
     sealed_ = all;
+    block_ = {};
+    block_room_ = 0;
     for (uint32_t group = 0; group < num_groups; ++group) runs_.emplace_back(group, all.of(group));
     owners_ = {all.words.owner()};
   }
@@ -118,8 +112,23 @@ class Quantiles final : public Accumulator {
     Buffer groups;
     Buffer words;
     size_t size;
-    Reservation reservation;
   };
+
+  /// Copies into blocks that grow large enough to count against the budget, and to be paged.
+  Buffer keep(const void* data, size_t bytes) {
+    constexpr size_t kLargestBlock = (size_t{16} << 20) - Buffer::kPadding;
+    const size_t taken = (bytes + 7) / 8 * 8;
+    if (taken > block_room_) {
+      block_size_ = block_room_ = std::max(taken, std::min(2 * block_size_, kLargestBlock));
+      block_ = Buffer::allocate(block_size_);
+    }
+    std::memcpy(block_.as(), data, bytes);
+    block_room_ -= taken;
+    return std::exchange(block_, block_.advanced(taken));
+  }
+  Buffer keep_words(const Vector& values) {
+    return keep(order_words(values).as(), values.size() * sizeof(uint64_t));
+  }
 
   /// Pairs of a rank and the call that asks for it, in rising order.
   using Ranks = std::vector<std::pair<size_t, size_t>>;
@@ -147,8 +156,8 @@ class Quantiles final : public Accumulator {
   void select_ungrouped(std::span<const Buffer> results, Run& run) const {
     std::vector<std::span<const uint64_t>> pieces;
     size_t count = 0;
-    for (const auto& batch : ungrouped_)
-      count += pieces.emplace_back(batch->words.as<uint64_t>(), batch->size).size();
+    for (const Batch& batch : ungrouped_)
+      count += pieces.emplace_back(batch.words.as<uint64_t>(), batch.size).size();
     Ranks ranks;
     find_ranks(count, ranks);
     std::vector<size_t> wanted;
@@ -165,7 +174,11 @@ class Quantiles final : public Accumulator {
   std::vector<Owner> owners_;
   GroupedWords sealed_;
   /// Without keys the words are all here instead, and are never moved.
-  std::vector<std::shared_ptr<const Batch>> ungrouped_;
+  std::vector<Batch> ungrouped_;
+  /// What is left of the latest block.
+  Buffer block_;
+  size_t block_room_ = 0;
+  size_t block_size_ = 0;
 };
 
 }  // namespace
