@@ -66,12 +66,6 @@ def test_named_databases_are_shared_while_they_are_open():
     assert kote.connect(":memory:shared").execute("show tables").fetchall() == []
 
 
-def test_a_stored_database_is_refused_by_name(tmp_path):
-    with pytest.raises(kote.NotImplementedException, match=r"x\.db"):
-        kote.connect(tmp_path / "x.db")
-    assert not list(tmp_path.iterdir())
-
-
 def test_closing_ends_cursors_and_relations(con):
     cursor, relation = con.cursor(), con.sql("select 1")
     nested = cursor.cursor()

@@ -2,7 +2,8 @@
 
     command, clickhouse/            the `kote` command, and chDB's form
     connection, relations/          what a program calls
-    session                         one connection's statements, transaction and plans
+    session, transactions           one connection's statements, transaction and plans
+    stored_database                 a catalog in a folder
     statements/                     what changes the catalog, and COPY
     results/                        rows as tuples, arrays, frames, Arrow and text
     environment, catalog            what the name of a table means

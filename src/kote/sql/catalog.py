@@ -2,14 +2,15 @@
 
 import threading
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol, TypeAlias
 
 from kote.errors import CatalogException, TransactionException
 from kote.locks import new_lock
-from kote.sql.stored_rows import StoredRows
 from kote.sql.syntax.nodes import Expression, Query, TableName
 from kote.sql_types import SqlType
+from kote.store.memory import MEMORY, Home
+from kote.store.rows import StoredRows
 
 DATABASE, SCHEMA = "memory", "main"
 _QUALIFIERS = {(), (SCHEMA,), (DATABASE,), ("temp",), (DATABASE, SCHEMA), ("temp", SCHEMA)}
@@ -38,6 +39,18 @@ class StoredTable:
     rows: StoredRows
     indexes: tuple[Index, ...] = ()
     checks: tuple[Expression, ...] = ()
+    is_temporary: bool = False
+    """Only in a stored database, where it then stays in memory."""
+
+    def with_rows(self, rows: StoredRows) -> "StoredTable":
+        return StoredTable(
+            self.name, self.columns, rows, self.indexes, self.checks, self.is_temporary
+        )
+
+    def is_like(self, other: "StoredTable") -> bool:
+        """True if it came of `other` by changes to rows alone."""
+        has_same_rules = self.indexes is other.indexes and self.checks is other.checks
+        return has_same_rules and self.columns is other.columns and self.name == other.name
 
     @property
     def keys(self) -> list[Index]:
@@ -49,6 +62,7 @@ class StoredView:
     name: str
     query: Query
     columns: tuple[str, ...]
+    is_temporary: bool = False
 
 
 Entry: TypeAlias = StoredTable | StoredView
@@ -68,27 +82,75 @@ def new_key(name: TableName) -> str:
     return key
 
 
-@dataclass(eq=False)
+class Turn(Protocol):
+    """The right to write."""
+
+    @property
+    def is_held(self) -> bool: ...
+    def set_tentative(self, is_tentative: bool) -> None: ...
+    def end(self) -> None: ...
+
+
+class _Locked(NamedTuple):
+    lock: threading.RLock
+    is_held: bool = True
+
+    def set_tentative(self, is_tentative: bool) -> None:
+        """It lasts for one statement only."""
+
+    def end(self) -> None:
+        self.lock.release()
+
+
 class Database:
     """What the cursors of a connection share. Writers take turns; readers need no lock."""
 
-    catalog: Catalog = field(default_factory=dict)
-    writing: threading.RLock = field(default_factory=new_lock)
+    is_stored = False
+    home: Home = MEMORY
+
+    def __init__(self) -> None:
+        self._catalog: Catalog = {}
+        self._writing = new_lock()
+
+    @property
+    def catalog(self) -> Catalog:
+        return self._catalog
+
+    def admit(self, session: object) -> None:
+        """Memory needs no count of its users."""
+
+    def dismiss(self, session: object) -> None:
+        pass
+
+    def take_turn(self) -> Turn:
+        turn = _Locked(self._writing)
+        self._writing.acquire()
+        return turn
 
     def commit(self, start: Catalog, end: Catalog) -> None:
-        """Applies what a transaction changed, unless another has changed the same tables."""
-        with self.writing:
-            merged = dict(self.catalog)
-            for key in start.keys() | end.keys():
-                if start.get(key) is end.get(key):
-                    continue
-                if merged.get(key) is not start.get(key):
-                    raise TransactionException(
-                        f'Transaction Error: another transaction changed "{key}" first. '
-                        "This one was rolled back."
-                    )
-                if key in end:
-                    merged[key] = end[key]
-                else:
-                    del merged[key]
-            self.catalog = merged
+        """Applies what a transaction changed. This and `compact` are for the holder of the turn."""
+        if start is not self._catalog:
+            merged = {**self._catalog, **changes_to(self._catalog, start, end)}
+            end = {key: entry for key, entry in merged.items() if entry is not None}
+        self._catalog = end
+
+    def compact(self) -> None:
+        """Rows in memory are compacted as they change."""
+
+
+def changes_to(latest: Catalog, start: Catalog, end: Catalog) -> dict[str, Entry | None]:
+    """What a transaction changed or dropped, unless another has changed the same tables."""
+    changes: dict[str, Entry | None] = {
+        key: it for key, it in end.items() if start.get(key) is not it
+    }
+    changes |= dict.fromkeys(start.keys() - end.keys())
+    for key in changes:
+        if latest.get(key) is not start.get(key):
+            raise conflict(key)
+    return changes
+
+
+def conflict(key: str) -> TransactionException:
+    return TransactionException(
+        f'Transaction Error: another transaction changed "{key}" first. This one was rolled back.'
+    )

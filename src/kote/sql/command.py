@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from kote.errors import Error
 from kote.sql.binder.rows import Rows
-from kote.sql.catalog import Database
 from kote.sql.configuration import Configuration
+from kote.sql.connection import database_named
 from kote.sql.results import lines
 from kote.sql.results.boxes import boxed
 from kote.sql.running import sql_errors
@@ -33,8 +33,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = _parser()
     options = parser.parse_args(arguments)
     sql = _read_sql(parser, options)
-    session = Session(Database(), Configuration({"python_enable_replacements": False}), False)
+    configuration = Configuration({"python_enable_replacements": False})
     try:
+        database = database_named(options.database, options.read_only)
+        session = Session(database, configuration, options.read_only)
         for statement in parse(sql):
             rows = session.execute(statement)
             if gives_rows(statement):
@@ -62,6 +64,10 @@ def _parser() -> argparse.ArgumentParser:
     source.add_argument("sql", nargs="?", help="statements, or a .sql file; by default, stdin")
     source.add_argument("-c", "--command", metavar="SQL", help="statements")
     source.add_argument("-f", "--file", help="a file of statements, or - for stdin")
+    parser.add_argument(
+        "-d", "--database", metavar="PATH", default=":memory:", help="a stored database's folder"
+    )
+    parser.add_argument("--read-only", action="store_true", help="refuse to change the database")
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--format", choices=_FORMATS, default="table")
     for name, meaning in _FORMATS.items():

@@ -45,16 +45,25 @@ def connect(
     read_only: bool = False,
     config: Mapping[str, object] | None = None,
 ) -> "Connection":
-    """Connections to `:memory:name` share one database, for as long as any of them is open."""
-    name = os.fspath(database or _IN_MEMORY)
-    if not name.startswith(_IN_MEMORY):
-        refuse(f"a database that is stored in a file ({name})")
+    """A path names the folder of a stored database, which is made if there is none.
+
+    Connections to `:memory:name` share one database, for as long as any of them is open.
+    """
+    name = os.fsdecode(database or _IN_MEMORY)
     if read_only and name == _IN_MEMORY:
         raise CatalogException("Catalog Error: a new database in memory cannot be read-only")
     configuration = Configuration(dict(config or {}))
+    return Connection(Session(database_named(name, read_only), configuration, read_only))
+
+
+def database_named(name: str, read_only: bool) -> Database:
+    if not name.startswith(_IN_MEMORY):
+        from kote.sql.stored_database import StoredDatabase
+        from kote.store.database import open_store
+
+        return StoredDatabase(open_store(name, creates=not read_only))
     with _naming:
-        found = Database() if name == _IN_MEMORY else _named_databases.setdefault(name, Database())
-    return Connection(Session(found, configuration, read_only))
+        return Database() if name == _IN_MEMORY else _named_databases.setdefault(name, Database())
 
 
 def _refused(feature: str) -> Callable[..., NoReturn]:

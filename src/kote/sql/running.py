@@ -54,10 +54,3 @@ def first_row(plan: Plan, values: Sequence[Expr]) -> list[Expr]:
     row = _engine.first_row(plan, values, engine_settings())
     profiling.record_plan(time.perf_counter() - start, 0)
     return row
-
-
-def store(plan: Plan, values: Sequence[Expr]) -> _engine.Table:
-    start = time.perf_counter()
-    table, bytes_read = _engine.store(plan, values, engine_settings())
-    profiling.record_plan(time.perf_counter() - start, bytes_read)
-    return table

@@ -1,7 +1,6 @@
 """Runs statements against a database, for one connection."""
 
-import contextlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from kote import _engine
@@ -36,6 +35,7 @@ from kote.sql.syntax.nesting import deep_stack
 from kote.sql.syntax.nodes import Query
 from kote.sql.syntax.statements import Statement
 from kote.sql.syntax.trees import refuse
+from kote.sql.transactions import Transactions
 
 _MOST_PLANS = 256
 _DISCARDED_ROWS = 1 << 20
@@ -49,11 +49,6 @@ _WRITERS: dict[type, Callable[[Any, Catalog, Context], Outcome]] = {
     statements.Change: changes.change,
     statements.Copy: copying.copy_from,
 }
-
-
-class _Transaction(NamedTuple):
-    start: Catalog
-    current: Catalog
 
 
 class Bound(NamedTuple):
@@ -75,7 +70,7 @@ class Session:
         self.is_closed = False
         self.registered: Mapping[str, Registered] = {}
         """Replaced at every change, as a catalog is."""
-        self._transaction: _Transaction | None = None
+        self._transactions = Transactions(database)
         self._plans: dict[Statement, Bound] = {}
         """Queries of nothing but the catalog, which are bound already."""
         self._plans_catalog: Catalog = {}
@@ -85,12 +80,11 @@ class Session:
     @property
     def catalog(self) -> Catalog:
         self.check_open()
-        transaction = self._transaction
-        return transaction.current if transaction else self.database.catalog
+        return self._transactions.catalog
 
     @property
     def in_transaction(self) -> bool:
-        return self._transaction is not None
+        return self._transactions.is_open
 
     def check_open(self) -> None:
         if self.is_closed:
@@ -99,7 +93,8 @@ class Session:
     def close(self) -> None:
         self.is_closed = True
         self.database, self.registered, self._plans_catalog = Database(), {}, {}
-        self._transaction, self._plans, self._unspent = None, {}, None
+        self._plans, self._unspent = {}, None
+        self._transactions.close()
 
     def register(self, name: str, value: object) -> None:
         self.check_open()
@@ -127,30 +122,41 @@ class Session:
     def _execute(self, statement: Statement, captures: Captures) -> Rows:
         if isinstance(statement, Query):
             return self.bind(statement, captures, sees_caller=True).rows
-        writer = _WRITERS.get(type(statement))
-        if isinstance(statement, statements.Copy) and statement.direction == "to":
-            writer = None
+        writer = _writer_of(statement)
         with sql_errors, deep_stack, _KeepingStreams(self, captures):
+            if isinstance(statement, statements.Transaction):
+                self.transact(statement.action)
+                return succeeded()
             if writer is None or self._drops_registered(statement):
                 return self._perform(statement, self._environment(captures, sees_caller=True))
-            if self.read_only:
-                raise InvalidInputException("Invalid Input Error: the connection is read-only")
-            with self.database.writing:
+            self._check_writable()
+            with self._transactions:
                 environment = self._environment(captures, sees_caller=True)
                 catalog, rows = writer(statement, environment.catalog, new_context(environment))
-                self._publish(catalog)
+                self._plans, self._plans_catalog = {}, {}
+                self._transactions.publish(environment.catalog, catalog)
+                self.check_open()
                 return rows
 
     def execute_many(self, statement: Statement, sets: Sequence[object]) -> Rows:
         """Takes effect for all the sets of parameters, or for none."""
-        with sql_errors:
-            merged = as_one_insert(statement, sets, self.catalog)
-        if merged is not None:
-            return self.execute(merged)
-        with self._atomically():
+
+        def run_all() -> Rows:
+            if (merged := as_one_insert(statement, sets, self.catalog)) is not None:
+                return self.execute(merged)
             for parameters in sets:
                 rows = self.execute(statement, parameters)
             return rows
+
+        with sql_errors:
+            if _writer_of(statement) is None:
+                return run_all()
+            self._check_writable()
+            return self._transactions.atomically(run_all)
+
+    def _check_writable(self) -> None:
+        if self.read_only:
+            raise InvalidInputException("Invalid Input Error: the connection is read-only")
 
     def captures_for(self, statement: Statement, parameters: object) -> Captures:
         with sql_errors:
@@ -212,13 +218,6 @@ class Session:
             self.configuration.divides_integers,
         )
 
-    def _publish(self, catalog: Catalog) -> None:
-        self._plans, self._plans_catalog = {}, {}
-        if self._transaction:
-            self._transaction = self._transaction._replace(current=catalog)
-        else:
-            self.database.catalog = catalog
-
     def _drops_registered(self, statement: Statement) -> bool:
         if not isinstance(statement, statements.Drop):
             return False
@@ -237,11 +236,11 @@ class Session:
                 return text_rows(["name"], [[name] for name in environment.table_names()])
             case statements.Copy():
                 return copying.copy_to(statement, context)
-            case statements.Maintain(table):
+            case statements.Maintain(table, compacts):
                 if table:
                     environment.find_table(table, ())
-            case statements.Transaction():
-                self.transact(statement.action)
+                if compacts and self.database.is_stored:
+                    self._compact()
             case statements.Drop():
                 self.unregister(statement.name.parts[-1])
             case statements.SetOption():
@@ -251,28 +250,30 @@ class Session:
                 refuse(type(statement).__name__.upper())
         return succeeded()
 
-    def transact(self, action: str) -> None:
-        with self.database.writing:
-            catalog, transaction = self.catalog, self._transaction
-            if (action == "begin") == (transaction is not None):
-                state = "has already begun" if transaction else "has not begun"
-                raise TransactionException(f"Transaction Error: a transaction {state}")
-            self._transaction = _Transaction(catalog, catalog) if action == "begin" else None
-            if transaction and action == "commit":
-                self.database.commit(*transaction)
+    def _compact(self) -> None:
+        self._check_writable()
+        with self._transactions:
+            if self.in_transaction:
+                raise TransactionException(
+                    "Transaction Error: CHECKPOINT and VACUUM cannot run inside a transaction"
+                )
+            self._plans, self._plans_catalog = {}, {}
+            self.database.compact()
 
-    @contextlib.contextmanager
-    def _atomically(self) -> Iterator[None]:
-        with self.database.writing:
-            outer = self._transaction
-            self._transaction = outer or _Transaction(self.catalog, self.catalog)
-            try:
-                yield
-            except BaseException:
-                self._transaction = outer
-                raise
-            if outer is None and self._transaction:
-                self.transact("commit")
+    def transact(self, action: str) -> None:
+        self.check_open()
+        with sql_errors:
+            if action in ("commit", "rollback"):
+                self._transactions.end(commits=action == "commit")
+                return
+            if action == "begin immediate":
+                self._check_writable()
+            self._transactions.begin(is_immediate=action == "begin immediate")
+
+
+def _writer_of(statement: Statement) -> Callable[[Any, Catalog, Context], Outcome] | None:
+    is_export = isinstance(statement, statements.Copy) and statement.direction == "to"
+    return None if is_export else _WRITERS.get(type(statement))
 
 
 class _KeepingStreams(NamedTuple):

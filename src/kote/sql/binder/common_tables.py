@@ -12,10 +12,10 @@ from kote.sql.binder.ordering import limits_of
 from kote.sql.binder.rows import Rows
 from kote.sql.binder.set_operations import among, distinct
 from kote.sql.binder.sources import qualified, typed
-from kote.sql.stored_rows import StoredRows
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import CommonTable, Node, Query
 from kote.sql.syntax.trees import refuse
+from kote.store.rows import StoredRows
 
 
 def with_common_tables(context: Context, tables: tuple[CommonTable, ...], user: Node) -> Context:

@@ -13,9 +13,10 @@ from kote.sql.statements.constraints import check_constraints
 from kote.sql.statements.definitions import check_rules, expect_kind
 from kote.sql.statements.outcome import Outcome, succeeded
 from kote.sql.statements.targets import default_of, find_target, places_of, scan_as, with_table
-from kote.sql.stored_rows import StoredRows
 from kote.sql.syntax import nodes, statements
 from kote.sql.syntax.statements import Alter, Alteration
+from kote.store.memory import MEMORY
+from kote.store.rows import StoredRows
 
 
 def alter(statement: Alter, catalog: Catalog, context: Context) -> Outcome:
@@ -97,17 +98,21 @@ def _with_column(
     column = TableColumn(added.name, bind_type(added.type), default=added.default)
     rows = scan_as(table, table.rows)
     value = default_of(column, rows, context)
-    stored = StoredRows.of(rows.plan, [*rows.exprs, value.expr])
+    if value.expr.is_literal:
+        stored = table.rows.reshaped((*range(len(table.columns)), value.expr))
+    else:
+        stored = StoredRows.of(rows.plan, [*rows.exprs, value.expr], table.rows.home)
     return replace(table, columns=(*table.columns, column), rows=stored)
 
 
 def _with_type(table: StoredTable, action: statements.SetType, context: Context) -> StoredTable:
     (place,) = places_of(table.columns, [action.column])
     rows = scan_as(table, table.rows)
-    value = scalars.cast(Expressions(rows, context).bind(action.value), bind_type(action.type))
+    value = Expressions(rows, context).bind(action.value)
+    value = scalars.assigned(value, bind_type(action.type), table.columns[place].name)
     exprs = rows.exprs
     exprs[place] = value.expr
-    stored = StoredRows.of(rows.plan, exprs)
+    stored = StoredRows.of(rows.plan, exprs, table.rows.home)
     return replace(_with_fields(table, action.column, type=value.type), rows=stored)
 
 
@@ -120,11 +125,12 @@ def _without(table: StoredTable, column: str) -> StoredTable:
     is_indexed = any(place in index.columns for index in table.indexes)
     if is_indexed or any(column.lower() in check.mentions for check in checks):
         raise CatalogException(f'Catalog Error: a key, an index or a CHECK depends on "{column}"')
-    plan, exprs = table.rows.scan()
     indexes = tuple(
         index._replace(columns=tuple(it - (it > place) for it in index.columns))
         for index in table.indexes
     )
     columns = table.columns[:place] + table.columns[place + 1 :]
-    rows = StoredRows.of(plan, exprs[:place] + exprs[place + 1 :])
+    rows = table.rows.reshaped(tuple(it for it in range(len(table.columns)) if it != place))
+    if rows.home is MEMORY:
+        rows = rows.compacted()
     return replace(table, columns=columns, rows=rows, indexes=indexes, checks=checks)

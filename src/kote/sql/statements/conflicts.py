@@ -12,11 +12,11 @@ from kote.sql.binder.rows import Rows, all_true
 from kote.sql.binder.set_operations import among
 from kote.sql.catalog import Index, StoredTable
 from kote.sql.statements.changes import changed_table
-from kote.sql.statements.constraints import appended, key_rows
+from kote.sql.statements.constraints import appended, key_rows, likely_matches, rows_to_compare
 from kote.sql.statements.targets import places_of, scan_as
-from kote.sql.stored_rows import StoredRows
 from kote.sql.syntax.nodes import Item, Name, TableName, operator
 from kote.sql.syntax.statements import Change, OnConflict
+from kote.store.rows import StoredRows
 
 _NEW = "excluded"
 
@@ -37,12 +37,13 @@ def upsert(
             source = scan_as(table, incoming, _NEW)
             for column in source.columns:
                 column.is_hidden = True
+            candidates = likely_matches(table, keys[0], incoming)
             incoming = _unmatched(table, keys, incoming)
-            table, affected = changed_table(update, table, source, context)
-            written.append(_kept(scan_as(table, affected)))
+            table, affected = changed_table(update, table, source, context, candidates)
+            written.append(affected)
         table = appended(table, incoming, context)
         written.append(incoming)
-    return table, StoredRows(tuple(part for each in written for part in each.parts))
+    return table, table.rows.with_parts([part for each in written for part in each.parts])
 
 
 def _keys(rule: OnConflict, table: StoredTable) -> list[Index]:
@@ -74,26 +75,30 @@ def _as_update(
     return Change(TableName((table.name,)), alias, assignments, where=where)
 
 
-def _kept(rows: Rows, condition: Expr | None = None) -> StoredRows:
-    return StoredRows.of(rows.plan.filter(condition) if condition else rows.plan, rows.exprs)
+def _kept(table: StoredTable, rows: Rows, condition: Expr | None = None) -> StoredRows:
+    plan = rows.plan.filter(condition) if condition else rows.plan
+    return StoredRows.of(plan, rows.exprs, table.rows.home)
 
 
 def _firsts(table: StoredTable, key: Index, stored: StoredRows) -> tuple[StoredRows, StoredRows]:
     """The first row with each key, and the others. A key that holds a NULL is like no other."""
+    if stored.total <= 1:
+        return stored, stored.with_parts(())
     rows = scan_as(table, stored)
     values = [rows.values[place] for place in key.columns]
     number = row_number(rows, values)
     present = [_engine.call("not", _engine.call("is_missing", value.expr)) for value in values]
     repeats = all_true([_engine.call("gt", number, _engine.literal(0, number.type)), *present])
-    others = _kept(rows, repeats)
-    return _kept(rows, _engine.call("not", repeats)) if others.total else stored, others
+    others = _kept(table, rows, repeats)
+    return _kept(table, rows, _engine.call("not", repeats)) if others.total else stored, others
 
 
 def _unmatched(table: StoredTable, keys: Sequence[Index], stored: StoredRows) -> StoredRows:
     """The rows, in their order, that share no key with a row of the table."""
     rows = scan_as(table, stored)
     for index in keys:
-        taken = among(key_rows(table, index, table.rows), key_rows(table, index, stored), True)
+        compared = rows_to_compare(table, index, stored)
+        taken = among(key_rows(table, index, compared), key_rows(table, index, stored), True)
         rows.plan, _ = rows.plan.join(
             taken.plan,
             "anti",
@@ -102,4 +107,4 @@ def _unmatched(table: StoredTable, keys: Sequence[Index], stored: StoredRows) ->
             [],
             matches_missing=False,
         )
-    return _kept(rows)
+    return _kept(table, rows)

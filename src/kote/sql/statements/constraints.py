@@ -1,6 +1,6 @@
 """NOT NULL, CHECK and unique keys."""
 
-from dataclasses import replace
+from collections.abc import Container
 
 from kote import _engine
 from kote._engine import Expr
@@ -16,19 +16,25 @@ from kote.sql.binder.set_operations import among
 from kote.sql.catalog import Index, StoredTable
 from kote.sql.running import first_row
 from kote.sql.statements.targets import scan_as
-from kote.sql.stored_rows import StoredRows
 from kote.sql.value import Value
 from kote.sql_types import VARCHAR
+from kote.store.parts import Positions
+from kote.store.rows import StoredRows
+
+_MOST_HASHED_ROWS = 1 << 16
+_HASHED_SHARE = 4
 
 
 def appended(table: StoredTable, added: StoredRows, context: Context) -> StoredTable:
-    table = replace(table, rows=table.rows.extended(added))
+    table = table.with_rows(table.rows.extended(added))
     check_constraints(table, added, context)
     return table
 
 
-def check_constraints(table: StoredTable, written: StoredRows, context: Context) -> None:
-    """`table` already holds the `written` rows, and only those can be at fault."""
+def check_constraints(
+    table: StoredTable, written: StoredRows, context: Context, changed: Container[int] | None = None
+) -> None:
+    """`table` already holds the `written` rows. Only their `changed` columns can be at fault."""
     rows = scan_as(table, written)
     binder = Expressions(rows, context)
     faults: list[tuple[Expr, str]] = [
@@ -51,7 +57,27 @@ def check_constraints(table: StoredTable, written: StoredRows, context: Context)
             if is_fault.value:
                 raise ConstraintException(f"Constraint Error: {message}")
     for index in table.keys:
-        check_unique(table, index, written)
+        if changed is None or any(place in changed for place in index.columns):
+            check_unique(table, index, written)
+
+
+def is_hashed(table: StoredTable, index: Index) -> bool:
+    """Whether equal keys are held alike, so that an index of hashes finds them."""
+    values = (scalars.null(table.columns[place].type) for place in index.columns)
+    return all(scalars.sort_key(value) is value.expr for value in values)
+
+
+def likely_matches(table: StoredTable, index: Index, rows: StoredRows) -> Positions | None:
+    """The table's rows that share a key with `rows`, and a few others. None if a scan is best."""
+    is_few = rows.total <= min(_MOST_HASHED_ROWS, table.rows.total // _HASHED_SHARE)
+    if not (is_few and is_hashed(table, index)):
+        return None
+    return table.rows.positions_like(index.columns, rows.table)
+
+
+def rows_to_compare(table: StoredTable, index: Index, rows: StoredRows) -> StoredRows:
+    positions = likely_matches(table, index, rows)
+    return table.rows if positions is None else table.rows.at(positions)
 
 
 def key_rows(table: StoredTable, index: Index, stored: StoredRows) -> Rows:
@@ -60,8 +86,11 @@ def key_rows(table: StoredTable, index: Index, stored: StoredRows) -> Rows:
 
 
 def check_unique(table: StoredTable, index: Index, written: StoredRows) -> None:
-    keys = key_rows(table, index, table.rows)
-    if written.total < table.rows.total:
+    compared = rows_to_compare(table, index, written)
+    if compared.total <= 1:
+        return
+    keys = key_rows(table, index, compared)
+    if written.total < compared.total:
         keys = among(keys, key_rows(table, index, written), is_wanted=True)
     present = [_engine.call("not", _engine.call("is_missing", it)) for it in keys.exprs]
     keys.plan = keys.plan.filter(all_true(present))

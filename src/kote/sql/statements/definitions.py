@@ -9,17 +9,31 @@ from kote.sql.binder.expressions import Expressions
 from kote.sql.binder.rows import one_row, suggestion, unique_names
 from kote.sql.binder.sources import qualified, typed
 from kote.sql.binder.type_names import bind_type
-from kote.sql.catalog import Catalog, Index, StoredTable, StoredView, TableColumn, key_of, new_key
+from kote.sql.catalog import (
+    Catalog,
+    Database,
+    Index,
+    StoredTable,
+    StoredView,
+    TableColumn,
+    key_of,
+    new_key,
+)
+from kote.sql.environment import StatementEnvironment
 from kote.sql.statements.constraints import check_unique
 from kote.sql.statements.outcome import Outcome, counted, succeeded
+from kote.sql.statements.stored_views import refuse_secrets, without_relations
 from kote.sql.statements.targets import default_of, find_target, places_of, scan_as, with_table
-from kote.sql.stored_rows import StoredRows
 from kote.sql.syntax import nodes, statements
 from kote.sql.syntax.statements import CreateFromQuery, CreateIndex, CreateTable, Drop
+from kote.store.memory import MEMORY
+from kote.store.rows import StoredRows
 
 
 def create_table(statement: CreateTable, catalog: Catalog, context: Context) -> Outcome:
-    if _is_kept(catalog, statement.name, "table", statement.if_present):
+    database = _database_of(context)
+    is_temporary = statement.is_temporary and database.is_stored
+    if _is_kept(catalog, statement.name, "table", statement.if_present, is_temporary):
         return Outcome(catalog, counted())
     names = [column.name for column in statement.columns]
     if repeated := [
@@ -35,12 +49,21 @@ def create_table(statement: CreateTable, catalog: Catalog, context: Context) -> 
     indexes = [Index(places_of(columns, it.columns), True, it.is_primary) for it in statement.keys]
     for place in (place for index in indexes if index.is_primary for place in index.columns):
         columns[place] = columns[place]._replace(not_null=True)
-    nothing = StoredRows.of(one_row().plan.limit(0), [scalars.null(it.type).expr for it in columns])
+    types = tuple(column.type.engine for column in columns)
+    nothing = StoredRows(types, (), MEMORY if is_temporary else database.home)
+    name = statement.name.parts[-1]
     table = StoredTable(
-        statement.name.parts[-1], tuple(columns), nothing, tuple(indexes), statement.checks
+        name, tuple(columns), nothing, tuple(indexes), statement.checks, is_temporary
     )
     check_rules(table, context)
     return Outcome(with_table(catalog, table), counted())
+
+
+def _database_of(context: Context) -> Database:
+    environment = context.environment
+    assert isinstance(environment, StatementEnvironment)
+    assert isinstance(environment.database, Database)
+    return environment.database
 
 
 def check_rules(table: StoredTable, context: Context) -> None:
@@ -59,22 +82,31 @@ def check_rules(table: StoredTable, context: Context) -> None:
 
 
 def create_from_query(statement: CreateFromQuery, catalog: Catalog, context: Context) -> Outcome:
-    if _is_kept(catalog, statement.name, statement.kind, statement.if_present):
+    database, name, query = _database_of(context), statement.name.parts[-1], statement.query
+    is_view, is_temporary = statement.kind == "view", statement.is_temporary and database.is_stored
+    if is_view and database.is_stored and not is_temporary:
+        if storable := without_relations(query, context):
+            refuse_secrets(storable)
+        query, is_temporary = storable or query, storable is None
+    if _is_kept(catalog, statement.name, statement.kind, statement.if_present, is_temporary):
         return Outcome(catalog, counted())
-    name, query = statement.name.parts[-1], statement.query
-    is_view = statement.kind == "view"
     if is_view and any(isinstance(node, nodes.Parameter) for node in nodes.walk(query)):
         raise BinderException("Binder Error: a view takes no parameters")
     rows = qualified(context.bind_query(query, context), name, statement.columns)
     if is_view:
-        view = StoredView(name, query, statement.columns)
+        view = StoredView(name, query, statement.columns, is_temporary)
         return Outcome({**catalog, name.lower(): view}, counted())
-    values = [typed(value) for value in rows.values]
-    stored = StoredRows.of(rows.plan, [value.expr for value in values])
     columns = tuple(
-        TableColumn(it, value.type) for it, value in zip(rows.names, values, strict=True)
+        TableColumn(it, typed(value).type)
+        for it, value in zip(rows.names, rows.values, strict=True)
     )
-    return Outcome(with_table(catalog, StoredTable(name, columns, stored)), counted(stored.total))
+    exprs = [
+        scalars.assigned(value, column.type, column.name).expr
+        for value, column in zip(rows.values, columns, strict=True)
+    ]
+    stored = StoredRows.of(rows.plan, exprs, MEMORY if is_temporary else database.home)
+    table = StoredTable(name, columns, stored, is_temporary=is_temporary)
+    return Outcome(with_table(catalog, table), counted(stored.total))
 
 
 def create_index(statement: CreateIndex, catalog: Catalog, context: Context) -> Outcome:
@@ -114,13 +146,22 @@ def _indexed_by(catalog: Catalog, name: str) -> StoredTable | None:
 
 
 def _is_kept(
-    catalog: Catalog, name: nodes.TableName, kind: str, if_present: statements.IfPresent
+    catalog: Catalog,
+    name: nodes.TableName,
+    kind: str,
+    if_present: statements.IfPresent,
+    is_temporary: bool,
 ) -> bool:
     key = new_key(name)
     if key in catalog and if_present == "fail":
         raise CatalogException(f'Catalog Error: "{catalog[key].name}" already exists')
     if key in catalog and if_present == "replace":
         expect_kind(catalog, key, kind)
+        if is_temporary and not catalog[key].is_temporary:
+            raise CatalogException(
+                f'Catalog Error: a temporary {kind} cannot replace "{catalog[key].name}", which is '
+                "stored. Drop that first."
+            )
     return key in catalog and if_present == "keep"
 
 

@@ -11,9 +11,9 @@ from kote.sql.binder.select import bind_items
 from kote.sql.binder.stars import expand_items
 from kote.sql.catalog import Catalog, StoredTable, TableColumn, key_of
 from kote.sql.statements.outcome import counted
-from kote.sql.stored_rows import StoredRows
 from kote.sql.syntax.nodes import Item, TableName
 from kote.sql.value import Value
+from kote.store.rows import StoredRows
 
 
 def find_target(catalog: Catalog, name: TableName) -> StoredTable:
@@ -60,7 +60,7 @@ def default_of(column: TableColumn, rows: Rows, context: Context) -> Value:
     alone = Rows(rows.plan, [])
     value = Expressions(alone, context).bind(column.default)
     rows.plan = alone.plan
-    return scalars.cast(value, column.type)
+    return scalars.assigned(value, column.type, column.name)
 
 
 def returned(items: tuple[Item, ...], written: Rows, count: int, context: Context) -> Rows:

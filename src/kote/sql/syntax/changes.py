@@ -54,7 +54,6 @@ def _create(tree: exp.Create) -> Statement:
         tree, "kind", "this", "expression", "replace", "exists", "unique", "properties"
     )
     for each in properties.expressions if properties else ():
-        # Every table lives as long as its database, and that is in memory.
         if not isinstance(each, exp.TemporaryProperty):
             refuse(f"{each.key.removesuffix('property').upper() or 'WITH'} in CREATE {kind}")
     if_present: IfPresent = "replace" if replaces else "keep" if keeps else "fail"
@@ -69,15 +68,20 @@ def _create(tree: exp.Create) -> Statement:
     if kind not in ("TABLE", "VIEW"):
         refuse(f"CREATE {kind}")
     name, members = _name_and_columns(subject)
+    is_temporary = bool(properties) or "temp" in map(str.lower, name.parts[:-1])
     if not query and kind == "TABLE":
-        return _create_table(name, if_present, members)
+        return replace(_create_table(name, if_present, members), is_temporary=is_temporary)
     if not all(isinstance(member, exp.Identifier) for member in members):
         raise incomplete("only the names of columns before AS")
     names = tuple(map(name_of, members))
-    return statements.CreateFromQuery(kind.lower(), name, if_present, names, read_query(query))
+    return statements.CreateFromQuery(
+        kind.lower(), name, if_present, names, read_query(query), is_temporary
+    )
 
 
-def _create_table(name: TableName, if_present: IfPresent, members: list[exp.Expr]) -> Statement:
+def _create_table(
+    name: TableName, if_present: IfPresent, members: list[exp.Expr]
+) -> statements.CreateTable:
     columns: list[statements.ColumnDefinition] = []
     keys: list[Key] = []
     checks: list[Expression] = []

@@ -34,6 +34,7 @@ class CreateTable(Node):
     columns: tuple[ColumnDefinition, ...] = ()
     keys: tuple[Key, ...] = ()
     checks: tuple[Expression, ...] = ()
+    is_temporary: bool = False
 
 
 class CreateFromQuery(Node):
@@ -42,6 +43,7 @@ class CreateFromQuery(Node):
     if_present: IfPresent
     columns: tuple[str, ...]
     query: Query
+    is_temporary: bool = False
 
 
 class CreateIndex(Node):
@@ -155,6 +157,7 @@ class Maintain(Node):
     """ANALYZE, CHECKPOINT or VACUUM. A table in memory needs none of them."""
 
     table: TableName | None
+    compacts: bool
 
 
 class SetOption(Node):
@@ -164,7 +167,7 @@ class SetOption(Node):
 
 
 class Transaction(Node):
-    action: Literal["begin", "commit", "rollback"]
+    action: Literal["begin", "begin immediate", "commit", "rollback"]
 
 
 Statement: TypeAlias = (

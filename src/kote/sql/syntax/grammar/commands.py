@@ -121,18 +121,20 @@ class Commands(Alterations):
         return self._set()
 
     def _maintain(self) -> statements.Statement:
-        takes_table = self._prev.text.lower() != "checkpoint"
+        word = self._prev.text.lower()
         self._accept("analyze")
-        return statements.Maintain(self._table_name() if takes_table and self._is_name() else None)
+        table = self._table_name() if word != "checkpoint" and self._is_name() else None
+        return statements.Maintain(table, compacts=word != "analyze")
 
     def _transaction(self) -> statements.Statement:
         word = self._prev.text.lower()
+        is_immediate = word == "begin" and self._accept("immediate")
         if self._word() in ("transaction", "work"):
             self._advance()
         if self._accept("read", "only"):
             refuse("a READ ONLY transaction")
         if word in ("begin", "start"):
-            return statements.Transaction("begin")
+            return statements.Transaction("begin immediate" if is_immediate else "begin")
         return statements.Transaction("commit" if word in ("commit", "end") else "rollback")
 
 
