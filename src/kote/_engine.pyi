@@ -1159,3 +1159,82 @@ def skip_csv_records(file: File, dialect: CsvDialect, offset: int, count: int) -
 
 def line_at(file: File, offset: int) -> int:
     """The line of a text file, from 1, that holds a byte."""
+
+class RowSource:
+    """Rows that never change, with an index for each key that `find_keys` has looked up."""
+
+    @staticmethod
+    def of(table: Table, /) -> RowSource: ...
+    def __len__(self) -> int: ...
+    def table(self, size: int, /) -> Table:
+        """Of a buffer, its first `size` rows. Otherwise all."""
+
+@final
+class RowBuffer(RowSource):
+    """Columns that grow in place. engine/io/stored/row_buffer.h has the encoding of rows."""
+
+    @staticmethod
+    def empty(types: Sequence[Type], /) -> RowBuffer: ...
+    @property
+    def nbytes(self) -> int: ...
+    def extended(self, size: int, rows: Table | Sequence[Expr], /) -> tuple[RowBuffer, int]:
+        """A buffer of the first `size` rows and then these, or one row of literals; and its size.
+
+        It is this one, unless this has other rows after those.
+        """
+
+    def extended_by_encoded(self, size: int, rows: bytes, /) -> tuple[RowBuffer, int]: ...
+    def encoded(self, rows: Iterable[int], /) -> bytes: ...
+
+def find_keys(
+    sources: Sequence[RowSource], key: Sequence[int], rows: Table | Sequence[Expr], /
+) -> list[tuple[int, list[int]]]:
+    """For each source that has any, by its place: the rows whose `key` columns hash as those of one
+    of `rows` do. A key that holds a missing value finds nothing.
+    """
+
+def edited_table(
+    base: Table,
+    deleted: NDArray[np.int64],
+    replaced: NDArray[np.int64],
+    slots: NDArray[np.int64],
+    replacements: RowBuffer | None,
+    size: int,
+    /,
+) -> Table:
+    """Without the `deleted` rows, and with the buffer's row `slots[i]` for `replaced[i]`."""
+
+def reshaped_table(base: Table, columns: Sequence[int | Expr], /) -> Table:
+    """Each column is one of `base`, or a literal."""
+
+def chained_table(types: Sequence[Type], tables: Sequence[Table], /) -> Table: ...
+def rows_at(table: Table, positions: NDArray[np.int64], /) -> Table:
+    """Reads them now, on this thread. `positions` ascend."""
+
+@final
+class SegmentRows:
+    """Rows on their way into a segment."""
+
+    @staticmethod
+    def take(stream: Stream, max_rows: int, max_bytes: int, /) -> SegmentRows:
+        """Until either limit is reached, or the stream ends."""
+
+    def __len__(self) -> int: ...
+    @property
+    def nbytes(self) -> int: ...
+    def table(self) -> Table: ...
+    def laid_out(self, zone_rows: int, settings: Settings, /) -> list[tuple[Any, ...]]:
+        """For each column: Arrow's validity, offsets, values and codes, each as bytes in an array
+        or None; the size of its dictionary; and its zones, as docs/storage-format.md has them.
+        """
+
+@final
+class SegmentFile:
+    """A mapped file. A block that fails its checksum when it is first read raises `SourceError`."""
+
+    @staticmethod
+    def map(path: bytes, size: int, checksums: bytes, /) -> SegmentFile: ...
+    @staticmethod
+    def checksums_of(data: memoryview, /) -> bytes: ...
+    def table(self, rows: int, zone_rows: int, columns: Sequence[tuple[Any, ...]], /) -> Table:
+        """A column is its type and then as in `laid_out`, with a buffer's place in the file."""
