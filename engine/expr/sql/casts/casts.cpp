@@ -129,17 +129,16 @@ Vector convert_or_null(const Vector& values, const SqlType& from, const SqlType&
   return is_of_times ? convert_times(values, from, to) : all_null(to, values.size());
 }
 
-/// Says so if the one value of `value` is no array of the type `to` because of its length.
-void check_length(const Vector& value, const SqlType& from, const SqlType& to) {
+/// The end of the error for the one value of `value`, if its length is why it is no such array.
+std::string wrong_length(const Vector& value, const SqlType& from, const SqlType& to) {
+  if (to.family != Family::kArray) return "";
   SqlType list = to;
   list.family = Family::kList;
   list.width = 0;
   const Vector elements = convert_or_null(value, from, list, OnFailure::kNull);
   const size_t length = unpack_lists(elements, list).elements.size();
-  if (!elements.is_missing(0) && std::cmp_not_equal(length, to.width)) {
-    fail<ConversionError>("Cannot cast a list of length ", length, " to ", to.name,
-                          ", an array of length ", to.width);
-  }
+  if (elements.is_missing(0) || std::cmp_equal(length, to.width)) return "";
+  return join_text(": a list of length ", length, " is no array of length ", to.width);
 }
 
 }  // namespace
@@ -151,13 +150,13 @@ Vector cast_values(const Vector& values, const SqlType& from, const SqlType& to,
   if (on_failure == OnFailure::kNull) return result;
   const std::optional<size_t> row = first_lost_row(flat, result);
   if (!row) return result;
-  if (to.family == Family::kArray) check_length(flat.slice(*row, 1), from, to);
+  const std::string lengths = wrong_length(flat.slice(*row, 1), from, to);
   const std::string shown = shown_value(flat, *row, from);
   if (from.family == Family::kText) {
-    fail<ConversionError>("Could not convert string '", shown, "' to ", to.name);
+    fail<ConversionError>("Could not convert string '", shown, "' to ", to.name, lengths);
   }
   fail<ConversionError>("Could not cast the ", from.name, " value ", shown, " to ", to.name,
-                        is_numeric(from) && is_numeric(to) ? ": it is out of range" : "");
+                        is_numeric(from) && is_numeric(to) ? ": it is out of range" : lengths);
 }
 
 void add_casts(ScalarTable& table) {

@@ -1,5 +1,6 @@
 """`kote.query`."""
 
+import os
 import time
 from typing import Any
 
@@ -11,6 +12,7 @@ from kote.sql.clickhouse.translation import Translator
 from kote.sql.environment import Captures, StatementEnvironment, calling_frame
 from kote.sql.results.result_set import ResultSet
 from kote.sql.running import sql_errors
+from kote.sql.stored_database import recently_opened
 from kote.sql.syntax.nesting import deep_stack
 from kote.sql.syntax.trees import refuse
 
@@ -54,10 +56,8 @@ class QueryResult:
         return self._text
 
 
-def run_query(sql: str, format: str, path: str | None) -> Any:
+def run_query(sql: str, format: str, path: str | os.PathLike[str] | None) -> Any:
     started = time.perf_counter()
-    if path and path != ":memory:":
-        refuse(f"a database that is stored in a folder ({path})")
     if not isinstance(sql, str):
         raise InvalidInputException(
             f"Invalid Input Error: a query is text, not {type(sql).__name__}"
@@ -70,7 +70,9 @@ def run_query(sql: str, format: str, path: str | None) -> Any:
     )
     if chosen not in (*TEXT_FORMATS, *_OBJECT_FORMATS):
         refuse(f"the format {named_format or format}")
-    environment = StatementEnvironment({}, {}, Captures({}), caller=calling_frame())
+    with sql_errors:
+        catalog = recently_opened(os.fspath(path)).catalog if path and path != ":memory:" else {}
+    environment = StatementEnvironment(catalog, {}, Captures({}), caller=calling_frame())
     gives_nulls = settings.get("join_use_nulls", "0").lower() not in ("0", "false")
     with sql_errors, deep_stack:
         translated, columns = Translator(environment, gives_nulls).query(query, is_outermost=True)
