@@ -88,7 +88,8 @@ def _with_index(store: LanceDb, answers: Answers) -> dict[str, dict[str, Recall]
     default = {name: _ask(store, name, answers) for name in FILTERS}
     complete = {}
     for name in FILTERS:
-        for store.probes in (2**n for n in range(3, store.PARTITIONS.bit_length())):
+        for exponent in range(3, store.PARTITIONS.bit_length()):
+            store.probes = 2**exponent
             complete[name] = _ask(store, name, answers)
             if complete[name].found == 1:
                 break

@@ -49,9 +49,13 @@ def connect(
 
 
 def query(
-    sql: str, format: str = "CSV", path: str | None = None, *, output_format: str = ""
+    sql: str,
+    format: str = "CSV",
+    path: "str | PathLike[str] | None" = None,
+    *,
+    output_format: str = "",
 ) -> Any:
-    """Runs SQL in ClickHouse's dialect, as `chdb.query` does."""
+    """Runs SQL in ClickHouse's dialect, as `chdb.query` does. `path` is a stored database."""
     from kote.sql.clickhouse.queries import run_query
 
     return run_query(sql, output_format or format, path)

@@ -10,7 +10,16 @@ from kote.sql.scalars.literals import exact, packed_list
 from kote.sql.scalars.registry import Parameters, apply, function
 from kote.sql.syntax.trees import refuse
 from kote.sql.value import Value
-from kote.sql_types import BIGINT, BOOLEAN, DATE, DOUBLE, TIMESTAMP, TIMESTAMP_S, VARCHAR
+from kote.sql_types import (
+    BIGINT,
+    BOOLEAN,
+    DATE,
+    DOUBLE,
+    TIMESTAMP,
+    TIMESTAMP_S,
+    TIMESTAMP_TZ,
+    VARCHAR,
+)
 
 _ONE: Parameters = ["ANY"]
 _TWO: Parameters = ["ANY", "ANY"]
@@ -96,7 +105,12 @@ function("_clickhouse_int_div", _TWO)(functools.partial(_whole_division, "//"))
 
 
 def _compare(operator: str, name: str, left: Value, right: Value) -> Value:
-    """NaN is neither less nor greater than anything."""
+    """NaN is neither less nor greater than anything. A time without a zone is in UTC."""
+    if (
+        TIMESTAMP_TZ in (left.type, right.type)
+        and left.type.is_timestamp == right.type.is_timestamp
+    ):
+        left, right = scalars.cast(left, TIMESTAMP_TZ), scalars.cast(right, TIMESTAMP_TZ)
     if not (left.type.is_float or right.type.is_float):
         return apply(operator, left, right)
     return holds(name, scalars.cast(left, DOUBLE), scalars.cast(right, DOUBLE))
