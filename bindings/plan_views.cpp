@@ -135,6 +135,20 @@ nb::tuple view_of_expr(const ExprHandle& handle) {
                         arguments, identity, candidates_of(*expr.function));
 }
 
+size_t rows_of_distinct_scans(const Plan& root) {
+  size_t total = 0;
+  std::unordered_set<const void*> seen;
+  for (std::vector pending{&root}; !pending.empty();) {
+    const Plan& plan = *pending.back();
+    pending.pop_back();
+    if (!seen.insert(plan.identity()).second) continue;
+    if (const auto* scan = plan.as<Scan>()) total += std::min(scan->rows.size(), SIZE_MAX - total);
+    if (const auto* shared = plan.as<Shared>()) pending.push_back(shared->source.get());
+    for (const Plan& input : plan.inputs()) pending.push_back(&input);
+  }
+  return total;
+}
+
 }  // namespace
 
 void bind_plan_views(nb::module_& module) {
@@ -142,6 +156,7 @@ void bind_plan_views(nb::module_& module) {
   module.def("view_of_plan", [](const Plan& plan) {
     return nb::make_tuple(std::visit(OperatorView{}, plan.op()), plan.inputs());
   });
+  module.def("rows_scanned", &rows_of_distinct_scans);
   module.def("without_unused_columns", &prune_columns);
 }
 

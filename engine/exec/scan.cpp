@@ -11,6 +11,8 @@ namespace {
 
 /// A file's morsels are larger, because each thread that enters a part decodes its dictionaries.
 constexpr size_t kFileMorselFactor = 8;
+/// SQL's `range` may be of any length.
+constexpr size_t kMostMorselsOfPart = size_t{1} << 20;
 
 using Morsel = PartRows;
 
@@ -104,7 +106,7 @@ class ScanSource final : public Source {
     const size_t num_left_over = parts.size() % settings.threads;
     for (size_t index = 0; index < parts.size(); ++index) {
       const auto& [part, rows] = parts[index];
-      size_t pieces = (rows.size() + largest - 1) / largest;
+      size_t pieces = std::min((rows.size() + largest - 1) / largest, kMostMorselsOfPart);
       if (pieces > 1 || index >= parts.size() - num_left_over) {
         pieces = (pieces + settings.threads - 1) / settings.threads * settings.threads;
       }

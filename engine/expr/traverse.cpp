@@ -1,5 +1,7 @@
 #include "expr/traverse.h"
 
+#include "expr/evaluator.h"
+
 namespace kote {
 namespace {
 
@@ -48,8 +50,9 @@ std::vector<ExprPtr> split_conjunction(const ExprPtr& predicate) {
   return terms;
 }
 
-ExprPtr guarded(const ExprPtr& expr, const ExprPtr& condition) {
-  if (!expr->can_fail) return expr;
+namespace {
+
+ExprPtr guard_each_call(const ExprPtr& expr, const ExprPtr& condition) {
   return Rewriter([&](const ExprPtr& node) {
     if (!node->function || !node->function->can_fail) return node;
     std::vector<ExprPtr> arguments = node->arguments;
@@ -58,6 +61,35 @@ ExprPtr guarded(const ExprPtr& expr, const ExprPtr& condition) {
       argument = call("only_if", {argument, condition});
     return with_arguments(node, std::move(arguments));
   })(expr);
+}
+
+/// `expr` as one call on its parts that cannot fail. Where all its arguments are masked, it does
+/// not.
+ExprPtr as_one_call(const ExprPtr& expr) {
+  const ExprPtr is_reached = new_column("#reached", kBoolType);
+  const Evaluator evaluate(guard_each_call(expr, is_reached),
+                           [](const ExprPtr& part) { return !part->can_fail; });
+  Rewriter reach = Rewriter::substituting(
+      {{is_reached->column, literal(Vector::constant<uint8_t>(kBoolType, 1, 1))}});
+  std::vector<ExprPtr> arguments;
+  for (const ExprPtr& input : evaluate.inputs()) arguments.push_back(reach(input));
+  return call(std::make_shared<const Function>(Function{
+                  .name = "in_turn",
+                  .result_type = [type = expr->type](ArgumentTypes) { return type; },
+                  .kernel = [evaluate](Arguments in,
+                                       const Type&) { return evaluate(in, in.front().size()); },
+                  .reads_masks = true,
+                  .can_fail = true}),
+              std::move(arguments));
+}
+
+}  // namespace
+
+ExprPtr guarded(const ExprPtr& expr, const ExprPtr& condition) {
+  if (!expr->can_fail) return expr;
+  // A guard goes to the leaves, so depths add up: a list of terms would be as deep as it is long.
+  constexpr size_t kDeep = 128;
+  return guard_each_call(expr->depth > kDeep ? as_one_call(expr) : expr, condition);
 }
 
 Rewriter Rewriter::substituting(std::unordered_map<ColumnId, ExprPtr> definitions) {

@@ -25,6 +25,24 @@ Plan count_distinct(const Plan& input, std::span<const ExprPtr> keys, const Expr
                    keep_order);
 }
 
+/// Adds the other columns of each of `parts` to `left`. All start with the same groups' keys.
+Plan side_by_side(Plan left, size_t num_keys, std::span<const Plan> parts) {
+  // Many parts are first joined among themselves, so that the plan stays shallow.
+  constexpr size_t kMostInLine = 16;
+  const size_t step = (parts.size() + kMostInLine - 1) / kMostInLine;
+  for (size_t first = 0; first < parts.size(); first += step) {
+    const std::span some = parts.subspan(first, std::min(step, parts.size() - first));
+    const Plan right = side_by_side(some.front(), num_keys, some.subspan(1));
+    const std::span left_keys = std::span(left.columns()).first(num_keys);
+    const std::span right_keys = std::span(right.columns()).first(num_keys);
+    left = join(left, right, std::span(right.columns()).subspan(num_keys),
+                {.kind = JoinKind::kFirst,
+                 .left_keys = {left_keys.begin(), left_keys.end()},
+                 .right_keys = {right_keys.begin(), right_keys.end()}});
+  }
+  return left;
+}
+
 }  // namespace
 
 ExprPtr mean_of(const ExprPtr& value, const std::function<ExprPtr(AggregateCall)>& add) {
@@ -101,16 +119,15 @@ Plan aggregate(const Plan& input, std::span<const ExprPtr> keys, std::vector<Agg
       results.push_back(each.function == "count_distinct" ? nullptr : add_call(node, each));
     }
   }
-  Plan grouped = input.then(std::move(node));
-  for (size_t i = 0; i < calls.size(); ++i) {
-    if (calls[i].function != "count_distinct") continue;
-    const Plan counts = count_distinct(input, keys, only_argument(calls[i]), false);
-    const std::vector<ExprPtr>& columns = counts.columns();
-    grouped = join(grouped, counts, {&columns.back(), 1},
-                   {.kind = JoinKind::kFirst,
-                    .left_keys = key_columns,
-                    .right_keys = {columns.begin(), columns.end() - 1}});
-    results[keys.size() + i] = grouped.columns().back();
+  std::vector<Plan> counts;
+  for (const AggregateCall& each : calls) {
+    if (each.function == "count_distinct")
+      counts.push_back(count_distinct(input, keys, only_argument(each), false));
+  }
+  const Plan grouped = side_by_side(input.then(std::move(node)), keys.size(), counts);
+  auto next_count = grouped.columns().end() - std::ssize(counts);
+  for (ExprPtr& result : results) {
+    if (!result) result = *next_count++;
   }
   return results == grouped.columns() ? grouped : project(grouped, results, names);
 }

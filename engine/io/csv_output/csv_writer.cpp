@@ -1,8 +1,11 @@
 #include "io/csv_output/csv_writer.h"
 
+#include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <climits>
 #include <system_error>
 
 namespace kote {
@@ -174,9 +177,17 @@ void CsvWriter::write_blocks(std::span<const RowBlock> blocks, const Sink& sink)
 }
 
 void write_fully(int descriptor, std::string_view bytes, Run& run) {
+  // A pipe may stay full for ever. Once it has room, it takes PIPE_BUF bytes without waiting.
+  constexpr int kWaitMilliseconds = 20;
+  struct stat status{};
+  const bool may_block =
+      fstat(descriptor, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
   while (!bytes.empty()) {
     run.check_stop();
-    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+    pollfd target{.fd = descriptor, .events = POLLOUT};
+    if (may_block && poll(&target, 1, kWaitMilliseconds) <= 0) continue;
+    const size_t size = may_block ? std::min<size_t>(bytes.size(), PIPE_BUF) : bytes.size();
+    const ssize_t written = ::write(descriptor, bytes.data(), size);
     if (written >= 0) {
       bytes.remove_prefix(written);
     } else if (errno != EINTR) {

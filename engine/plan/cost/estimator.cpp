@@ -99,7 +99,13 @@ Sample& Estimator::sample_of(const Plan& scan) {
   return samples_.try_emplace(scan.identity(), scan).first->second;
 }
 
+bool Estimator::may_ask_about(const Plan& plan) {
+  constexpr size_t kEnough = 256;
+  return plan.columns().size() <= kEnough || ++num_questions_[plan.identity()] <= kEnough / 4;
+}
+
 double Estimator::selectivity(const Plan& plan, const ExprPtr& term) {
+  if (!may_ask_about(plan)) return guess_selectivity(term);
   const std::optional<Origin> origin = origin_of(plan, term);
   const auto truth = origin ? sample_of(origin->scan).values_of(origin->value) : std::nullopt;
   if (!origin || !truth) return guess_selectivity(term);
@@ -111,7 +117,7 @@ double Estimator::selectivity(const Plan& plan, const ExprPtr& term) {
 }
 
 Spread Estimator::spread(const Plan& plan, const ExprPtr& value) {
-  const std::optional<Origin> origin = origin_of(plan, value);
+  const std::optional<Origin> origin = may_ask_about(plan) ? origin_of(plan, value) : std::nullopt;
   if (!origin) return {rows(plan), rows(plan)};
   const double table_rows = rows(origin->scan);
   Sample& sample = sample_of(origin->scan);

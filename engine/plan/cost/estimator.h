@@ -30,6 +30,10 @@ class Estimator {
   KeyOverlap overlap(const Join& join, std::span<const Spread> left, const Plan& right);
 
  private:
+  /// Each answer takes time in proportion to the plan's width, and a join may have a key for each
+  /// of thousands of columns. So past some number of questions about one plan, the rest are
+  /// guessed.
+  bool may_ask_about(const Plan& plan);
   double estimate_rows(const Plan& plan);
   double selectivity(const Plan& plan, const ExprPtr& term);
   Sample& sample_of(const Plan& scan);
@@ -37,6 +41,7 @@ class Estimator {
   /// The plans are held so that their identities are not reused.
   std::unordered_map<const void*, std::pair<Plan, double>> rows_;
   std::unordered_map<const void*, Sample> samples_;
+  std::unordered_map<const void*, size_t> num_questions_;
 };
 
 /// The share of rows for which `term` is true, from its form alone.
