@@ -45,9 +45,10 @@ class Embedder:
         import tokenizers
 
         vocabulary = huggingface_hub.hf_hub_download(MODEL, "tokenizer.json")
-        self._tokenizer = tokenizers.Tokenizer.from_file(vocabulary)
-        self._tokenizer.enable_truncation(MOST_TOKENS)
-        self._tokenizer.enable_padding()
+        tokenizer = tokenizers.Tokenizer.from_file(vocabulary)
+        tokenizer.truncation = tokenizers.Truncation(MOST_TOKENS)
+        tokenizer.padding = tokenizers.Padding()
+        self._tokenizer = tokenizer.compile()
         weights = huggingface_hub.hf_hub_download(MODEL, "onnx/model.onnx")
         self._model = onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])
 
