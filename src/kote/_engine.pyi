@@ -384,13 +384,16 @@ class Table:
         columns: Sequence[tuple[str, Type, bool]],
         *,
         constants: Sequence[tuple[str, Sequence[Expr]]] = (),
+        supplied: Sequence[tuple[str, Type, Callable[[int, int], Iterable[Array]]]] = (),
         owner: object = None,
     ) -> Table:
         """The files' rows in order. A column is (name, type, whether it may hold nulls).
 
         Its type is the one in `ParquetFile.held_types`, with either rule for missing values. A null
         in a column declared to have none is a `SourceError`. A file may lack any other column.
-        `constants` follow, each with a literal for each file. `owner` lives as long as the table.
+        `constants` follow, each with a literal for each file. Last come the `supplied` columns,
+        whose function gives the batches of a file's row group, and is called from any thread.
+        `owner` lives as long as the table.
         """
 
 @final
@@ -896,6 +899,46 @@ def is_ruled_out(plan: Plan, condition: Expr) -> bool:
 def explain(
     plan: Plan, values: Sequence[Expr], names: Sequence[str], settings: Settings, analyze: bool
 ) -> str: ...
+def guess_rows(plan: Plan) -> int:
+    """As if filters kept every row, joins repeated none, and aggregates left one."""
+
+@final
+class Interrupts:
+    """`send` makes each `UserCall` that was made with this before call `fail`, which must raise."""
+
+    def __init__(self, fail: Callable[[], object]) -> None: ...
+    def send(self) -> None: ...
+
+@final
+class UserCall:
+    """Marks a `with` block as one call of the user's. Blocks nest, and any thread may enter one.
+
+    It is checked for interrupts on entry, and about every 50 ms of the engine's work.
+    """
+
+    def __init__(self, name: str, interrupts: Interrupts | None = None) -> None: ...
+    def __enter__(self) -> None: ...
+    def __exit__(self, kind: object, error: object, trace: object, /) -> None: ...
+
+class _Meter(Protocol):
+    def update(self, run: int, done: int, total: int, /) -> None:
+        """`run` tells runs apart. Between them, `total` is 0."""
+
+    def close(self) -> None:
+        """The call has ended, in whatever way."""
+
+def measure_calls(make_meter: Callable[[str, float], _Meter]) -> None:
+    """It gets the name of a thread's outermost call and its age in seconds, at the first check."""
+
+def call_meter() -> Any:
+    """That of this thread's call, made now if need be. None outside any."""
+
+def call_name() -> str:
+    """That of this thread's outermost call, or else ""."""
+
+def check_stop() -> None:
+    """The engine's own check, for a long loop in Python."""
+
 def switches() -> list[str]:
     """The name of every optimizer rule and fast path."""
 
@@ -1146,8 +1189,13 @@ def parse_csv(
     width: int,
     columns: Sequence[CsvRequest],
     settings: Settings,
+    *,
+    may_keep: bool = True,
 ) -> ParsedCsv:
-    """Read the whole records between two offsets as rows of `width` fields, without the GIL."""
+    """Read the whole records between two offsets as rows of `width` fields, without the GIL.
+
+    Unless it `may_keep` the columns, and the budget has room, the result `is_streamed`.
+    """
 
 def csv_records(
     file: File, dialect: CsvDialect, offset: int, count: int

@@ -53,7 +53,8 @@ def _attempt(call: Call, companion: Any, args: tuple[Any, ...], kwargs: dict[str
     if state is None or running.in_pandas:
         return NO_LOWERING
     try:
-        return lower(call, (state, *args), kwargs)
+        with call.scope:
+            return lower(call, (state, *args), kwargs)
     finally:
         secure_shared()
 
@@ -68,7 +69,8 @@ def _wrap(name: str, original: Callable[..., Any], row_work: bool) -> Callable[.
         outcome = _attempt(call, self, args, kwargs)
         if type(outcome) is not Decline:
             return outcome
-        _realise(self)
+        with call.scope:
+            _realise(self)
         if splits:
             groups.prepare(self)
         if running.in_pandas:

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import pandas
 
 from kote.pandas import internals
-from kote.pandas.face import checkpoints, in_place, inherited
+from kote.pandas.face import checkpoints, in_place, inherited, room
 from kote.pandas.face.fallback import InPandas, running
 from kote.pandas.face.registry import Call, call_named
 from kote.pandas.face.state import from_plan, is_lazy, is_own, is_plain, own_classes, plan_of
@@ -115,9 +115,14 @@ def _same(these: dict[Any, Any], those: dict[Any, Any]) -> bool:
 
 def falling_back(call: Call, decline: Decline, obj: Any, row_work: bool = True) -> InPandas:
     """The block in which pandas runs a declined method. The object is computed before it starts."""
-    if not (row_work and decline.row_work and isinstance(obj, PandasData)):
+    if not isinstance(obj, PandasData):
         return InPandas()
-    return InPandas(call.name, decline.reason, internals.row_count(obj))
+    reason = decline.reason if row_work and decline.row_work else None
+    with call.scope:
+        room.require_room(call.name, obj, reason)
+        return (
+            InPandas() if reason is None else InPandas(call.name, reason, internals.row_count(obj))
+        )
 
 
 def looking_like(original: Callable[..., Any]) -> Callable[[_Wrapper], _Wrapper]:
@@ -149,11 +154,12 @@ def wrap_method(name: str, original: Callable[..., Any], row_work: bool) -> Call
         if size(self) < options.min_rows or running.in_pandas:
             result = original(self, *args, **kwargs)
         else:
-            outcome = attempt(call, self, args, kwargs)
-            if type(outcome) is not Decline:
-                return outcome
-            with falling_back(call, outcome, self, row_work):
-                result = original(self, *args, **kwargs)
+            with call.scope:
+                outcome = attempt(call, self, args, kwargs)
+                if type(outcome) is not Decline:
+                    return outcome
+                with falling_back(call, outcome, self, row_work):
+                    result = original(self, *args, **kwargs)
         return adopt(result) if adopts else result
 
     return method
@@ -170,12 +176,13 @@ def wrap_function(name: str, original: Callable[..., Any], row_work: bool) -> Ca
         if running.in_pandas:
             return adopt(original(*args, **kwargs))
         try:
-            outcome = lower(call, args, kwargs)
+            with call.scope:
+                outcome = lower(call, args, kwargs)
         finally:
             secure_shared()
         if type(outcome) is not Decline:
             return outcome
-        with InPandas() as block:
+        with call.scope, InPandas() as block:
             result = original(*args, **kwargs)
             if row_work and outcome.row_work:
                 sizes = map(computed_length, (result, *args, *kwargs.values()))

@@ -3,7 +3,7 @@
 import threading
 import time
 
-from kote import _engine, profiling
+from kote import _engine, profiling, progress
 from kote.settings import options
 
 # From here on pandas' work far outweighs the engine's touching fresh pages afterwards.
@@ -45,6 +45,7 @@ class InPandas:
         self._outer = running.in_pandas
         if self.rows >= _LARGE_ROWS and self.reason is not None and not self._outer:
             _release_spare_pages()
+            progress.clear()
         running.in_pandas = True
         self._start = time.perf_counter()
         return self

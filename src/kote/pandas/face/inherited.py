@@ -55,3 +55,21 @@ WRITE_FILES = _names(
     """
 )
 """Methods whose first argument may be the path of a file to write."""
+
+COPY_COLUMNS = frozenset(
+    f"{owner}.{name}"
+    for owner in ("DataFrame", "Series")
+    for name in _names("cummax cummin cumprod cumsum diff pct_change rank")
+)
+"""Calls for which pandas makes at least one more array of each column."""
+
+BOX_VALUES = _names("DataFrame.map DataFrame.to_dict Series.to_dict Series.tolist")
+"""Calls that make a Python object of each value."""
+
+INTERLEAVE = _names(
+    """
+    DataFrame.T DataFrame.__array__ DataFrame.to_numpy DataFrame.transpose DataFrame.values
+    Series.__array__ Series.to_numpy
+    """
+)
+"""Calls that copy columns of several dtypes into one array, of objects if any is text."""

@@ -4,16 +4,19 @@ import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from kote._engine import UserCall
+
 _Lowering = TypeVar("_Lowering", bound=Callable[..., Any])
 
 
 class Call:
     """One of pandas' public calls, under a name such as "Series.sum" or "read_parquet"."""
 
-    __slots__ = ("_shapes", "keeps_attrs", "lazy_only", "lowering", "name", "takes_object")
+    __slots__ = ("_shapes", "keeps_attrs", "lazy_only", "lowering", "name", "scope", "takes_object")
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self.scope = UserCall(name)
         self.lowering: Callable[..., Any] | None = None
         self.takes_object = False
         self.lazy_only = False

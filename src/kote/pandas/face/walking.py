@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 import pandas
 
+from kote._engine import UserCall
 from kote.pandas import internals
+from kote.pandas.face import room
 from kote.pandas.face.fallback import running
 from kote.pandas.face.state import PLAN, from_plan, is_own, own_classes, plan_of
 from kote.pandas.plans import FramePlan
@@ -16,6 +18,8 @@ from kote.pandas.plans.boxing import boxed, has_mixed_rows, is_boxed_by_engine, 
 from kote.pandas.plans.dtypes import Storage, storage_of
 from kote.pandas.plans.stored import secure_shared
 from kote.settings import options
+
+_TOLIST = UserCall("Series.tolist")
 
 
 def _plan_if_large(frame: Any) -> FramePlan | None:
@@ -51,7 +55,10 @@ def iterate(self: Any) -> Iterator[Any]:
 
 @functools.wraps(pandas.Series.tolist)
 def tolist(self: Any) -> list[Any]:
-    texts = _texts(self)
+    with _TOLIST:
+        texts = _texts(self)
+        if texts is None and internals.computed_length(self) >= options.min_rows:
+            room.require_room("Series.tolist", self, None)
     values: list[Any] = pandas.Series.tolist(self) if texts is None else list(texts)
     return values
 

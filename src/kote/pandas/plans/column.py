@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from kote import _engine
+from kote import _engine, capacity
 from kote._engine import Expr, Reservation, Result
 from kote.pandas import internals
 from kote.pandas.internals import Values
 from kote.pandas.plans.dtypes import FLOAT64, INT64, STRING, Dtype, Storage, storage_of, take_result
-from kote.pandas.plans.rows import Rows, run_for_array
+from kote.pandas.plans.rows import ADVICE, Rows, computing, run_for_array
 from kote.pandas.plans.stored import Stored
+from kote.pandas.plans.unread import Unread
 
 Slot = tuple[Stored, int]
 
@@ -41,7 +42,9 @@ class Column:
         "block_key",
     )
 
-    def __init__(self, expr: Expr | None, dtype: Dtype, carried: Slot | None = None) -> None:
+    def __init__(
+        self, expr: Expr | None, dtype: Dtype, carried: tuple[Stored | Unread, int] | None = None
+    ) -> None:
         self._expr = expr
         self._dtype = dtype
         self._carried = carried
@@ -123,6 +126,8 @@ class Column:
         """The short table of objects that the rows pick from, as booleans with gaps do."""
         if self.dtype != np.dtype(object) or self.expr.type != INT64 or self._carried is None:
             return None
+        if self.unread:
+            return None
         table = self.carried_values()
         is_table = self._home is None and 0 < len(table) <= _FEW_OBJECTS
         return table if is_table and set(map(type, table)) <= _PLAIN_OBJECTS else None
@@ -169,6 +174,18 @@ class Column:
     def carried_values(self) -> Values:
         """The array that a carried column's positions are in."""
         return None if self._carried is None else self._carried[0].values(self._carried[1])
+
+    @property
+    def unread(self) -> Unread | None:
+        """The file that a carried column's positions are in, if its values are still there."""
+        source = self._carried and self._carried[0]
+        return source if isinstance(source, Unread) else None
+
+    def take(self, result: Result, column: int) -> Values:
+        """Its values, from a run of its expression."""
+        if unread := self.unread:
+            return unread.take(*result.take_numpy(column))
+        return take_result(result, column, self.dtype, self.carried_values())
 
     def settled(self) -> "Column":
         """This column, no longer deferred."""
@@ -230,13 +247,28 @@ class _FloatIfMissing:
 def compute(rows: Rows, columns: Sequence[Column]) -> list[Values]:
     """The columns' values, from one run. The arrays are the caller's own."""
     pairs = [(column, column._open_on(rows)) for column in columns]
-    result = rows.run([column.expr if open_ is None else open_.value for column, open_ in pairs])
-    return [
-        take_result(result, n, column.dtype, column.carried_values())
-        if open_ is None
-        else open_.take(result, n)
-        for n, (column, open_) in enumerate(pairs)
-    ]
+    with computing:
+        values = [column.expr if open_ is None else open_.value for column, open_ in pairs]
+        require_room_to_compute(rows, columns, 0, ADVICE)
+        result = rows.run(values)
+        return [(open_ or column).take(result, n) for n, (column, open_) in enumerate(pairs)]
+
+
+def require_room_to_compute(
+    rows: Rows, columns: Sequence[Column], extra_bytes: int, advice: str
+) -> None:
+    """Raise `MemoryError` unless those that are not in memory fit, with `extra_bytes` a row.
+
+    Only extra bytes are worth counting the rows for. The engine sees to the columns by itself.
+    """
+    length = rows.guess_length() if extra_bytes else rows.known_length or 0
+    if length * len(columns) < capacity.FEW_VALUES:
+        return
+    missing = [column for column in dict.fromkeys(columns) if column._at_hand(rows) is None]
+    values = [(open_.value if (open_ := c._open_on(rows)) else c.expr) for c in missing]
+    row_bytes = extra_bytes + sum(capacity.width_of(value.type) for value in values)
+    if length * row_bytes > _engine.memory_available():
+        capacity.require_room(rows.length() * row_bytes, advice, rows.length())
 
 
 def compute_slots(

@@ -2,16 +2,24 @@
 
 import time
 import weakref
-from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict, Unpack
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict, TypeVar, Unpack
 
-from kote import _engine, profiling
-from kote._engine import Array, Cells, Expr, Plan, Result, Table
+from kote import _engine, capacity, profiling
+from kote._engine import Array, Cells, Expr, Plan, Result, Table, UserCall
 from kote.locks import new_lock
 from kote.settings import engine_settings
 
+_Answer = TypeVar("_Answer")
+
 state_lock = new_lock()
 """Guards the few steps that change shared state. It is never held while a plan runs."""
+
+ADVICE = "Select fewer rows or columns, aggregate, or write the rows with to_parquet or to_csv."
+"""For an answer that is too large."""
+
+computing = UserCall("Computing the frame")
+"""Stands for the user's call where nothing has marked one, as when a library reads a frame."""
 
 FrameBound: TypeAlias = tuple[Literal["rows", "range"], int] | None
 
@@ -152,6 +160,10 @@ class Rows:
         """The number of rows, counted once if it is not known."""
         return self.run(()).rows if self.known_length is None else self.known_length
 
+    def guess_length(self) -> int:
+        """Without running anything, and so as if filters kept every row."""
+        return _engine.guess_rows(self.plan) if self.known_length is None else self.known_length
+
     def is_empty(self) -> bool:
         if self.known_length is None:
             self.questions += 1
@@ -167,7 +179,7 @@ class Rows:
     def run_for_cells(self, values: Sequence[Expr]) -> list[Cells]:
         """The same for values, at least one, that will become Python objects."""
         start = time.perf_counter()
-        cells = _engine.run_for_cells(self.plan, values, engine_settings())
+        cells = _running(_engine.run_for_cells, self.plan, values)
         profiling.record_plan(time.perf_counter() - start, cells[0].bytes_read)
         self.known_length = len(cells[0])
         return cells
@@ -191,7 +203,7 @@ def _retract(reference: weakref.ref[Rows], column: Expr) -> None:
 def run_plan(plan: Plan, values: Sequence[Expr]) -> Result:
     """Run the engine, and record that in the profile."""
     start = time.perf_counter()
-    result = _engine.run(plan, values, engine_settings())
+    result = _running(_engine.run, plan, values)
     profiling.record_plan(time.perf_counter() - start, result.bytes_read)
     return result
 
@@ -199,6 +211,14 @@ def run_plan(plan: Plan, values: Sequence[Expr]) -> Result:
 def run_for_array(plan: Plan, value: Expr) -> Array:
     """The same for one value, which stays in the engine."""
     start = time.perf_counter()
-    array = _engine.run_for_array(plan, value, engine_settings())
+    array = _running(_engine.run_for_array, plan, value)
     profiling.record_plan(time.perf_counter() - start, 0)
     return array
+
+
+def _running(run: Callable[[Plan, Any, Any], _Answer], plan: Plan, wanted: object) -> _Answer:
+    with computing:
+        try:
+            return run(plan, wanted, engine_settings())
+        except MemoryError as error:
+            raise capacity.explained(error, ADVICE) from None
