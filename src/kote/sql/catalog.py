@@ -128,11 +128,15 @@ class Database:
         return turn
 
     def commit(self, start: Catalog, end: Catalog) -> None:
-        """Applies what a transaction changed. This and `compact` are for the holder of the turn."""
+        """Applies what a transaction changed. From here on, the caller holds the turn."""
         if start is not self._catalog:
             merged = {**self._catalog, **changes_to(self._catalog, start, end)}
             end = {key: entry for key, entry in merged.items() if entry is not None}
         self._catalog = end
+
+    def commit_rows(self, key: str, table: StoredTable) -> None:
+        """Replaces a table of the latest catalog by one that `is_like` it."""
+        self._catalog = {**self._catalog, key: table}
 
     def compact(self) -> None:
         """Rows in memory are compacted as they change."""

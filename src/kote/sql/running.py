@@ -8,6 +8,7 @@ from kote import _engine, errors, profiling
 from kote._engine import Expr, Plan
 from kote.settings import engine_settings
 from kote.sources.redaction import redacted
+from kote.sql.syntax.nesting import too_deep
 
 _COUNTERPARTS: list[tuple[type[BaseException], type[errors.Error], str]] = [
     (_engine.ConversionError, errors.ConversionException, "Conversion"),
@@ -30,6 +31,8 @@ class _SqlErrors:
     ) -> None:
         if error is None or isinstance(error, errors.Error):
             return
+        if isinstance(error, RecursionError):
+            raise too_deep() from None
         for cause, counterpart, label in _COUNTERPARTS:
             if isinstance(error, cause):
                 # A value that fails may be a URL, and the cause would then show its secrets too.

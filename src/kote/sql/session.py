@@ -15,7 +15,7 @@ from kote.sql.binder.queries import bind_query, new_context
 from kote.sql.binder.rows import Rows
 from kote.sql.binder.sources import typed
 from kote.sql.binder.values import text_rows
-from kote.sql.catalog import Catalog, Database, key_of
+from kote.sql.catalog import Catalog, Database, StoredTable, key_of
 from kote.sql.configuration import Configuration
 from kote.sql.environment import (
     Captures,
@@ -29,7 +29,8 @@ from kote.sql.parameters import bind_parameters
 from kote.sql.running import sql_errors
 from kote.sql.statements import alterations, changes, copying, definitions, insertion
 from kote.sql.statements.many_rows import as_one_insert
-from kote.sql.statements.outcome import Outcome, succeeded
+from kote.sql.statements.outcome import Outcome, counted, succeeded
+from kote.sql.statements.single_rows import SingleRow, single_row_of
 from kote.sql.syntax import statements
 from kote.sql.syntax.nesting import deep_stack
 from kote.sql.syntax.nodes import Query
@@ -39,6 +40,7 @@ from kote.sql.transactions import Transactions
 
 _MOST_PLANS = 256
 _DISCARDED_ROWS = 1 << 20
+_ONE_ROW_COUNTED = counted(1)
 _WRITERS: dict[type, Callable[[Any, Catalog, Context], Outcome]] = {
     statements.CreateTable: definitions.create_table,
     statements.CreateFromQuery: definitions.create_from_query,
@@ -74,6 +76,8 @@ class Session:
         self._plans: dict[Statement, Bound] = {}
         """Queries of nothing but the catalog, which are bound already."""
         self._plans_catalog: Catalog = {}
+        self._inserts: dict[Statement, tuple[str, SingleRow]] = {}
+        """By their statements, with their tables' keys."""
         self._unspent: Captures | None = None
         """The streams that the last statement read, if it then failed."""
 
@@ -106,9 +110,46 @@ class Session:
 
     def execute(self, statement: Statement, parameters: object = None) -> Rows:
         """A query is only bound. Any other statement has taken effect, or raised and had none."""
+        if type(statement) is statements.Insert:
+            return self._insert(statement, parameters)
         if parameters is None and (known := self.known(statement)):
             return known.rows
         return self._execute(statement, self.captures_for(statement, parameters))
+
+    def _insert(self, statement: statements.Insert, parameters: object) -> Rows:
+        known = self._inserts.get(statement)
+        if known is None and (self.read_only or single_row_of(statement) is None):
+            return self._execute(statement, self.captures_for(statement, parameters))
+
+        def context() -> Context:
+            captures = self.captures_for(statement, parameters)
+            return new_context(self._environment(captures, sees_caller=True))
+
+        with sql_errors, self._transactions:
+            key, single = known or (key_of(statement.table) or "", None)
+            catalog = self.catalog
+            table = catalog.get(key)
+            if isinstance(table, StoredTable):
+                if single is None or not table.is_like(single.table):
+                    # Only the general way finds the errors in an ON CONFLICT, so it goes first.
+                    single = None if statement.on_conflict else self._prepared(statement, table)
+                if single and (longer := single.added_to(table, parameters, context)):
+                    self._plans, self._plans_catalog, self._unspent = {}, {}, None
+                    self._transactions.publish_rows(catalog, key, longer)
+                    self.check_open()
+                    return _ONE_ROW_COUNTED
+            rows = self._execute(statement, self.captures_for(statement, parameters))
+            if single is None and isinstance(table, StoredTable):
+                self._prepared(statement, table)
+            return rows
+
+    def _prepared(self, statement: statements.Insert, table: StoredTable) -> SingleRow:
+        if len(self._inserts) >= _MOST_PLANS:
+            self._inserts = {}
+        with deep_stack:
+            single = SingleRow(statement, table)
+        self._inserts[statement] = table.name.lower(), single
+        return single
 
     def run_whole(self, statement: Statement, captures: Captures) -> Rows:
         """The same, but a query runs too, for its errors."""

@@ -75,6 +75,15 @@ class StoredDatabase(Database):
             self._temporary = temporary
             self._see(records)
 
+    def commit_rows(self, key: str, table: StoredTable) -> None:
+        catalog = self.catalog
+        if table.is_temporary:
+            self.commit(catalog, {**catalog, key: table})
+        else:
+            self._seen = _Seen(
+                self.store.commit_rows(key, table.rows, table), {**catalog, key: table}
+            )
+
     def compact(self) -> None:
         self.store.compact()
 

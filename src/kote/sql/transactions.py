@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 
 from kote.errors import TransactionException
 from kote.locks import new_lock
-from kote.sql.catalog import Catalog, Database, Turn
+from kote.sql.catalog import Catalog, Database, StoredTable, Turn
 
 _T = TypeVar("_T")
 
@@ -68,6 +68,13 @@ class Transactions:
             self._open = _Open(self._open.start, after)
         elif after is not before:
             self.database.commit(before, after)
+
+    def publish_rows(self, before: Catalog, key: str, table: StoredTable) -> None:
+        """The same but quicker, if only the rows of one table have changed."""
+        if self._open:
+            self._open = _Open(self._open.start, {**before, key: table})
+        else:
+            self.database.commit_rows(key, table)
 
     def begin(self, *, is_immediate: bool) -> None:
         with self._lock:

@@ -45,6 +45,11 @@ class CatalogFile:
         marks = "?, " * len(fields)
         self.execute(f"INSERT INTO {table} VALUES ({marks}?)", (*fields, _crc_of(fields)))
 
+    def insert_edit(self, id: int, part: int, rows: bytes, data: bytes) -> None:
+        """As `insert`, but quicker."""
+        crc = zlib.crc32(b"%d\0%d\0%b\0%b" % (id, part, rows, data))
+        self.execute("INSERT INTO edits VALUES (?, ?, ?, ?, ?)", (id, part, rows, data, crc))
+
     def checked_rows(self, sql: str, *parameters: object) -> list[Any]:
         """Whole rows, without their last column. SQLite itself would not notice a changed value."""
         rows = self.execute(sql, parameters)
@@ -118,8 +123,4 @@ class CatalogFile:
 
 
 def _crc_of(fields: Sequence[object]) -> int:
-    crc = 0
-    for field in fields:
-        data = field if isinstance(field, bytes) else str(field).encode()
-        crc = zlib.crc32(data, zlib.crc32(len(data).to_bytes(8, "little"), crc))
-    return crc
+    return zlib.crc32(b"\0".join([it if type(it) is bytes else str(it).encode() for it in fields]))

@@ -12,7 +12,8 @@ from kote.errors import Error, IOException, TransactionException
 from kote.store import folder
 from kote.store.catalog_file import CatalogFile
 from kote.store.loading import load
-from kote.store.saving import Difference
+from kote.store.rows import StoredRows
+from kote.store.saving import Difference, appended_rows
 from kote.store.segments import SegmentFolder
 from kote.store.snapshots import Record, Snapshot
 from kote.store.turns import Ticket, Turns
@@ -116,6 +117,21 @@ class Store:
             self._snapshot = difference.write(self._file)
             self._is_current, self._is_behind = True, False
             return self._snapshot.records
+
+    def commit_rows(self, key: str, rows: StoredRows, meaning: object) -> Mapping[str, Record]:
+        """The same for other rows in one table. It is quickest if a few were added."""
+        old = self.records()[key]
+        record = Record(old.definition, rows, meaning)
+        added = appended_rows(old.rows, rows)
+        if added is None:
+            return self.commit({key: record})
+        records, version, last_id = self._snapshot
+        with self._using_file:
+            self._is_current, self._is_behind = False, True
+            self._file.insert_edit(last_id + 1, rows.parts[-1].identity.id, b"", added)
+            self._snapshot = Snapshot(records := {**records, key: record}, version, last_id + 1)
+            self._is_current, self._is_behind = True, False
+        return records
 
     def compact(self) -> None:
         """For the holder of the turn. Leaves no file with bytes that the records do not need."""

@@ -20,7 +20,7 @@ class StoredRows:
     A change costs about as much as the rows that it touches, and keeps the order of all.
     """
 
-    __slots__ = ("_table", "home", "parts", "types")
+    __slots__ = ("_sources", "_table", "home", "parts", "types")
 
     def __init__(
         self, types: tuple[Type, ...], parts: Sequence[Part] = (), home: Home = MEMORY
@@ -30,6 +30,7 @@ class StoredRows:
         """None is empty. In a table, only the last may be a buffer."""
         self.home = home
         self._table: Table | None = None
+        self._sources: list[RowSource] | None = None
 
     @staticmethod
     def of(plan: Plan, values: Sequence[Expr], home: Home = MEMORY) -> "StoredRows":
@@ -75,7 +76,10 @@ class StoredRows:
     def with_row(self, literals: Sequence[Expr]) -> "StoredRows":
         parts = list(self.parts)
         self._buffer(parts, literals)
-        return self.with_parts(parts)
+        longer = StoredRows(self.types, parts, self.home)
+        if self._sources and parts[-1].identity is self.parts[-1].identity:
+            longer._sources = [*self._sources[:-1], parts[-1].source]
+        return longer
 
     def without(self, positions: Positions) -> "StoredRows":
         parts: list[Part] = []
@@ -122,23 +126,31 @@ class StoredRows:
             parts += group if is_clean else self._rewritten(group)
         return self if tuple(parts) == self.parts else self.with_parts(parts)
 
+    def may_hold(self, key: Sequence[int], literals: Sequence[Expr]) -> bool:
+        """False only if no row has the same values in its `key` columns."""
+        is_hashed = _engine.find_keys(self._all_sources(), key, literals)
+        return bool(is_hashed) and len(self.positions_like(key, literals)) > 0
+
     def positions_like(self, key: Sequence[int], rows: Table | Sequence[Expr]) -> Positions:
         """Of every row whose `key` columns equal those of one of `rows`, and seldom of another."""
-        sources: list[RowSource] = [part.source for part in self.parts]
-        owners = list(range(len(sources)))
-        for place, part in enumerate(self.parts):
-            if part.edits.buffer is not None:
-                sources.append(part.edits.buffer)
-                owners.append(place)
-        found = _engine.find_keys(sources, key, rows)
+        found = _engine.find_keys(self._all_sources(), key, rows)
         if not found:
             return NO_ROWS
+        edited = [place for place, part in enumerate(self.parts) if part.edits.buffer is not None]
+        owners = [*edited, *range(len(self.parts))]
         starts = [0, *itertools.accumulate(part.total for part in self.parts)]
         positions = [
-            starts[owners[at]] + self.parts[owners[at]].positions_of(it, are_slots=at != owners[at])
+            starts[owners[at]] + self.parts[owners[at]].positions_of(it, are_slots=at < len(edited))
             for at, it in found
         ]
         return np.sort(np.concatenate(positions))
+
+    def _all_sources(self) -> list[RowSource]:
+        """The buffers of replacements, and then the base of each part."""
+        if self._sources is None:
+            buffers = [part.edits.buffer for part in self.parts if part.edits.buffer is not None]
+            self._sources = [*buffers, *(part.source for part in self.parts)]
+        return self._sources
 
     def _split(self, positions: Positions) -> Iterator[tuple[Part, Positions, int]]:
         """Each part, the positions within it, and how many came before those."""

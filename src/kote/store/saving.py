@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from kote._engine import Expr, RowBuffer
 from kote.store.catalog_file import CatalogFile
 from kote.store.parts import NO_EDITS, Block, Identity, Part, Positions, is_among
+from kote.store.rows import StoredRows
 from kote.store.segments import Segment
 from kote.store.snapshots import Record, Snapshot
 from kote.store.type_names import name_of
@@ -71,8 +72,19 @@ class Difference:
     def _write_edits(self, file: CatalogFile, last_id: int) -> int:
         for identity, rows, data in self._edits:
             last_id += 1
-            file.insert("edits", last_id, identity.id, rows, data)
+            file.insert_edit(last_id, identity.id, rows, data)
         return last_id
+
+
+def appended_rows(old: StoredRows | None, new: StoredRows) -> bytes | None:
+    """Encoded, if they went into a buffer that is saved already, and nothing else has changed."""
+    if old is None or not (old.parts and new.parts) or old.parts[:-1] != new.parts[:-1]:
+        return None
+    earlier, last = old.parts[-1], new.parts[-1]
+    is_longer = last.identity is earlier.identity and last.size > earlier.size
+    if is_longer and last.edits is earlier.edits and isinstance(last.base, RowBuffer):
+        return last.base.encoded(range(earlier.size, last.size))
+    return None
 
 
 def _parts_of(record: Record | None) -> Sequence[Part]:

@@ -1,5 +1,6 @@
 """WITH."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -22,8 +23,10 @@ def with_common_tables(context: Context, tables: tuple[CommonTable, ...], user: 
     """`user` holds the definitions and all that may refer to them."""
     if len({table.name.lower() for table in tables}) < len(tables):
         raise BinderException("Binder Error: two tables of one WITH have the same name")
+    named = (it.parts for it in nodes.walk(user) if isinstance(it, nodes.TableName))
+    all_uses = Counter(parts[0].lower() for parts in named if len(parts) == 1)
     for table in tables:
-        uses = sum(_refers_to(node, table) for node in nodes.walk(user))
+        uses = all_uses[table.name.lower()]
         wanted = _rows_wanted(table, user, context) if table.may_recur and uses == 2 else None
         context = context.defining(table.name, _opener(table, context, uses > 1, wanted))
     return context

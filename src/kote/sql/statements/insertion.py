@@ -8,8 +8,7 @@ from kote.sql.binder.values import bind_values
 from kote.sql.catalog import Catalog, StoredTable
 from kote.sql.statements.conflicts import upsert
 from kote.sql.statements.constraints import appended
-from kote.sql.statements.outcome import Outcome, counted
-from kote.sql.statements.single_rows import prepare, with_single_row
+from kote.sql.statements.outcome import Outcome
 from kote.sql.statements.targets import (
     default_of,
     find_target,
@@ -23,13 +22,10 @@ from kote.sql.syntax.statements import Insert
 from kote.store.rows import StoredRows
 
 _NULL = nodes.Constant("null", "NULL")
-_ONE_ROW_COUNTED = counted(1)
 
 
 def insert(statement: Insert, catalog: Catalog, context: Context) -> Outcome:
     table = find_target(catalog, statement.table)
-    if longer := with_single_row(statement, table, context):
-        return Outcome(with_table(catalog, longer), _ONE_ROW_COUNTED)
     rows, places = _given(statement, table, context)
     given = dict(zip(places, rows.values, strict=True))
     values = [
@@ -41,7 +37,6 @@ def insert(statement: Insert, catalog: Catalog, context: Context) -> Outcome:
     added = StoredRows.of(rows.plan, [value.expr for value in values], table.rows.home)
     if statement.on_conflict:
         table, written = upsert(statement.on_conflict, table, added, places, context)
-        prepare(statement, table)
     else:
         table, written = appended(table, added, context), added
     result = returned(statement.returning, scan_as(table, written), written.total, context)

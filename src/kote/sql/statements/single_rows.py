@@ -1,130 +1,181 @@
-"""An INSERT of one row, without running a plan."""
+"""An INSERT of one row, which is prepared once and then runs no plan."""
 
-import weakref
-from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
 
 from kote import _engine
 from kote._engine import Expr
 from kote.sql import scalars
 from kote.sql.binder.context import Context
-from kote.sql.binder.expressions import Expressions
+from kote.sql.binder.expressions import CLOCKS, Expressions
 from kote.sql.binder.rows import Column, Rows, one_row
+from kote.sql.binder.type_names import bind_type
 from kote.sql.catalog import StoredTable, TableColumn
+from kote.sql.parameters import given_objects
 from kote.sql.running import first_row
+from kote.sql.scalars.coercion import RANGES
 from kote.sql.statements.constraints import is_hashed
 from kote.sql.statements.targets import places_of
 from kote.sql.syntax import nodes
+from kote.sql.syntax.nesting import deep_stack
 from kote.sql.syntax.statements import Insert
 from kote.sql.value import Value
+from kote.sql_types import FLOAT, TIMESTAMP, TIMESTAMP_TZ
 
-_Filler: TypeAlias = Callable[[Rows, Context], Expr]
-_ONE_ROW = one_row().plan
-
-
-class _Prepared(NamedTuple):
-    columns: tuple[TableColumn, ...]
-    indexes: object
-    fillers: list[_Filler] | None
-    """None if the statement is not of this kind."""
-    required: list[int]
-    keys: list[tuple[int, ...]]
+_MICROSECONDS = (TIMESTAMP, TIMESTAMP_TZ)
+_HELD_AS_GIVEN: dict[str, type] = {"BOOLEAN": bool, "DOUBLE": float, "BLOB": bytes}
 
 
-_prepared: weakref.WeakKeyDictionary[Insert, _Prepared] = weakref.WeakKeyDictionary()
-
-
-def with_single_row(statement: Insert, table: StoredTable, context: Context) -> StoredTable | None:
-    """None unless it is one row that plainly breaks no rule. The general way then decides."""
-    prepared = _prepared.get(statement)
-    if (
-        not prepared
-        or prepared.columns is not table.columns
-        or prepared.indexes is not table.indexes
-    ):
-        if statement.on_conflict:
-            return None  # Only the general way finds the errors in that clause.
-        prepared = prepare(statement, table)
-    if prepared.fillers is None:
-        return None
-    rows = Rows(_ONE_ROW, [])
-    row = [fill(rows, context) for fill in prepared.fillers]
-    if not all(value.is_literal for value in row):
-        row = first_row(rows.plan, row)
-    if any(row[place].value is None for place in prepared.required):
-        return None
-    if table.checks and not _passes_checks(table, row, context):
-        return None
-    if any(len(table.rows.positions_like(key, row)) for key in prepared.keys):
-        return None
-    return table.with_rows(table.rows.with_row(row))
-
-
-def prepare(statement: Insert, table: StoredTable) -> _Prepared:
-    required = [place for place, column in enumerate(table.columns) if column.not_null]
-    keys = [index.columns for index in table.keys]
-    is_quick = all(is_hashed(table, index) for index in table.keys)
-    fillers = _fillers(statement, table) if is_quick else None
-    _prepared[statement] = prepared = _Prepared(
-        table.columns, table.indexes, fillers, required, keys
-    )
-    return prepared
-
-
-def _fillers(statement: Insert, table: StoredTable) -> list[_Filler] | None:
+def single_row_of(statement: Insert) -> Sequence[nodes.Expression] | None:
     match statement:
         case Insert(
             query=nodes.Query(nodes.Values([row]), (), (), None, None), by_name=False, returning=()
-        ):
-            places = places_of(
-                table.columns, statement.columns or [it.name for it in table.columns]
-            )
-        case _:
+        ) if all(isinstance(it, nodes.Call) for node in row for it in node.landmarks):
+            return row
+    return None
+
+
+class SingleRow:
+    """It holds for as long as the table `is_like` the one that it was made for."""
+
+    def __init__(self, statement: Insert, table: StoredTable) -> None:
+        self.statement = statement
+        self.table = table.with_rows(table.rows.with_parts(()))
+        columns, row = table.columns, single_row_of(statement) or ()
+        places = places_of(columns, statement.columns or [it.name for it in columns])
+        self._is_usable = len(places) == len(row) and all(is_hashed(table, it) for it in table.keys)
+        given = {
+            at: it for at, it in zip(places, row, strict=False) if type(it) is not nodes.Default
+        }
+        self._numbers = list(map(str, range(1, len(statement.parameters) + 1)))
+        self._is_positional = statement.parameters == set(self._numbers)
+        self._required = [place for place, column in enumerate(columns) if column.not_null]
+        self._keys = [index.columns for index in table.keys]
+        self._takes_vectors = {*given} if any(columns[at].type.is_list for at in places) else set()
+        self._fixed = [_engine.literal(None, column.type.engine) for column in columns]
+        self._parameters: list[tuple[int, str, Callable[[Any], Expr]]] = []
+        self._bound: dict[int, nodes.Expression] = {}
+        for place, column in enumerate(columns):
+            node = given.get(place, column.default)
+            if key := _parameter_of(node, column):
+                self._parameters.append((place, key, _converter(column)))
+            elif node is not None:
+                self._bound[place] = node
+        self._clocks: list[int] = []
+        self._settle_clocks()
+
+    def added_to(
+        self, table: StoredTable, parameters: object, new_context: Callable[[], Context]
+    ) -> StoredTable | None:
+        """None unless the row plainly breaks no rule. The general way then decides."""
+        if not self._is_usable:
             return None
-    is_plain = all(isinstance(it, nodes.Call) for node in row for it in node.landmarks)
-    if len(places) != len(row) or not is_plain:
-        return None
-    given = {
-        at: it for at, it in zip(places, row, strict=True) if not isinstance(it, nodes.Default)
-    }
-    takes_vectors = any(table.columns[place].type.is_list for place in places)
-    return [
-        _filler(given.get(place, column.default), column, takes_vectors and place in given)
-        for place, column in enumerate(table.columns)
-    ]
+        is_listed = self._is_positional and type(parameters) in (list, tuple)
+        listed: Any = parameters
+        if is_listed and len(listed) == len(self._numbers):
+            objects = dict(zip(self._numbers, listed, strict=True))
+        else:
+            objects = given_objects(self.statement, parameters)
+        row = self._fixed.copy()
+        for place, key, convert in self._parameters:
+            row[place] = value = convert(objects[key])
+            if not value.is_literal:
+                return None
+        if self._clocks:
+            now = time.time_ns() // 1000
+            for place in self._clocks:
+                row[place] = _engine.literal(now, row[place].type)
+        if self._bound or table.checks:
+            with deep_stack:
+                context = new_context()
+                row = self._completed(row, context)
+                if not _passes_checks(table, row, context):
+                    return None
+        for place in self._required:
+            if row[place].value is None:
+                return None
+        for columns in self._keys:
+            if table.rows.may_hold(columns, row):
+                return None
+        return table.with_rows(table.rows.with_row(row))
+
+    def _completed(self, row: list[Expr], context: Context) -> list[Expr]:
+        rows = one_row()
+        binder, bound = Expressions(rows, context), self._bound
+        for place, node in bound.items():
+            binder.expects_vector = place in self._takes_vectors
+            binder.known.clear()
+            column = self.table.columns[place]
+            row[place] = scalars.assigned(binder.bind(node), column.type, column.name).expr
+        if not all(value.is_literal for value in row):
+            return first_row(rows.plan, row)
+        if constants := [place for place, node in bound.items() if _is_constant(node)]:
+            for place in constants:
+                self._fixed[place] = row[place]
+            self._bound = {place: it for place, it in bound.items() if place not in constants}
+            self._settle_clocks()
+        return row
+
+    def _settle_clocks(self) -> None:
+        """Only if nothing else is bound: all of a statement's clocks show one time."""
+        columns = self.table.columns
+        if self._bound and all(_is_clock(it, columns[at]) for at, it in self._bound.items()):
+            self._clocks, self._bound = list(self._bound), {}
 
 
-def _filler(node: nodes.Expression | None, column: TableColumn, takes_vectors: bool) -> _Filler:
-    type, name = column.type, column.name
-    if node is None:
-        null = _engine.literal(None, type.engine)
-        return lambda rows, context: null
-    if isinstance(node, nodes.Parameter):
-        key = node.key
-        return lambda _, context: (
-            scalars.assigned(context.environment.parameter(key), type, name).expr
-        )
-    is_fixed = all(
-        isinstance(it, nodes.Constant | nodes.Cast | nodes.TypeName) for it in nodes.walk(node)
+def _is_constant(node: nodes.Expression) -> bool:
+    return all(
+        isinstance(it, nodes.Constant | nodes.Cast | nodes.TypeName)
+        or (isinstance(it, nodes.Call) and it.is_operator and it.name != "/")
+        for it in nodes.walk(node)
     )
-    kept: list[Expr] = []
 
-    def bind(rows: Rows, context: Context) -> Expr:
-        if kept:
-            return kept[0]
-        binder = Expressions(rows, context)
-        binder.expects_vector = takes_vectors
-        value = scalars.assigned(binder.bind(node), type, name).expr
-        if is_fixed:
-            kept.append(value)
-        return value
 
-    return bind
+def _is_clock(node: nodes.Expression, column: TableColumn) -> bool:
+    is_bare_call = isinstance(node, nodes.Call) and not any(node.children())
+    shown = CLOCKS.get(getattr(node, "name", ""))
+    return is_bare_call and shown in _MICROSECONDS and column.type in _MICROSECONDS
+
+
+def _parameter_of(node: nodes.Expression | None, column: TableColumn) -> str | None:
+    if isinstance(node, nodes.Cast) and not node.tries and bind_type(node.to) == column.type:
+        node = node.value
+    return node.key if isinstance(node, nodes.Parameter) else None
+
+
+def _converter(column: TableColumn) -> Callable[[Any], Expr]:
+    """Gives what the cast of a parameter would, but the commonest kinds of value go straight in."""
+    target, name, held_as, literal = column.type, column.name, column.type.engine, _engine.literal
+
+    def cast(given: Any) -> Expr:
+        return scalars.assigned(scalars.constant(given), target, name).expr
+
+    def from_vector(given: Any) -> Expr:
+        is_plain = type(given) is np.ndarray and given.dtype == np.float32
+        if is_plain and given.shape == (target.width,):
+            value = scalars.assigned(Value(literal(given.tobytes(), held_as), target), target, name)
+            if value.expr.is_literal:
+                return value.expr
+        return cast(given)
+
+    if target.id == "ARRAY" and target.children[0] == FLOAT:
+        return from_vector
+    if target.id == "VARCHAR":
+        return lambda it: literal(it, held_as) if type(it) is str and it.isascii() else cast(it)
+    if target.is_integer and not target.is_wide:
+        fitting = RANGES[target.id]
+        return lambda it: literal(it, held_as) if type(it) is int and it in fitting else cast(it)
+    plain = _HELD_AS_GIVEN.get(target.id)
+    return lambda it: literal(it, held_as) if type(it) is plain else cast(it)
 
 
 def _passes_checks(table: StoredTable, row: list[Expr], context: Context) -> bool:
+    if not table.checks:
+        return True
     pairs = zip(table.columns, row, strict=True)
     columns = [Column(it.name, Value(expr, it.type), table.name.lower()) for it, expr in pairs]
-    binder = Expressions(Rows(_ONE_ROW, columns), context)
-    verdicts = map(binder.condition, table.checks)
+    verdicts = map(Expressions(Rows(one_row().plan, columns), context).condition, table.checks)
     return all(it.is_literal and it.value is not False for it in verdicts)
