@@ -102,6 +102,8 @@ def test_metadata_comes_back_and_can_be_asked_for(memory):
         "self": "x' or '1'='1",
         'a"; drop table memory; --': "? $1 \\",
         "select.é": "",
+        "rowid": 7,
+        "memory": "m",
     }
     memory.add("b")
     memory.add("a", **given, tags=["x", "y"])

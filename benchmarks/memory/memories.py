@@ -62,7 +62,7 @@ class Memories:
             np.arange(len(self)),
             pa.array(_USERS).take(self._users),
             self._times,
-            [f"memory {n}" for n in range(len(self))],
+            pa.array([f"memory {n}" for n in range(len(self))], pa.string()),
             pa.FixedSizeListArray.from_arrays(self.vectors.ravel(), WIDTH),
         ]
         return pa.table(columns, names=Row._fields)

@@ -51,7 +51,7 @@ class Kote:
 
 
 class SqliteVec:
-    """Partitioned by user, and mapped. APSW can load an extension where `sqlite3` cannot."""
+    """Partitioned by user, in large pages. APSW can load an extension where `sqlite3` cannot."""
 
     def __init__(self, folder: Path) -> None:
         import apsw
@@ -60,7 +60,8 @@ class SqliteVec:
         self._connection = apsw.Connection(str(folder / "db"))
         self._connection.enable_load_extension(True)
         self._connection.load_extension(sqlite_vec.loadable_path())
-        for setting in (*_DURABLE, f"pragma mmap_size = {2**40}"):
+        sizes = {"page_size": 32_768, "cache_size": -200_000, "mmap_size": 2**40}
+        for setting in (*(f"pragma {name} = {size}" for name, size in sizes.items()), *_DURABLE):
             self._connection.execute(setting).fetchall()
 
     def load(self, memories: Memories) -> None:

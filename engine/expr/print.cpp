@@ -26,7 +26,14 @@ std::string print_literal(const Vector& value) {
   const Type& type = value.type();
   if (value.is_missing(0)) return "missing";
   if (type.kind == Kind::kBool) return *value.data<uint8_t>() != 0 ? "true" : "false";
-  if (type.is_string()) return print_bytes(value.data<StringRef>()->view());
+  if (type.is_string()) {
+    // Such as a query vector.
+    constexpr size_t kLong = 200;
+    constexpr size_t kShown = 16;
+    const std::string_view bytes = value.data<StringRef>()->view();
+    if (bytes.size() < kLong) return print_bytes(bytes);
+    return join_text(print_bytes(bytes.substr(0, kShown)), "... (", bytes.size(), " bytes)");
+  }
   std::array<char, 32> digits{};
   const std::string number = visit_fixed(type, [&]<class T>(T) {
     char* first = digits.data();

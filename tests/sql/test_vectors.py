@@ -142,6 +142,20 @@ def test_sources(con, tmp_path, source):
     np.testing.assert_array_equal(np.stack(con.execute("from t").df()["v"]), matrix)
 
 
+@pytest.mark.parametrize("type", ["float", "double"])
+def test_lists_of_floats_keep_their_elements_through_every_form(db, type):
+    cells = [[-0.5, 0.0, 2.0**100], [], None, [1.0, None, None, None, None, None], [-math.inf]]
+    db.execute(f"create table t (v {type}[])")
+    for cell in cells:
+        db.register("arrow", pa.table({"v": pa.array([cell], pa.list_(pa.type_for_alias(type)))}))
+        size = len(cell) if cell is not None else None
+        assert db.execute("select v, len(v) from arrow").fetchall() == [(cell, size)]
+        db.execute("delete from t; insert into t from arrow")
+        for other in ("float", "double") if cell else ():
+            both_ways = f"select v::{other}[{size}], v::{other}[{size}]::{type}[] from t"
+            assert db.execute(both_ways).fetchall() == [(tuple(cell), cell)]
+
+
 @pytest.mark.parametrize("width", [2, 5])
 def test_the_ways_out(db, tmp_path, width):
     matrix = random_vectors(3, width)

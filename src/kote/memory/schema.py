@@ -1,5 +1,6 @@
 """The table's columns, and what must change for it to take new values."""
 
+import functools
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -48,7 +49,7 @@ def check_width(columns: Columns, width: int) -> None:
 
 def is_same_kind(values: pa.DataType, column: SqlType) -> bool:
     """Whether such values mean the same in that column. Any two numbers do."""
-    given = sql_type_of(values, "")
+    given = _sql_type(values)
     if given.is_number:
         return column.is_integer or column == DOUBLE
     return given == column or (given.is_timestamp and column == TIMESTAMP)
@@ -65,14 +66,14 @@ def changes_for(columns: Columns, rows: pa.Table) -> Changes:
             f"create table {TABLE} (text varchar not null, {VECTORS} float[{width}] not null,"
             " ts timestamptz not null)"
         )
-    known = {name: sql_type_of(type, name) for name, type in _FIXED_TYPES.items()} | dict(columns)
+    known = {name: _sql_type(type) for name, type in _FIXED_TYPES.items()} | dict(columns)
     spellings = {name.lower(): name for name in known}
     for key, values in zip(rows.column_names, rows.columns, strict=True):
         if (spelt := spellings.setdefault(key.lower(), key)) != key:
             raise InvalidArgument(f"{key!r} and {spelt!r} would be one column: SQL ignores case")
         if key == VECTORS or pa.types.is_null(values.type):
             continue
-        given, held = sql_type_of(values.type, key), known.get(key)
+        given, held = _sql_type(values.type), known.get(key)
         if held is None:
             changes.statements.append(f"alter table {TABLE} add column {quoted(key)} {given}")
         elif not is_same_kind(values.type, held):
@@ -83,6 +84,11 @@ def changes_for(columns: Columns, rows: pa.Table) -> Changes:
         elif given == BIGINT and held == DOUBLE and not _fits(values, pa.float64()):
             raise InvalidArgument(f"{key!r} holds DOUBLE values, and this integer is too large")
     return changes
+
+
+@functools.cache
+def _sql_type(values: pa.DataType) -> SqlType:
+    return sql_type_of(values, "")
 
 
 def _fits(numbers: pa.ChunkedArray, type: pa.DataType) -> bool:

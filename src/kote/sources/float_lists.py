@@ -9,13 +9,17 @@ import functools
 from kote import _engine
 from kote._engine import Array, Expr, SqlFunction
 from kote.sources.table import ColumnReader
-from kote.sql_types import SqlType, array_of, list_of, native_type
+from kote.sql_types import FLOAT, SqlType, array_of, list_of, native_type
 
 
 @functools.cache
 def plain_floats(element: SqlType) -> SqlType:
     """The type, unknown to users, of an array of FLOAT or DOUBLE whose rows differ in length."""
     return array_of(element, 0)
+
+
+def element_bytes(element: SqlType) -> int:
+    return 4 if element == FLOAT else 8
 
 
 @functools.cache

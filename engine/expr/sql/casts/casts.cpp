@@ -67,7 +67,7 @@ Vector convert_times(const Vector& values, const SqlType& from, const SqlType& t
 
 Vector convert_lists(const Vector& values, const SqlType& from, const SqlType& to,
                      OnFailure on_failure) {
-  if (from.is_raw_array() && to.is_raw_array()) {
+  if (from.children[0].family == Family::kFloat && to.is_raw_array()) {
     if (std::optional<Vector> converted = convert_float_arrays(values, from, to)) return *converted;
   }
   const auto [offsets, elements] = unpack_lists(values, from);

@@ -46,8 +46,80 @@ std::optional<Vector> convert_elements(const Vector& values, const Buffer& nulls
   return writer.finish();
 }
 
+/// One float as an element of a packed list: see packed_nested.h.
+template <class T>
+struct PackedFloat {
+  using Bits = std::conditional_t<sizeof(T) == sizeof(uint32_t), uint32_t, uint64_t>;
+  static constexpr Bits kSign = Bits{1} << ((8 * sizeof(T)) - 1);
+  static constexpr char kTag = '\1';
+  static constexpr size_t kSize = 1 + sizeof(T);
+
+  static Bits swapped(Bits bits) {
+    if constexpr (sizeof(T) == sizeof(uint32_t)) {
+      return __builtin_bswap32(bits);
+    } else {
+      return __builtin_bswap64(bits);
+    }
+  }
+  /// The bits to invert: all those of a negative number, and only the sign of another.
+  static Bits flips(bool is_negative) { return (Bits{0} - Bits{is_negative}) | kSign; }
+
+  static void write(T element, char* out) {
+    const auto bits = std::bit_cast<Bits>(element);
+    const Bits ordered = swapped(bits ^ flips(bits >= kSign));
+    *out = kTag;
+    std::memcpy(out + 1, &ordered, sizeof(T));
+  }
+  static T read(const char* packed) {
+    const Bits ordered = swapped(load<Bits>(packed + 1));
+    return std::bit_cast<T>(ordered ^ flips(ordered < kSign));
+  }
+};
+
+/// Nothing if an element is NULL.
+template <class T>
+std::optional<Vector> unpack_floats(const Vector& lists) {
+  using Packed = PackedFloat<T>;
+  RowWriter writer(kBytesType, lists.size(), lists.mask_buffer());
+  std::vector<T> elements;
+  bool has_null = false;
+  writer.fill([&](size_t row) -> std::string_view {
+    const std::string_view list = lists.data<StringRef>()[row].view();
+    elements.resize(list.size() / Packed::kSize);
+    bool lacks_tag = list.size() % Packed::kSize != 0;
+    for (const char* next = list.data(); T& element : elements) {
+      lacks_tag |= *next != Packed::kTag;
+      element = Packed::read(std::exchange(next, next + Packed::kSize));
+    }
+    has_null |= lacks_tag;
+    return {reinterpret_cast<const char*>(elements.data()), elements.size() * sizeof(T)};
+  });
+  return has_null ? std::nullopt : std::optional(writer.finish());
+}
+
+/// Nothing if an element is not finite.
+template <class T>
+std::optional<Vector> pack_floats(Arguments in) {
+  using Packed = PackedFloat<T>;
+  RowWriter writer(kBytesType, in);
+  std::string list;
+  bool are_finite = true;
+  writer.fill([&](size_t row) -> std::string_view {
+    const FloatArray<T> array(in[0].data<StringRef>()[row]);
+    are_finite &= is_finite(array);
+    list.resize(array.size() * Packed::kSize);
+    char* out = list.data();
+    for (size_t i = 0; i < array.size(); ++i) Packed::write(array[i], out + (i * Packed::kSize));
+    return list;
+  });
+  return are_finite ? std::optional(writer.finish()) : std::nullopt;
+}
+
 /// With an option, NaN becomes NULL, as it does elsewhere in pandas' data.
 Vector as_list(Arguments in, const Signature& types) {
+  const std::optional<Vector> packed =
+      visit_elements(types.arguments[0], [&]<class T>(T) { return pack_floats<T>(in); });
+  if (packed) return *packed;
   auto [offsets, elements] = unpack_lists(in[0], types.arguments[0]);
   if (!types.options.empty()) {
     const Buffer is_nan = Buffer::allocate(elements.size());
@@ -89,6 +161,11 @@ std::optional<std::string> find_fault(const StringRef& array, const SqlType& typ
 
 std::optional<Vector> convert_float_arrays(const Vector& values, const SqlType& from,
                                            const SqlType& to) {
+  if (from.family == Family::kList) {
+    const auto floats = visit_elements(from, [&]<class T>(T) { return unpack_floats<T>(values); });
+    const SqlType plain{.family = Family::kArray, .children = from.children};
+    return floats ? convert_float_arrays(*floats, plain, to) : std::nullopt;
+  }
   const Type& element = from.children[0].engine;
   const Buffer nulls = Buffer::allocate(values.size());
   for (size_t row = 0; row < values.size(); ++row) {

@@ -41,8 +41,8 @@ auto visit_elements(const SqlType& array, Visit visit) {
 /// Names the first element that is NULL or, unless `only_null`, NaN or infinite, if there is one.
 std::optional<std::string> find_fault(const StringRef& array, const SqlType& type, bool only_null);
 
-/// A cast of flat `values` between two such types, which gives NULL for a wrong length. Nothing if
-/// an element needs more than C's conversion.
+/// A cast of flat arrays or lists of floats to such an array, which gives NULL for a wrong length.
+/// Nothing if an element needs more than C's conversion.
 std::optional<Vector> convert_float_arrays(const Vector& values, const SqlType& from,
                                            const SqlType& to);
 

@@ -3,6 +3,7 @@
 from functools import partial
 
 from kote.errors import BinderException, NotImplementedException
+from kote.sources.float_lists import element_bytes, floats_behind
 from kote.sql.scalars.casts import cast, unify
 from kote.sql.scalars.functions.comparisons import sort_key
 from kote.sql.scalars.functions.conditionals import where_present
@@ -24,6 +25,7 @@ from kote.sql.scalars.registry import function
 from kote.sql.value import Value
 from kote.sql_types import (
     BIGINT,
+    BLOB,
     BOOLEAN,
     INTEGER,
     INTERVAL,
@@ -59,6 +61,9 @@ def _array(*elements: Value) -> Value:
 
 @function("len length array_length char_length character_length", ["LIST"])
 def length(values: Value) -> Value:
+    if (floats := floats_behind(values.expr)) is not None:
+        size = kernel("strlen", BIGINT, Value(floats, BLOB))
+        return builtin("floordiv", BIGINT, size, bigint(element_bytes(values.type.children[0])))
     return kernel("list_length", BIGINT, values)
 
 

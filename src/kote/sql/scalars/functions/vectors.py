@@ -4,7 +4,7 @@ from functools import partial
 
 from kote import _engine
 from kote.errors import BinderException, InvalidInputException
-from kote.sources.float_lists import plain_floats
+from kote.sources.float_lists import element_bytes, plain_floats
 from kote.sql.scalars.casts import cast
 from kote.sql.scalars.functions.lists import both
 from kote.sql.scalars.kernels import builtin, kernel
@@ -102,5 +102,5 @@ def _check_pair(left: Value, right: Value) -> None:
 def _known_length(vector: Value) -> int | None:
     held = vector.expr.value if vector.expr.is_literal else None
     if isinstance(held, bytes):
-        return len(held) // (4 if vector.type.children[0] == FLOAT else 8)
+        return len(held) // element_bytes(vector.type.children[0])
     return vector.type.width or None
