@@ -19,6 +19,7 @@ class CatalogFile:
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self._path = os.path.join(folder, CATALOG)
+        self._inode = os.stat(self._path).st_ino
         self._connection: sqlite3.Connection | None = None
         self._identity: str | None = None
         self._data_version: int | None = None
@@ -73,6 +74,19 @@ class CatalogFile:
         if self.execute("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
             raise IOException(f"IO Error: another program keeps {self._path} from being cleared")
 
+    def check_in_place(self) -> None:
+        """SQLite would go on writing to a file that has lost its name."""
+        with contextlib.suppress(FileNotFoundError):
+            if os.stat(self._path).st_ino == self._inode:
+                return
+        raise self._gone()
+
+    def check_pages(self) -> None:
+        """Checksums cannot tell of a row that a damaged page has lost."""
+        ((verdict,),) = self.execute("PRAGMA quick_check(1)")
+        if verdict != "ok":
+            raise self.damaged(verdict.rpartition("\n")[2])
+
     def check_format(self) -> None:
         if self.execute("PRAGMA application_id") != [(APPLICATION_ID,)]:
             raise not_a_database(self.folder, f"its {CATALOG} is another program's")
@@ -94,6 +108,9 @@ class CatalogFile:
                 return self.damaged(str(error))
         return IOException(f"IO Error: cannot use {self._path}: {error}")
 
+    def _gone(self) -> IOException:
+        return IOException(f'IO Error: the database "{self.folder}" was removed or replaced')
+
     def _open(self) -> sqlite3.Connection:
         # Where SQLite cannot make its log's index, it reads only a file that it takes to be frozen.
         is_idle = not os.path.exists(f"{self._path}-wal")
@@ -114,7 +131,7 @@ class CatalogFile:
             )
             identity = repr(self.execute("SELECT identity FROM state"))
             if identity != (self._identity or identity):
-                raise IOException(f'IO Error: another database has replaced "{self.folder}"')
+                raise self._gone()
             self._identity = identity
         except BaseException:
             self.close()

@@ -101,6 +101,7 @@ class Store:
                 )
             self.end_turn(holder)
         try:
+            self._file.check_in_place()
             self._turns.take(turn.ticket)
         except OSError as error:
             raise IOException(f'IO Error: cannot write to "{self.path}": {error}') from error

@@ -45,6 +45,8 @@ def _read(file: CatalogFile, home: SegmentFolder, known: Snapshot) -> Snapshot:
     version, records = _version(file), known.records
     if version != known.version:
         file.check_format()
+        if known.version < 0:
+            file.check_pages()
         records = _read_entries(file, home, records)
     rows = file.checked_rows("SELECT * FROM edits WHERE id > ? ORDER BY id", known.last_id)
     if rows:

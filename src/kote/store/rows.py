@@ -89,7 +89,7 @@ class StoredRows:
             elif len(within) < part.total:
                 parts.append(part.without(within))
                 with _unless_disk_is_full():  # Deleting is how one makes room.
-                    parts[-1:] = self._mended(parts[-1], may_buffer=part is self.parts[-1])
+                    parts[-1:] = self._mended(parts[-1])
         return self.with_parts(parts)
 
     def replacing(self, positions: Positions, rows: "StoredRows") -> "StoredRows":
@@ -101,13 +101,12 @@ class StoredRows:
             if not len(within):
                 parts.append(part)
                 continue
-            is_last = part is self.parts[-1]
             if len(within) == part.total:
                 plan, values = rows.scan()
-                parts += self.home.keep(plan.limit(part.total, first), values, is_last)
+                parts += self.home.keep(plan.limit(part.total, first), values, part.is_buffer)
             else:
                 taken = _engine.rows_at(rows.table, np.arange(first, first + len(within)))
-                parts += self._mended(part.replacing(within, taken, self.types), is_last)
+                parts += self._mended(part.replacing(within, taken, self.types))
         return self.with_parts(parts)
 
     def reshaped(self, origins: Origins) -> "StoredRows":
@@ -175,8 +174,8 @@ class StoredRows:
         if count := compaction.count_to_merge(parts):
             parts[-count:] = self._rewritten(parts[-count:])
 
-    def _mended(self, part: Part, may_buffer: bool) -> list[Part]:
-        return self._rewritten([part], may_buffer) if compaction.is_worn(part) else [part]
+    def _mended(self, part: Part) -> list[Part]:
+        return self._rewritten([part], part.is_buffer) if compaction.is_worn(part) else [part]
 
     def _rewritten(self, parts: Sequence[Part], may_buffer: bool = False) -> list[Part]:
         return self.home.keep(*self.with_parts(parts).scan(), may_buffer)

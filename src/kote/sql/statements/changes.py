@@ -28,6 +28,7 @@ from kote.sql.syntax import nodes
 from kote.sql.syntax.statements import Change
 from kote.sql.value import Value
 from kote.sql_types import BIGINT
+from kote.store.memory import MEMORY
 from kote.store.parts import NO_ROWS, Positions
 from kote.store.rows import StoredRows
 
@@ -117,4 +118,4 @@ def _affected(
         rows = group_by_values(rows, [Value(position, BIGINT)], firsts)
         position, values = rows.values[0].expr, rows.values[1:]
     exprs = [*(value.expr for value in values), position]
-    return StoredRows.of(rows.plan, exprs, table.rows.home)
+    return StoredRows.of(rows.plan, exprs, table.rows.home if values else MEMORY)
