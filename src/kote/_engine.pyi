@@ -881,6 +881,9 @@ def view_of_plan(plan: Plan, /) -> tuple[tuple[Any, ...], list[Plan]]:
 def without_unused_columns(plan: Plan, /) -> Plan:
     """The same result, with nothing below that it does not need. `plan` ends in `project`."""
 
+def rows_scanned(plan: Plan, /) -> int:
+    """The length of its tables together. One that it uses twice counts once."""
+
 def reads_only_memory(plan: Plan) -> bool: ...
 def array_behind(value: Expr, position: Expr, size: int) -> Array | None:
     """The `size` values of a literal, or of a `lookup` in place by this very `position`."""

@@ -73,6 +73,12 @@ class Reads:
     borrows_memory: bool = False
     """Whether it reads memory that someone could write to."""
     files: list[_Files] = field(default_factory=list)
+    relations: int = 0
+    """How many had their queries bound as part of this one."""
+    stages: dict[Any, Any] = field(default_factory=dict)
+    """What each stage that it uses has made: see `relations.stages`."""
+    ready: dict[Any, Any] = field(default_factory=dict)
+    """The same for stages that it may use."""
 
     def are_files_unchanged(self) -> bool:
         return all(it.versions and _versions_of(it.paths) == it.versions for it in self.files)
@@ -140,7 +146,9 @@ class StatementEnvironment:
         for scope in (self.caller.f_locals, self.caller.f_globals) if self.caller else ():
             if name in scope:
                 found = self.captures.variables[name] = capture(scope[name], name)
-                self.captures.objects[name] = scope[name]
+                # A relation would keep its plan, and so would every one before it in a chain.
+                if not hasattr(type(scope[name]), "_as_variable"):
+                    self.captures.objects[name] = scope[name]
                 return found
         return None
 

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 import pandas
 
+from kote._engine import LimitError
 from kote.pandas import internals
 from kote.pandas.face import checkpoints, in_place, inherited, room
 from kote.pandas.face.fallback import InPandas, running
@@ -71,6 +72,8 @@ def lower(call: Call, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     except Decline as decline:
         # The traceback would keep the plans, and their hold on pandas' memory, alive.
         return Decline(decline.reason, row_work=decline.row_work)
+    except LimitError as error:
+        return Decline(str(error))
     return from_plan(outcome) if isinstance(outcome, ObjectPlan) else outcome
 
 

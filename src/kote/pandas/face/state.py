@@ -8,11 +8,13 @@ from typing import Any
 
 import pandas
 
+from kote import _engine
 from kote.pandas import internals
 from kote.pandas.internals import MANAGER, PENDING
 from kote.pandas.plans import Decline, FramePlan, Labels, ObjectPlan, SeriesPlan
 from kote.pandas.plans.rows import state_lock
 from kote.pandas.plans.stored import distrust
+from kote.sources.extent import fits_in_memory
 
 PLAN = "_kote_plan"
 # The index and columns objects that the user has been given, and may rename in place.
@@ -27,12 +29,20 @@ CELLS = "_kote_cells"
 # On kote's two classes, the pandas class that each stands for.
 STANDS_FOR = "_kote_stands_for"
 
-# Past these depths a result is computed, and the chain goes on from memory. Plans get less room,
-# because the optimizer's time grows faster than their depth.
-_MAX_EXPRESSION_DEPTH = 200
-_MAX_PLAN_DEPTH = 64
+# Past these a result is computed, and the chain goes on from memory. Plans get less room, because
+# the optimizer's time grows faster than their depth.
+_EXPRESSION_DEPTH = 200
+_PLAN_DEPTH = 64
 # A plan that joins or concatenates a frame with itself doubles in size at each step.
-_MAX_PLAN_SIZE = 1024
+_PLAN_SIZE = 128
+# Optimising a node takes about as long as computing this many values.
+_VALUES_PER_NODE = 4000
+# A result that may not fit in memory waits until it nears the engine's own limits.
+_MAX_DEPTH = _engine.MAX_DEPTH // 2
+_MAX_PLAN_SIZE = 200_000
+# A deep expression goes a little sooner, so that the frame that carries a chain of windows is
+# computed, and lets go of them, before each new window is.
+_HEAD_START = 8
 
 own_classes: dict[type, Any] = {}
 """kote's class for `pandas.DataFrame` and for `pandas.Series`."""
@@ -159,5 +169,12 @@ def to_pandas(plan: ObjectPlan) -> Any:
 
 def _is_deep(plan: ObjectPlan) -> bool:
     rows = plan.rows.plan
-    is_large = rows.depth > _MAX_PLAN_DEPTH or rows.size > _MAX_PLAN_SIZE
-    return is_large or plan.depth > _MAX_EXPRESSION_DEPTH
+    depth, size = rows.depth + min(plan.depth, _HEAD_START), rows.size
+    is_long = depth > _PLAN_DEPTH or plan.depth > _EXPRESSION_DEPTH
+    if not is_long and size <= _PLAN_SIZE:
+        return False
+    if max(depth, plan.depth) > _MAX_DEPTH or size > _MAX_PLAN_SIZE:
+        return True
+    width = len(plan.columns)
+    is_worth_it = is_long or size * _VALUES_PER_NODE > _engine.rows_scanned(rows) * width
+    return is_worth_it and fits_in_memory(rows, width)

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict, TypeVar, Unpa
 from kote import _engine, capacity, profiling
 from kote._engine import Array, Cells, Expr, Plan, Result, Table, UserCall
 from kote.locks import new_lock
+from kote.pandas.plans.decline import Decline
 from kote.settings import engine_settings
 
 _Answer = TypeVar("_Answer")
@@ -20,6 +21,10 @@ ADVICE = "Select fewer rows or columns, aggregate, or write the rows with to_par
 
 computing = UserCall("Computing the frame")
 """Stands for the user's call where nothing has marked one, as when a library reads a frame."""
+
+# Adding or dropping a window takes time in proportion to the others, and more.
+_MANY_WINDOWS = 256
+_WORTH_MANY = 1_000_000
 
 FrameBound: TypeAlias = tuple[Literal["rows", "range"], int] | None
 
@@ -150,6 +155,8 @@ class Rows:
         Rows are shared, so the node leaves the plan once nothing uses its columns. Otherwise it
         would keep its inputs and results alive for as long as any object has these rows.
         """
+        if self.plan.depth > _MANY_WINDOWS and _engine.rows_scanned(self.plan) < _WORTH_MANY:
+            raise Decline("there are too many windows for so few rows")
         with state_lock:
             self.plan, columns = self.plan.window(keys, calls, **options)
         in_use = _InUse()

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Hashable, Sequence
 
 from kote import _engine
-from kote._engine import Plan
+from kote._engine import Expr, Plan
 from kote.errors import BinderException, CatalogException
 from kote.sql import scalars
 from kote.sql.analytics.aggregates import (
@@ -34,10 +34,13 @@ def windows(plan: Plan, calls: Sequence[tuple[BoundCall, BoundWindow]]) -> tuple
     """A value for each call. The rows may come in another order."""
     results: dict[int, Value] = {}
     by_order: dict[Hashable, list[tuple[int, BoundCall, BoundWindow]]] = {}
+    by_partition: dict[Hashable, list[tuple[int, BoundCall, BoundWindow]]] = {}
     for place, (call, window) in enumerate(calls):
         call = _checked(call)
         if is_aggregate(call.name) and spans_partition(window):
-            plan, results[place] = _over_partition(plan, call, window)
+            # One that sorts the rows must be computed before another sorts them again.
+            key = place if call.order or window.order else tuple(map(id, window.partition))
+            by_partition.setdefault(key, []).append((place, call, window))
         elif call.name == "row_number" and len(calls) == 1:
             # Left in this form, the optimizer can drop the rows that are far from the first few.
             plan, (index,) = sorted_by(plan, window.order).window(
@@ -48,6 +51,8 @@ def windows(plan: Plan, calls: Sequence[tuple[BoundCall, BoundWindow]]) -> tuple
             keys = [(id(it.value.expr), it.descending, it.nulls_first) for it in window.order]
             members = by_order.setdefault((*map(id, window.partition), None, *keys), [])
             members.append((place, call, window))
+    for members in by_partition.values():
+        plan = _over_partitions(plan, members, results)
     for members in by_order.values():
         plan = _in_one_order(plan, members, results)
     return plan, [results[place] for place in range(len(calls))]
@@ -73,10 +78,23 @@ def _checked(call: BoundCall) -> BoundCall:
     return call
 
 
-def _over_partition(plan: Plan, call: BoundCall, window: BoundWindow) -> tuple[Plan, Value]:
-    plan, recipe = prepare(plan, window.partition, call._replace(order=call.order or window.order))
-    plan, results = plan.window(window.partition, recipe.parts, keeps=False)
-    return plan, recipe.finish(*results)
+def _over_partitions(
+    plan: Plan, members: list[tuple[int, BoundCall, BoundWindow]], results: dict[int, Value]
+) -> Plan:
+    keys = members[0][2].partition
+    recipes: dict[int, Recipe] = {}
+    for place, call, window in members:
+        plan, recipes[place] = prepare(plan, keys, call._replace(order=call.order or window.order))
+    parts = [part for recipe in recipes.values() for part in recipe.parts]
+    plan, columns = plan.window(keys, parts, keeps=False)
+    _finish(recipes, columns, results)
+    return plan
+
+
+def _finish(recipes: dict[int, Recipe], columns: Sequence[Expr], results: dict[int, Value]) -> None:
+    rest = iter(columns)
+    for place, recipe in recipes.items():
+        results[place] = recipe.finish(*[next(rest) for _ in recipe.parts])
 
 
 def _in_one_order(
@@ -94,6 +112,7 @@ def _in_one_order(
             plan, call = once_each(sorted_by(plan, window.order), window.partition, call)
         plan, recipes[place] = prepare(plan, window.partition, call)
     rows = SortedRows(plan, members[0][2].partition, members[0][2].order)
+    framed: list[tuple[str, Sequence[Expr], float]] = []
     for place, call, window in members:
         if call.name in NAVIGATIONS:
             results[place] = NAVIGATIONS[call.name].bind(rows, call, window)
@@ -102,11 +121,13 @@ def _in_one_order(
             results[place] = _count_distinct(rows, call, window)
             continue
         ends = [end for span in rows.frame(window) for end in span]
-        parts = [
-            rows.compute(f"framed_{name}", *arguments, *ends, parameter=parameter)
+        framed += [
+            (f"framed_{name}", [*arguments, *ends], parameter)
             for name, arguments, parameter in recipes[place].parts
         ]
-        results[place] = recipes[place].finish(*parts)
+    if framed:
+        rows.plan, columns = rows.plan.window([], framed, keeps=False)
+        _finish(recipes, columns, results)
     return rows.plan
 
 

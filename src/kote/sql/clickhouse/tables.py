@@ -80,7 +80,7 @@ def _variable(name: str, environment: StatementEnvironment) -> tuple[Source, Col
     variable = environment.captures.variables.get(name) or environment.variable(name)
     if variable is None:
         raise CatalogException(f'Catalog Error: there is no variable "{name}"')
-    value: Any = environment.captures.objects[name]
+    value: Any = environment.captures.objects.get(name)
     table = variable(environment, ())
     if isinstance(table, SourceTable):
         names = list(table.names)

@@ -15,6 +15,7 @@ from kote.sql.column_types import ColumnType, description_of
 from kote.sql.environment import Captures, StatementEnvironment, Variable, embedded
 from kote.sql.fetching import Fetching
 from kote.sql.relations import fragments
+from kote.sql.relations.stages import Stage, ends_a_stage
 from kote.sql.results.boxes import boxed
 from kote.sql.results.result_set import ResultSet
 from kote.sql.running import run, sql_errors
@@ -38,6 +39,7 @@ class Outputs(Fetching):
         known = None if captures.variables else session.known(query)
         self._bound = known or session.bind(query, captures, sees_caller=True)
         self._pending: ResultSet | None = None
+        self._stage: Stage | None = None
 
     def _current(self) -> Bound:
         if not self._session.holds(self._bound):
@@ -51,16 +53,22 @@ class Outputs(Fetching):
         session, query, captures = self._session, self._query, self._captures
         database = session.database
 
-        def open_view(outer: StatementEnvironment, _: object) -> View:
+        def surroundings(outer: StatementEnvironment) -> StatementEnvironment:
             inner = outer.within(captures)
             if outer.owner is not session:
                 outer.reads.is_foreign = True
                 inner.registered = session.registered
                 if outer.database is not database:
                     inner.catalog, inner.database = session.catalog, database
-            return View(query, (), inner)
+            return inner
 
-        return open_view
+        def open_view(outer: StatementEnvironment, _: object) -> View:
+            outer.reads.relations += 1
+            return View(query, (), surroundings(outer))
+
+        if self._stage is None and ends_a_stage(self._bound.reads):
+            self._stage = Stage(query, surroundings, self._bound.reads.stages)
+        return self._stage.open if self._stage else open_view
 
     def _as_source(self) -> nodes.Aliased:
         return embedded(self.alias, self._as_variable())

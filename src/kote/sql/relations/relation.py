@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 
 from kote.errors import InvalidInputException
 from kote.sources.table import SourceTable
+from kote.sql.binder.filters import terms_of
 from kote.sql.binder.rows import Rows, suggestion, unique_names
 from kote.sql.environment import Captures, embedded
 from kote.sql.relations import fragments
@@ -30,6 +31,8 @@ _JOINS: dict[str, nodes.JoinKind] = {
 }
 _SUMMARIES = ("count", "mean", "stddev", "min", "max", "median")
 _FOR_ANY_TYPE = ("count", "min", "max")
+_MOST_TERMS = 16
+"""Each filter binds those that it joins once more."""
 _numbers = itertools.count(1)
 
 
@@ -75,8 +78,14 @@ class Relation(Shorthands):
 
     def filter(self, filter_expr: str) -> Self:
         base, condition = self._base(), fragments.expression(filter_expr)
-        if base.where is not None:
-            condition = nodes.operator("and", base.where, condition)
+        terms = terms_of(base.where) if base.where else []
+        reads = self._bound.reads
+        is_long = len(terms) >= _MOST_TERMS or reads.relations or reads.stages
+        # A join's tables must stay within reach of later steps.
+        if terms and is_long and not isinstance(base.source, nodes.Join):
+            base = Select(_STAR, self._as_source())
+        elif terms:
+            condition = nodes.operator("and", *terms, condition)
         return self._of_select(self._session, replace(base, where=condition), self.alias)
 
     def project(self, *args: str, groups: str = "") -> Self:

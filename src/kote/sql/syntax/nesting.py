@@ -7,7 +7,9 @@ import threading
 from kote.errors import ParserException
 
 MAX_NESTING = 500
-"""Parentheses, subqueries, views, joins, and operators other than AND and OR each add a level."""
+"""Parentheses, subqueries, views and joins each add a level."""
+MAX_OPERATORS = 1000
+"""So many in a row, other than AND and OR, add as many levels as there may be."""
 
 _FRAMES_PER_LEVEL = 24
 

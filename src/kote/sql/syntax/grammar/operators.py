@@ -7,7 +7,7 @@ from sqlglot import exp
 from sqlglot.tokenizer_core import TokenType
 
 from kote.sql.syntax.grammar.type_names import TypeNames
-from kote.sql.syntax.nesting import MAX_NESTING, too_deep
+from kote.sql.syntax.nesting import MAX_NESTING, MAX_OPERATORS, too_deep
 from kote.sql.syntax.nodes import (
     Call,
     Cast,
@@ -87,7 +87,7 @@ _QUERY_SUFFIXES = ("union", "intersect", "except", "order by", "limit", "offset"
 
 
 class Operators(TypeNames):
-    _depth = 0
+    _depth: float = 0
 
     def _operand(self) -> Expression | None:
         raise NotImplementedError
@@ -127,14 +127,14 @@ class Operators(TypeNames):
                 word, level = self._infix()
                 if level < least:
                     break
-                self._descend()
+                self._descend(MAX_NESTING / MAX_OPERATORS)
                 left = self._continued(left, word, level)
             return left
         finally:
             self._depth = outer
 
-    def _descend(self) -> None:
-        self._depth += 1
+    def _descend(self, levels: float = 1) -> None:
+        self._depth += levels
         if self._depth > MAX_NESTING:
             raise too_deep()
 
