@@ -6,6 +6,7 @@
 #include "column/cpu.h"
 #include "column/error.h"
 #include "column/hash.h"
+#include "column/stopping.h"
 
 namespace kote {
 namespace {
@@ -46,9 +47,9 @@ void HashIndex<Key>::reserve(size_t num_keys) {
   const Buffer old_slots = std::exchange(slots_, empty_slots(capacity * sizeof(Slot)));
   const size_t old_capacity = std::exchange(capacity_, capacity);
   shift_ = 32 - std::countr_zero(capacity);
-  for (const Slot& slot : std::span(old_slots.as<Slot>(), old_capacity)) {
-    if (slot.id != kNoId) place(slot);
-  }
+  for_each_stoppably(0, old_capacity, [this, slots = old_slots.as<const Slot>()](size_t at) {
+    if (slots[at].id != kNoId) place(slots[at]);
+  });
 }
 
 template <class Key>

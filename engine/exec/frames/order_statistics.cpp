@@ -122,6 +122,7 @@ Vector frame_quantiles(const WindowCall& call, const Vector& values, const Frame
   run.parallel_for_rows(size, [&](RowRange rows) {
     std::vector<RowRange> ranges;
     for (size_t row = rows.begin; row < rows.end; ++row) {
+      if (row % run.settings().batch_rows == 0) run.check_stop();
       ranges.clear();
       frames.append(row, ranges);
       size_t count = 0;

@@ -12,6 +12,7 @@ namespace {
 
 constexpr size_t kInsertionSortRows = 32;
 constexpr int kMaxDigitBits = 11;
+constexpr size_t kEntriesPerPage = 4096 / sizeof(SortEntry);
 constexpr size_t kRowsPerStopCheck = size_t{1} << 19;
 /// Past this offset strings are compared whole, so that long ones cannot recurse deeply.
 constexpr size_t kMaxTextOffset = 256;
@@ -220,6 +221,8 @@ Vector radix_sort(const SortWords& words, size_t num_rows, Run& run) {
   run.parallel_for_rows(num_rows, [&](RowRange rows) {
     for (size_t row = rows.begin; row < rows.end; ++row)
       all.entries[row] = {0, static_cast<int64_t>(row)};
+    // The first scatter would otherwise wait for every page at once, and could not be stopped.
+    for (size_t row = rows.begin; row < rows.end; row += kEntriesPerPage) all.scratch[row] = {};
   });
   Sorter(words, num_rows, run).sort_from(all, {});
   return order;
