@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from kote import _engine
 from kote.sources.copies import Copies, pieces_of
+from kote.sources.expansion import CountedStream, Expansion
 from kote.sources.patterns import matches
 from kote.sources.reader import FileReader
 from kote.sources.redaction import MEMBER_SEPARATOR
@@ -38,13 +39,16 @@ _DAMAGE = (
 )
 _TAR_MAGIC = slice(257, 262)
 _NAMES_SHOWN = 5
+# tarfile reads the members of these types, which describe the next one, into memory.
+_TAR_EXTENSIONS = (b"L", b"K", b"x", b"X", b"g")
+_MAX_EXTENSION_BYTES = 16 << 20
 
 
 def members_of(
     archive: _engine.File | _engine.RemoteFile, name: str, pattern: str, copies: Copies
 ) -> dict[str, _engine.File]:
     """The regular files that match, in order of path. Of two with one path, the last."""
-    chosen = _Chosen(name, pattern, copies)
+    chosen = _Chosen(name, archive.size, pattern, copies)
     stream = FileReader(archive, name, reads_ahead=True)
     head = archive.read(0, min(tarfile.BLOCKSIZE, archive.size))
     opener = next((it for magic, it in _DECOMPRESSORS.items() if head.startswith(magic)), None)
@@ -54,7 +58,8 @@ def members_of(
         elif opener is None:
             _read_zip(stream, chosen)
         else:
-            with opener(stream) as decompressed:
+            with opener(stream) as opened:
+                decompressed = CountedStream(opened, Expansion(name, archive.size))
                 _read_tar(decompressed, "r|", chosen)
                 # The checksum is at the very end.
                 for _ in pieces_of(decompressed):
@@ -78,9 +83,11 @@ def members_of(
 
 
 class _Chosen:
-    def __init__(self, archive_name: str, pattern: str, copies: Copies) -> None:
+    def __init__(self, archive_name: str, archive_size: int, pattern: str, copies: Copies) -> None:
         self.prefix, self._copies = archive_name + MEMBER_SEPARATOR, copies
         self._pattern = _plain(pattern)
+        self._claimed = Expansion(archive_name, archive_size)
+        self._copied = Expansion(archive_name, archive_size)
         self.files: dict[str, _engine.File] = {}
         self.first_paths: list[str] = []
 
@@ -89,8 +96,10 @@ class _Chosen:
             self.first_paths.append(repr(path))
         return path == self._pattern or matches(path, self._pattern)
 
-    def add(self, path: str, contents: Any) -> None:
-        self.files[path] = self._copies.add(self.prefix + path, pieces_of(contents))
+    def add(self, path: str, size: int, contents: Any) -> None:
+        self._claimed.count(size)
+        pieces = pieces_of(CountedStream(contents, self._copied))
+        self.files[path] = self._copies.add(self.prefix + path, pieces)
 
 
 def _plain(path: str) -> str:
@@ -99,6 +108,11 @@ def _plain(path: str) -> str:
 
 class _CheckedMember(tarfile.TarInfo):
     """tarfile takes a header that is damaged or cut off for the end of the archive."""
+
+    def _proc_member(self, archive: tarfile.TarFile) -> Any:
+        if self.size < 0 or (self.type in _TAR_EXTENSIONS and self.size > _MAX_EXTENSION_BYTES):
+            raise tarfile.ReadError(f"a header claims {self.size} bytes")
+        return super()._proc_member(archive)  # type: ignore[misc]
 
     @classmethod
     def fromtarfile(cls, archive: tarfile.TarFile) -> Any:
@@ -130,7 +144,7 @@ def _read_tar(stream: Any, mode: Any, chosen: _Chosen) -> None:
                     f"{chosen.prefix}{path} is a link to {member.linkname!r}: name that"
                 )
             else:
-                chosen.add(path, archive.extractfile(member))
+                chosen.add(path, member.size, archive.extractfile(member))
 
 
 def _read_zip(stream: Any, chosen: _Chosen) -> None:
@@ -139,4 +153,4 @@ def _read_zip(stream: Any, chosen: _Chosen) -> None:
             is_file = not (member.is_dir() or stat.S_ISLNK(member.external_attr >> 16))
             if is_file and chosen.wants(path := _plain(member.filename)):
                 with archive.open(member) as contents:
-                    chosen.add(path, contents)
+                    chosen.add(path, member.file_size, contents)

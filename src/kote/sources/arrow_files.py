@@ -18,6 +18,11 @@ _JSON_BLOCK_BYTES = 4 << 20
 _MAX_JSON_BLOCK_BYTES = 2**31 - 1
 _ARRAY_START = re.compile(rb"\s*\[")
 _NOT_BLANK = re.compile(rb"\S")
+_REFUSED_SIZE = re.compile(r"alloc of size (\d+)")
+# Neither of IPC's codecs can reach this.
+_MAX_IPC_RATIO = 1 << 16
+# A column of nulls or of runs holds any number of rows in no room at all.
+_MAX_ROWS_IN_NO_ROOM = 1 << 32
 
 
 class ArrowFile(Protocol):
@@ -50,12 +55,38 @@ class ColumnsByArrow:
 def _reading(source: OpenFile, format: str) -> Iterator[FileReader]:
     try:
         yield FileReader(source.file, source.name)
-    except MemoryError:
+    except (MemoryError, _engine.SizeError):
         raise
     except (OSError, pa.ArrowException) as error:
         source.file.verify()
         raise _engine.SourceError(f"{source.name} is not readable as {format}: {error}") from None
     source.file.verify()
+
+
+@contextlib.contextmanager
+def _reading_ipc(source: OpenFile) -> Iterator[FileReader]:
+    """Arrow asks for the room that a compressed buffer claims, but touches only what it fills."""
+    try:
+        with _reading(source, "Arrow IPC") as reader:
+            yield reader
+    except pa.ArrowMemoryError as error:
+        asked = _REFUSED_SIZE.search(str(error))
+        if asked and int(asked[1]) > _MAX_IPC_RATIO * source.file.size:
+            raise _false_claim(source, f"a buffer of {asked[1]} bytes") from None
+        raise
+
+
+def _false_claim(source: OpenFile, claim: str) -> _engine.SizeError:
+    size = source.file.size
+    return _engine.SizeError(f"{source.name} claims {claim}, which its {size} bytes do not hold")
+
+
+def _checked_length(source: OpenFile, rows: pa.RecordBatch | pa.Table) -> int:
+    try:
+        rows.validate()
+    except pa.ArrowInvalid:
+        raise _false_claim(source, f"{rows.num_rows} rows in a batch") from None
+    return len(rows)
 
 
 class IpcFile:
@@ -64,7 +95,7 @@ class IpcFile:
     def __init__(self, source: OpenFile) -> None:
         self.name, self._source = source.name, source
         self.stream: pa.Table | None = None
-        with _reading(source, "Arrow IPC") as reader:
+        with _reading_ipc(source) as reader:
             is_file = reader.read(6) == b"ARROW1"
             reader.seek(0, os.SEEK_SET)
             if is_file:
@@ -72,13 +103,16 @@ class IpcFile:
                 self.schema = file.schema
                 first = pa.ipc.IpcReadOptions(included_fields=[0][: len(self.schema)])
                 file = pa.ipc.open_file(reader, options=first)
-                self.rows = sum(len(file.get_batch(at)) for at in range(file.num_record_batches))
+                batches = map(file.get_batch, range(file.num_record_batches))
+                self.rows = sum(_checked_length(source, batch) for batch in batches)
             else:
                 self.stream = pa.ipc.open_stream(reader).read_all()
-                self.schema, self.rows = self.stream.schema, len(self.stream)
+                self.schema, self.rows = self.stream.schema, _checked_length(source, self.stream)
+        if self.rows > max(_MAX_ROWS_IN_NO_ROOM, 8 * _MAX_IPC_RATIO * source.file.size):
+            raise _false_claim(source, f"{self.rows} rows")
 
     def column(self, place: int) -> pa.ChunkedArray:
-        with _reading(self._source, "Arrow IPC") as reader:
+        with _reading_ipc(self._source) as reader:
             if self.stream is not None:
                 column = self.stream.column(place)
             else:

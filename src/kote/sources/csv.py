@@ -9,6 +9,7 @@ from typing import IO
 from kote import _engine, profiling
 from kote._engine import CsvDialect, CsvRequest, Expr, ParsedCsv, Plan, Type
 from kote.settings import engine_settings, options
+from kote.sources.expansion import CountedStream
 from kote.sources.snapshot import Snapshot
 from kote.sources.spool import unnamed_file
 
@@ -30,12 +31,17 @@ class CsvText:
         return CsvText(path, snapshot.file, snapshot)
 
     @staticmethod
-    def of_stream(name: str, stream: IO[bytes] | IO[str]) -> "CsvText":
+    def of_stream(name: str, stream: IO[bytes] | IO[str] | CountedStream) -> "CsvText":
         """The rest of a stream of text or UTF-8, in a temporary file so that it takes no memory."""
         descriptor = unnamed_file(options.temp_directory)
         with open(os.dup(descriptor.fileno()), "wb") as copy:
+            unbroken = 0
             while piece := stream.read(_COPY_SIZE):
-                copy.write(piece.encode() if isinstance(piece, str) else piece)
+                text = piece.encode() if isinstance(piece, str) else piece
+                unbroken = 0 if b"\n" in text or b"\r" in text else unbroken + len(text)
+                if unbroken > _engine.MAX_CSV_RECORD_BYTES:
+                    raise _engine.CsvSizeError(f"{name}: a record is over 256 MiB long")
+                copy.write(text)
         return CsvText(name, _engine.File(name, descriptor))
 
     def spare_descriptor(self) -> None:

@@ -16,6 +16,7 @@ import pyarrow as pa
 
 from kote import _engine
 from kote.sources.copies import Copies, pieces_of
+from kote.sources.expansion import CountedStream, Expansion
 from kote.sources.listing import is_ignored, list_files
 from kote.sources.patterns import fixed_prefix, has_wildcards, matches
 from kote.sources.reader import FileReader
@@ -133,8 +134,11 @@ def decompressed(found: Found, codec: str) -> Found:
 
 def decompressed_file(source: OpenFile, codec: str) -> _engine.File:
     stream = pa.CompressedInputStream(FileReader(source.file, source.name), codec)
+    counted = CountedStream(stream, Expansion(source.name, source.file.size))
     try:
-        return Copies().add(source.name, pieces_of(stream))
+        return Copies().add(source.name, pieces_of(counted))
+    except _engine.SizeError:
+        raise
     except OSError as error:
         raise OSError(f"cannot decompress {source.name}: {error}") from None
     finally:

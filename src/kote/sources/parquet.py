@@ -13,6 +13,7 @@ from kote.sources.reader import FileReader
 
 _MAGIC = b"PAR1"
 _TRAILER_BYTES = 8
+_MAX_FOOTER_BYTES = 1 << 30
 _READS_AT_ONCE = 32
 
 Constants = Sequence[tuple[str, Sequence[_engine.Expr]]]
@@ -56,7 +57,7 @@ def open_parquet(files: Sequence[Found], *, is_protected: bool = True) -> list[O
 
 def _footer_size(tail: bytes) -> int:
     length = int.from_bytes(tail[-_TRAILER_BYTES : -len(_MAGIC)], "little")
-    return length + _TRAILER_BYTES if tail.endswith(_MAGIC) else 0
+    return length + _TRAILER_BYTES if tail.endswith(_MAGIC) and length <= _MAX_FOOTER_BYTES else 0
 
 
 class ParquetSource:

@@ -8,6 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from kote._engine import SizeError
 from kote.pandas import internals
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.fallback import InPandas
@@ -109,9 +110,11 @@ def _as_pandas_parses(file: JsonFile, is_precise: bool) -> pa.Table:
 
 @contextlib.contextmanager
 def _declining() -> Iterator[None]:
-    """pandas reports what is wrong with a file."""
+    """pandas reports what is wrong with a file, unless it might believe an absurd size."""
     try:
         yield
+    except SizeError:
+        raise
     except (OSError, TypeError, ValueError, pa.ArrowException) as error:
         raise Decline(str(error)) from None
 

@@ -8,6 +8,7 @@ from typing import Any
 import pandas
 import pyarrow as pa
 
+from kote._engine import SizeError
 from kote.pandas import internals
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.fallback import InPandas
@@ -90,6 +91,8 @@ def _read_ordinary(path: object, location: str | list[str], keywords: dict[str, 
         return _scan(find(location, Access(), by_ranges=True), *arguments, is_ordinary=True)
     except SchemaMismatchError as mismatch:
         return _by_pandas(lambda: pandas.read_parquet(path, **keywords), mismatch)
+    except SizeError:
+        raise
     except (OSError, ValueError, pa.ArrowException) as error:
         raise Decline(str(error)) from None
 

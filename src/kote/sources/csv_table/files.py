@@ -3,12 +3,14 @@
 import io
 import os
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import pyarrow as pa
 
 from kote.errors import InvalidInputException, IOException
 from kote.sources.csv import CsvText
 from kote.sources.csv_table.options import Options
+from kote.sources.expansion import CountedStream, Expansion
 from kote.sources.locations import Found, downloaded
 from kote.sources.reader import FileReader
 from kote.sources.sql_locations import CODECS, input_errors, suffixes_of
@@ -37,10 +39,13 @@ def _open_text(found: Found, options: Options) -> CsvText:
         with (
             open(path, "rb") if copy is None else io.BufferedReader(FileReader(copy, path)) as file
         ):
-            stream = file if codec is None else pa.CompressedInputStream(file, codec)
-            if is_utf8:
-                return CsvText.of_stream(path, stream)
-            return CsvText.of_stream(path, io.TextIOWrapper(stream, options.encoding, newline=""))
+            stream: Any = file if codec is None else pa.CompressedInputStream(file, codec)
+            if not is_utf8:
+                stream = io.TextIOWrapper(stream, options.encoding, newline="")
+            if codec is not None and (copy is not None or os.path.isfile(path)):
+                size = os.path.getsize(path) if copy is None else copy.size
+                stream = CountedStream(stream, Expansion(path, size))
+            return CsvText.of_stream(path, stream)
     except UnicodeError as error:
         raise InvalidInputException(
             f"Invalid Input Error: {path} is not in the encoding {options.encoding}: {error}"

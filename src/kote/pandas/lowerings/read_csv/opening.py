@@ -1,4 +1,4 @@
-"""A path or a buffer as UTF-8 text. Whatever goes wrong here, pandas reports."""
+"""A path or a buffer as UTF-8 text. pandas reports whatever goes wrong, but for absurd sizes."""
 
 import codecs
 import contextlib
@@ -7,12 +7,13 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from kote._engine import File
+from kote._engine import CsvError, CsvSizeError, File, SizeError
 from kote.pandas import internals
 from kote.pandas.lowerings.read_csv.arguments import Arguments
 from kote.pandas.plans import Decline
 from kote.settings import options
 from kote.sources.csv import CsvText
+from kote.sources.expansion import CountedStream, Expansion
 from kote.sources.reader import FileReader
 
 # With fewer bytes than this for each of `min_rows`, pandas is done before the engine has started.
@@ -30,7 +31,7 @@ def local_path(source: object) -> str | None:
     return os.path.expanduser(name)
 
 
-def decline_if_small(source: Any) -> None:
+def decline_if_small(source: Any, compression: object) -> None:
     least = options.min_rows * _SMALL_BYTES_PER_ROW
     path = local_path(source)
     try:
@@ -47,7 +48,10 @@ def decline_if_small(source: Any) -> None:
     except (OSError, ValueError, AttributeError) as error:
         raise Decline(str(error)) from None
     if size < max(least, 1) and (path is not None or least > 0):
-        raise Decline(_SMALL, row_work=False)
+        method = internals.infer_compression(path or "", "infer")
+        # Only gzip keeps a small file fairly small.
+        if size == 0 or (method if compression == "infer" else compression) in (None, "gzip"):
+            raise Decline(_SMALL, row_work=False)
 
 
 @contextlib.contextmanager
@@ -55,17 +59,29 @@ def opened(source: Any, arguments: Arguments) -> Iterator[CsvText]:
     """The text. After a `Decline`, a buffer is where it was."""
     path = local_path(source)
     if path is not None:
-        yield _text_of(path, arguments)
+        with _declining_faults():
+            yield _text_of(path, arguments)
         return
     encoding, own_encoding = arguments.get("encoding"), getattr(source, "encoding", None)
     if None not in (encoding, own_encoding) and encoding != own_encoding:
         raise Decline("the buffer has another encoding")
     start = source.tell()
     try:
-        yield _text_of(source, arguments)
+        with _declining_faults():
+            yield _text_of(source, arguments)
     except Decline:
         source.seek(start)
         raise
+
+
+@contextlib.contextmanager
+def _declining_faults() -> Iterator[None]:
+    try:
+        yield
+    except CsvSizeError:
+        raise
+    except CsvError as error:
+        raise Decline(str(error)) from None
 
 
 def _copy_behind(source: Any) -> CsvText | None:
@@ -74,6 +90,14 @@ def _copy_behind(source: Any) -> CsvText | None:
     if isinstance(raw, FileReader) and isinstance(raw.file, File):
         return CsvText(raw.label, raw.file)
     return None
+
+
+def _stored_size(source: Any) -> int:
+    if isinstance(source, str):
+        return os.path.getsize(source)
+    start, end = source.tell(), source.seek(0, os.SEEK_END)
+    source.seek(start)
+    return int(end - start)
 
 
 def _text_of(source: Any, arguments: Arguments) -> CsvText:
@@ -97,6 +121,7 @@ def _text_of(source: Any, arguments: Arguments) -> CsvText:
         elif isinstance(source, io.TextIOBase):
             raise Decline("pandas warns that text is not compressed")
         else:
+            expansion = Expansion(name, _stored_size(source))
             with internals.open_for_reading(
                 source,
                 "rb" if is_utf8 else "r",
@@ -105,8 +130,8 @@ def _text_of(source: Any, arguments: Arguments) -> CsvText:
                 is_text=not is_utf8,
                 errors=arguments.get("encoding_errors", "strict"),
             ) as handles:
-                text = CsvText.of_stream(name, handles.handle)
-    except (Decline, MemoryError):
+                text = CsvText.of_stream(name, CountedStream(handles.handle, expansion))
+    except (Decline, MemoryError, SizeError, CsvSizeError):
         raise
     except Exception as error:
         raise Decline(str(error)) from None

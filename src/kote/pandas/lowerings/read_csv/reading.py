@@ -31,17 +31,17 @@ _FEW_ROWS = 1000
 
 
 def _read(call: str, delimiter: str, /, filepath_or_buffer: object, **keywords: Any) -> Any:
-    decline_if_small(filepath_or_buffer)
+    decline_if_small(filepath_or_buffer, keywords.get("compression", "infer"))
     arguments = Arguments(keywords, delimiter)
     count = keywords.get("nrows")
     if count is not None and count < max(min(options.min_rows, _FEW_ROWS), 1):
         raise Decline("nrows is small", row_work=False)
-    with opened(filepath_or_buffer, arguments) as text:
-        try:
+    try:
+        with opened(filepath_or_buffer, arguments) as text:
             reader = _Reader(call, filepath_or_buffer, text, arguments)
             frame = reader.frame()
-        except _engine.CsvError as error:
-            raise Decline(str(error)) from None
+    except _engine.CsvSizeError as error:
+        raise pandas.errors.ParserError(str(error)) from None
     reader.warn()
     # A small frame is computed at once, so that calls on it go straight to pandas.
     return adopt(to_pandas(frame)) if frame.rows.length() < options.min_rows else frame
