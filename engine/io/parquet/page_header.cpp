@@ -38,6 +38,7 @@ class ThriftReader {
     expect(wire == Wire::kStruct && ++nesting_ <= kMaxNesting);
     int64_t id = 0;
     for (uint8_t tag = byte(); tag != 0; tag = byte()) {
+      expect((tag & 15) != 0);
       id = tag >= 16 ? id + (tag >> 4) : static_cast<int16_t>(integer(Wire::kInt16));
       read_field(id, static_cast<Wire>(tag & 15));
     }
@@ -51,6 +52,7 @@ class ThriftReader {
   }
 
   size_t count(Wire wire, int64_t largest = INT32_MAX) {
+    expect(wire == Wire::kInt32);
     const int64_t value = integer(wire);
     expect(value >= 0 && value <= largest);
     return value;
@@ -59,6 +61,11 @@ class ThriftReader {
   template <class Enum>
   Enum choice(Wire wire) {
     return static_cast<Enum>(count(wire, UINT8_MAX));
+  }
+
+  bool flag(Wire wire) const {
+    expect(wire == Wire::kTrue || wire == Wire::kFalse);
+    return wire == Wire::kTrue;
   }
 
   std::string binary(Wire wire) {
@@ -156,11 +163,22 @@ void read_version_2(ThriftReader& in, Wire wire, PageHeader& header) {
       case 4: header.encoding = in.choice<PageEncoding>(field); break;
       case 5: header.definition_bytes = in.count(field); break;
       case 6: header.repetition_bytes = in.count(field); break;
-      case 7: header.is_compressed = field == Wire::kTrue; break;
+      case 7: header.is_compressed = in.flag(field); break;
       case 8: read_statistics(in, field, header.statistics); break;
       default: in.skip(field);
     }
   });
+}
+
+/// The kind, both sizes, and the one struct that describes this kind.
+unsigned required_fields(PageKind kind) {
+  constexpr unsigned kKindAndSizes = 0b1110;
+  switch (kind) {
+    case PageKind::kData: return kKindAndSizes | (1U << 5);
+    case PageKind::kDictionary: return kKindAndSizes | (1U << 7);
+    case PageKind::kDataV2: return kKindAndSizes | (1U << 8);
+  }
+  return kKindAndSizes;
 }
 
 }  // namespace
@@ -168,9 +186,13 @@ void read_version_2(ThriftReader& in, Wire wire, PageHeader& header) {
 std::optional<PageHeader> parse_page_header(std::span<const uint8_t> bytes) {
   ThriftReader in(bytes);
   PageHeader header;
-  int num_required = 0;
+  // A bit for each known field, by its id.
+  unsigned seen = 0;
+  bool has_repeat = false;
   in.read_struct(Wire::kStruct, [&](int64_t id, Wire field) {
-    num_required += id >= 1 && id <= 3 ? 1 : 0;
+    const unsigned bit = id >= 1 && id <= 8 ? 1U << id : 0;
+    has_repeat |= (seen & bit) != 0;
+    seen |= bit;
     switch (id) {
       case 1: header.kind = in.choice<PageKind>(field); break;
       case 2: header.uncompressed_size = in.count(field); break;
@@ -182,7 +204,9 @@ std::optional<PageHeader> parse_page_header(std::span<const uint8_t> bytes) {
     }
   });
   if (in.ran_out()) return std::nullopt;
-  if (num_required != 3) fail<DamagedPage>("a page header is incomplete");
+  constexpr unsigned kOptional = (1U << 4) | (1U << 6);
+  if (has_repeat || (seen & ~kOptional) != required_fields(header.kind))
+    fail<DamagedPage>("a page header does not have the fields of its kind");
   header.header_size = in.position();
   return header;
 }
