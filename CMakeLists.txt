@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.26)
 project(kote LANGUAGES CXX)
 
-option(KOTE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+set(KOTE_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -30,9 +30,9 @@ file(GLOB arrow_libraries "${pyarrow_dir}/libarrow.*" "${pyarrow_dir}/libarrow_c
 # Fused multiply-adds would make results depend on the processor, and differ from NumPy's.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
 if(KOTE_SANITIZE)
-  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+  add_compile_options(-O1 -g1 -fsanitize=${KOTE_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=address,undefined)
+  add_link_options(-fsanitize=${KOTE_SANITIZE})
 endif()
 
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS engine/*.cpp)

@@ -8,11 +8,15 @@
 #   make lint        ruff, mypy, clang-format and clang-tidy
 #   make format      apply ruff's and clang-format's layout
 #   make sanitize    the tests under ASan and UBSan, in an environment of their own
+#   make races       the engine's tests and a short random comparison under ThreadSanitizer
+#   make fuzz        the Parquet and CSV fuzz targets, each for FUZZ_SECONDS; needs Clang 16 or later
 
 PYTHON ?= python3
 VENV ?= .venv
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 BUILD_OPTIONS ?=
+FUZZ_SECONDS ?= 600
+FUZZ_CXX ?= $(or $(lastword $(sort $(wildcard /usr/bin/clang++-*))),clang++)
 
 BIN := $(abspath $(VENV))/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
@@ -20,7 +24,7 @@ STAMPS := $(VENV)/stamps
 # The build finds CMake and Ninja here.
 export PATH := $(BIN):$(PATH)
 
-CXX_FILES := $(shell find engine bindings -name '*.cpp' -o -name '*.h')
+CXX_FILES := $(shell find engine bindings fuzz -name '*.cpp' -o -name '*.h')
 # Folders are listed too, so that removing a file rebuilds.
 BUILD_INPUTS := CMakeLists.txt $(shell find engine bindings)
 
@@ -29,6 +33,7 @@ install = $(BIN)/python -c 'import tomllib; toml = tomllib.load(open("pyproject.
 	print(*$(1), sep="\n")' > $@.txt && $(PIP) install --requirement $@.txt $(2)
 
 .PHONY: build demo test test-pandas docs bench lint lint-python lint-cxx format sanitize clean
+.PHONY: races fuzz fuzz-build fuzz-parquet fuzz-csv
 .PRECIOUS: $(STAMPS)/extra-%
 
 build: $(STAMPS)/engine
@@ -81,10 +86,36 @@ SANITIZE_ENVIRONMENT = \
 sanitize:
 	$(MAKE) test VENV=.venv-sanitize TEST_ENVIRONMENT='$(SANITIZE_ENVIRONMENT)' \
 		PYTEST_ADDOPTS=--capture=sys \
-		BUILD_OPTIONS='-Cbuild-dir=build/sanitize -Ccmake.build-type=RelWithDebInfo -Ccmake.define.KOTE_SANITIZE=ON'
+		BUILD_OPTIONS='-Cbuild-dir=build/sanitize -Ccmake.build-type=RelWithDebInfo -Ccmake.define.KOTE_SANITIZE=address,undefined'
+
+RACES_ENVIRONMENT = \
+	LD_PRELOAD=$(shell $(CXX) -print-file-name=libtsan.so) \
+	TSAN_OPTIONS=halt_on_error=1:suppressions=$(CURDIR)/tests/races.supp \
+	ARROW_DEFAULT_MEMORY_POOL=system OPENBLAS_NUM_THREADS=1 KOTE_THREADS=4 KOTE_TEST_EXAMPLES=60
+RACES_TESTS = tests/engine tests/property/test_chains.py
+
+races:
+	$(MAKE) test VENV=.venv-races TEST_ENVIRONMENT='$(RACES_ENVIRONMENT)' \
+		PYTEST_ADDOPTS=--capture=sys ARGS='$(or $(ARGS),$(RACES_TESTS))' \
+		BUILD_OPTIONS='-Cbuild-dir=build/races -Ccmake.build-type=RelWithDebInfo -Ccmake.define.KOTE_SANITIZE=thread'
+
+fuzz: fuzz-parquet fuzz-csv
+
+fuzz-build: $(STAMPS)/base
+	cmake -S fuzz -B build/fuzz -G Ninja -DCMAKE_CXX_COMPILER=$(FUZZ_CXX) -DPython_EXECUTABLE=$(BIN)/python
+	cmake --build build/fuzz --parallel $(JOBS)
+	$(BIN)/python -m fuzz.seeds build/fuzz/corpus
+
+# No input this short has honest use for 128 MB. Arrow's own allocator would hide from ASan.
+fuzz-parquet fuzz-csv: fuzz-%: fuzz-build
+	ARROW_DEFAULT_MEMORY_POOL=system UBSAN_OPTIONS=print_stacktrace=1 \
+	ASAN_OPTIONS=malloc_context_size=0:quarantine_size_mb=16 \
+		build/fuzz/fuzz_$* build/fuzz/corpus/$* -artifact_prefix=build/fuzz/$*- \
+		-max_total_time=$(FUZZ_SECONDS) -max_len=2048 -len_control=20 -timeout=20 -malloc_limit_mb=128 \
+		-detect_leaks=0 -entropic_scale_per_exec_time=1 -print_final_stats=1 $(ARGS)
 
 clean:
-	rm -rf build dist .venv .venv-sanitize
+	rm -rf build dist .venv .venv-sanitize .venv-races
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

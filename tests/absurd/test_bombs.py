@@ -48,7 +48,7 @@ def zipped(contents, method, repeats=1):
 @pytest.mark.parametrize("min_rows", [0, 50_000])
 def test_compressed_text(refused, tmp_path, suffix, min_rows):
     path = tmp_path / f"bomb.csv.{suffix}"
-    path.write_bytes(COMPRESS[suffix]((b"7" * 999 + b"\n") * 3000) * 3)
+    path.write_bytes(COMPRESS[suffix]((b"7" * 99_999 + b"\n") * 30) * 3)
     with kote.options.override(min_rows=min_rows):
         refused(path, "read_csv", TOO_MUCH)
 
