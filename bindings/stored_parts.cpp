@@ -3,7 +3,7 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
-#include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
@@ -113,11 +113,16 @@ TableHandle with_columns(const TableHandle& base,
   return {stored::reshaped_table(base.table, std::move(origins))};
 }
 
-TableHandle chain_of(const std::vector<Type>& types, const std::vector<TableHandle>& handles) {
+TableHandle chain_of(const std::vector<Type>& types, const std::vector<TableHandle>& handles,
+                     const std::vector<std::string>& names) {
+  std::vector<Field> fields;
+  fields.reserve(types.size());
+  for (size_t i = 0; i < types.size(); ++i)
+    fields.push_back({i < names.size() ? names[i] : "", types[i]});
   std::vector<TablePtr> tables;
   tables.reserve(handles.size());
   for (const TableHandle& handle : handles) tables.push_back(handle.table);
-  return {stored::chained_table(types, std::move(tables))};
+  return {stored::chained_table(std::move(fields), std::move(tables))};
 }
 
 TableHandle table_rows_at(const TableHandle& handle, const RowNumbers& positions) {
@@ -147,7 +152,7 @@ void bind_stored_parts(nb::module_& module) {
   module.def("edited_table", &with_edits, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
              nb::arg().none(), nb::arg());
   module.def("reshaped_table", &with_columns);
-  module.def("chained_table", &chain_of);
+  module.def("chained_table", &chain_of, nb::arg(), nb::arg(), nb::arg() = nb::tuple());
   module.def("rows_at", &table_rows_at);
 }
 

@@ -16,8 +16,8 @@ import kote
 from tests.store.scenes import afresh, in_child, rows, segments
 
 _WIDE = """
-    select range as a, 'kind ' || a % 3 as b, 'text that differs ' || a as c, nullif(a % 3, 0) > 1 as d,
-        repeat('x', 600) || a as e
+    select range as a, 'kind ' || a % 3 as b, 'text that differs ' || a as c,
+        nullif(a % 3, 0) > 1 as d, repeat('x', 600) || a as e
     from range(600)
 """
 
@@ -223,9 +223,9 @@ def test_a_folder_that_cannot_be_written_can_be_read():
     [
         "insert into t select range, repeat('x', 1000) || range from range(20000)",
         "insert into t values (1, repeat('x', 500000))",
-        "begin; insert into t values (1, 'a'); insert into t values (1, repeat('x', 500000)); commit",
+        "begin; delete from t where a = 1; insert into t values (1, repeat('x', 500000)); commit",
         "update t set b = repeat('x', 100) || a",
-        "delete from t where a = 1 and false; alter table t alter b type text using repeat('x', 99) || a",
+        "alter table t alter b type text using repeat('x', 99) || a",
     ],
 )
 def test_a_full_disk_fails_the_statement_and_keeps_earlier_data(path, statement):

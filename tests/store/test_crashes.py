@@ -154,7 +154,9 @@ def test_segments_and_then_their_folder_are_synced_before_the_commit(path, tiny,
     monkeypatch.setattr(os, "fsync", noted_sync)
     monkeypatch.setattr(database.CatalogFile, "execute", noted_execute)
     con.execute("create table t as from range(200)")
-    *files, folder = [it for it in events[: events.index("COMMIT", -3)] if isinstance(it, int)]
+    *files, folder = [
+        it for it in events[: len(events) - events[::-1].index("COMMIT")] if isinstance(it, int)
+    ]
     assert set(files) == {it.stat().st_ino for it in segments(path)}
     assert folder == (path / "segments").stat().st_ino
     assert con._session.database.store._file.execute("pragma synchronous") == [(2,)]

@@ -45,6 +45,7 @@ class Script:
 
     def condition(self):
         key, (name, type) = self.key(), self.random.choice(list(self.columns.items()))
+        value = f"({_VALUES[type].format(key)})::{type}"
         return self.random.choice(
             [
                 f"k = {key}",
@@ -53,14 +54,15 @@ class Script:
                 f"k % 37 = {key % 37}",
                 f"k in (select range * 13 from range({key % 9}))",
                 f"{name} is null and k > {key}",
-                f"{name} {self.random.choice('=>')} ({_VALUES[type].format(key)})::{type} and k % 4 = 1",
+                f"{name} {self.random.choice('=>')} {value} and k % 4 = 1",
             ]
         )
 
     def statement(self):
         pick, key, name = self.random.choice, self.key(), self.random.choice(list(self.columns))
         assigned = f"{name} = {_VALUES[self.columns[name]].format(f'(k + {key})')}"
-        many = f"select k, {self.values(f'(k + {key})')} from range({key}, {key + pick([3, 12, 90])}) r(k)"
+        keys = f"range({key}, {key + pick([3, 12, 90])}) r(k)"
+        many = f"select k, {self.values(f'(k + {key})')} from {keys}"
         match self.random.randrange(16):
             case 0 | 1 | 2:
                 rule = pick(["", "or ignore", "or replace"])

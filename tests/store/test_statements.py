@@ -35,7 +35,9 @@ def test_scripts_hold_when_the_database_is_reopened_at_every_step(script, path, 
 def test_rules_and_views_last(path):
     with kote.connect(path) as con:
         con.execute("""
-            create table t (a int primary key, b text not null default upper('x'), c int check (c > 0));
+            create table t (
+                a int primary key, b text not null default upper('x'), c int check (c > 0)
+            );
             create unique index by_c on t (c);
             alter table t rename c to d;
             insert into t (a, d) values (1, 1);

@@ -66,11 +66,10 @@ class ShiftedCursor final : public ColumnCursor {
 
 class ChainedTable final : public Table {
  public:
-  ChainedTable(const std::vector<Type>& types, std::vector<TablePtr> tables)
-      : tables_(std::move(tables)) {
-    for (const Type& type : types) fields_.push_back({"", type});
+  ChainedTable(std::vector<Field> fields, std::vector<TablePtr> tables)
+      : tables_(std::move(tables)), fields_(std::move(fields)) {
     for (const TablePtr& table : tables_) {
-      if (!std::ranges::equal(table->fields(), types, {}, &Field::type))
+      if (!std::ranges::equal(table->fields(), fields_, {}, &Field::type, &Field::type))
         fail<SourceError>("a part of a stored table has other columns than the table");
       const size_t first_row = num_rows();
       for (size_t part = 0; part < table->parts().size(); ++part) {
@@ -123,8 +122,8 @@ TablePtr reshaped_table(TablePtr base, std::vector<ColumnOrigin> origins) {
   return std::make_shared<ReshapedTable>(std::move(base), std::move(origins));
 }
 
-TablePtr chained_table(const std::vector<Type>& types, std::vector<TablePtr> tables) {
-  return std::make_shared<ChainedTable>(types, std::move(tables));
+TablePtr chained_table(std::vector<Field> fields, std::vector<TablePtr> tables) {
+  return std::make_shared<ChainedTable>(std::move(fields), std::move(tables));
 }
 
 Columns read_rows_at(const Table& table, std::span<const int64_t> positions) {

@@ -12,8 +12,8 @@ using ColumnOrigin = std::variant<size_t, Vector>;
 
 TablePtr reshaped_table(TablePtr base, std::vector<ColumnOrigin> origins);
 
-/// The rows of each table in turn. All have these types.
-TablePtr chained_table(const std::vector<Type>& types, std::vector<TablePtr> tables);
+/// The rows of each table in turn. All have the types of these fields.
+TablePtr chained_table(std::vector<Field> fields, std::vector<TablePtr> tables);
 
 /// Reads the rows at `positions`, which ascend. Strings stay where they are.
 Columns read_rows_at(const Table& table, std::span<const int64_t> positions);

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from kote.errors import CatalogException, TransactionException
 from kote.locks import new_lock
@@ -11,6 +11,9 @@ from kote.sql.syntax.nodes import Expression, Query, TableName
 from kote.sql_types import SqlType
 from kote.store.memory import MEMORY, Home
 from kote.store.rows import StoredRows
+
+if TYPE_CHECKING:
+    from kote.store.database import Turn
 
 DATABASE, SCHEMA = "memory", "main"
 _QUALIFIERS = {(), (SCHEMA,), (DATABASE,), ("temp",), (DATABASE, SCHEMA), ("temp", SCHEMA)}
@@ -82,26 +85,6 @@ def new_key(name: TableName) -> str:
     return key
 
 
-class Turn(Protocol):
-    """The right to write."""
-
-    @property
-    def is_held(self) -> bool: ...
-    def set_tentative(self, is_tentative: bool) -> None: ...
-    def end(self) -> None: ...
-
-
-class _Locked(NamedTuple):
-    lock: threading.RLock
-    is_held: bool = True
-
-    def set_tentative(self, is_tentative: bool) -> None:
-        """It lasts for one statement only."""
-
-    def end(self) -> None:
-        self.lock.release()
-
-
 class Database:
     """What the cursors of a connection share. Writers take turns; readers need no lock."""
 
@@ -116,19 +99,15 @@ class Database:
     def catalog(self) -> Catalog:
         return self._catalog
 
-    def admit(self, session: object) -> None:
-        """Memory needs no count of its users."""
+    def admit(self, session: object) -> tuple[threading.RLock, "Turn | None"]:
+        """The lock that the session holds while it writes, and the turn if it needs one too."""
+        return self._writing, None
 
     def dismiss(self, session: object) -> None:
-        pass
-
-    def take_turn(self) -> Turn:
-        turn = _Locked(self._writing)
-        self._writing.acquire()
-        return turn
+        """Memory needs no count of its users."""
 
     def commit(self, start: Catalog, end: Catalog) -> None:
-        """Applies what a transaction changed. From here on, the caller holds the turn."""
+        """Applies what a transaction changed. From here on, the caller is the one writer."""
         if start is not self._catalog:
             merged = {**self._catalog, **changes_to(self._catalog, start, end)}
             end = {key: entry for key, entry in merged.items() if entry is not None}

@@ -125,7 +125,7 @@ class Session:
             captures = self.captures_for(statement, parameters)
             return new_context(self._environment(captures, sees_caller=True))
 
-        with sql_errors, self._transactions:
+        def write() -> Rows:
             key, single = known or (key_of(statement.table) or "", None)
             catalog = self.catalog
             table = catalog.get(key)
@@ -142,6 +142,9 @@ class Session:
             if single is None and isinstance(table, StoredTable):
                 self._prepared(statement, table)
             return rows
+
+        with sql_errors:
+            return self._transactions.writing(write)
 
     def _prepared(self, statement: statements.Insert, table: StoredTable) -> SingleRow:
         if len(self._inserts) >= _MOST_PLANS:
@@ -171,13 +174,16 @@ class Session:
             if writer is None or self._drops_registered(statement):
                 return self._perform(statement, self._environment(captures, sees_caller=True))
             self._check_writable()
-            with self._transactions:
+
+            def write() -> Rows:
                 environment = self._environment(captures, sees_caller=True)
                 catalog, rows = writer(statement, environment.catalog, new_context(environment))
                 self._plans, self._plans_catalog = {}, {}
                 self._transactions.publish(environment.catalog, catalog)
                 self.check_open()
                 return rows
+
+            return self._transactions.writing(write)
 
     def execute_many(self, statement: Statement, sets: Sequence[object]) -> Rows:
         """Takes effect for all the sets of parameters, or for none."""
@@ -293,13 +299,12 @@ class Session:
 
     def _compact(self) -> None:
         self._check_writable()
-        with self._transactions:
-            if self.in_transaction:
-                raise TransactionException(
-                    "Transaction Error: CHECKPOINT and VACUUM cannot run inside a transaction"
-                )
-            self._plans, self._plans_catalog = {}, {}
-            self.database.compact()
+        if self.in_transaction:
+            raise TransactionException(
+                "Transaction Error: CHECKPOINT and VACUUM cannot run inside a transaction"
+            )
+        self._plans, self._plans_catalog = {}, {}
+        self._transactions.writing(self.database.compact)
 
     def transact(self, action: str) -> None:
         self.check_open()

@@ -1,12 +1,14 @@
 """A catalog that is kept in a folder."""
 
 import collections
+import threading
 from collections.abc import Mapping
 from typing import NamedTuple, cast
 
-from kote.sql.catalog import Catalog, Database, Entry, StoredTable, Turn, changes_to, conflict
+from kote.locks import new_lock
+from kote.sql.catalog import Catalog, Database, Entry, StoredTable, changes_to, conflict
 from kote.sql.stored_definitions import definition_of, entry_of
-from kote.store.database import Store, open_store
+from kote.store.database import Store, Turn, open_store
 from kote.store.snapshots import Record
 
 _recent: collections.deque["StoredDatabase"] = collections.deque(maxlen=4)
@@ -45,14 +47,11 @@ class StoredDatabase(Database):
         with self.store.mutex:
             return self._see(self.store.records())
 
-    def admit(self, session: object) -> None:
-        self.store.admit(session)
+    def admit(self, session: object) -> tuple[threading.RLock, Turn]:
+        return new_lock(), self.store.admit(session)
 
     def dismiss(self, session: object) -> None:
         self.store.dismiss(session)
-
-    def take_turn(self) -> Turn:
-        return self.store.take_turn()
 
     def commit(self, start: Catalog, end: Catalog) -> None:
         changes = changes_to(self.catalog, start, end)

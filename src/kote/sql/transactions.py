@@ -4,8 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from kote.errors import TransactionException
-from kote.locks import new_lock
-from kote.sql.catalog import Catalog, Database, StoredTable, Turn
+from kote.sql.catalog import Catalog, Database, StoredTable
 
 _T = TypeVar("_T")
 
@@ -16,19 +15,16 @@ class _Open(NamedTuple):
 
 
 class Transactions:
-    """A statement writes inside `with`. On a stored database, a transaction then keeps the turn."""
+    """On a stored database, a transaction keeps the turn from its first write to its end."""
 
     def __init__(self, database: Database) -> None:
         self.database = database
-        database.admit(self)
+        self._lock, self._turn = database.admit(self)
         self._open: _Open | None = None
         self._has_looked = False
         """Until it has, the transaction's snapshot may still move on."""
         self._has_lost = False
         """Whether the last one met a conflict. The next takes its turn at once, so it cannot."""
-        self._turn: Turn | None = None
-        self._lock = new_lock()
-        self._depth = 0
 
     @property
     def is_open(self) -> bool:
@@ -42,28 +38,29 @@ class Transactions:
         self._has_looked = True
         return transaction.current
 
-    def __enter__(self) -> None:
-        self._lock.acquire()
-        self._depth += 1
-        try:
-            if self._turn is None or not self._turn.is_held:
-                self._take_turn()
-            assert self._turn is not None
-            self._turn.set_tentative(False)
-        except BaseException:
-            self.__exit__()
-            raise
-
-    def __exit__(self, *exception: object) -> None:
-        try:
-            self._depth -= 1
-            if self._depth == 0 and not (self._open and self.database.is_stored):
-                self._end_turn()
-        finally:
-            self._lock.release()
+    def writing(self, work: Callable[[], _T], *, takes_turn: bool = True) -> _T:
+        """Not a context manager, since Ctrl-C can come before its `__exit__` has done anything."""
+        turn = self._turn
+        is_nested = self._lock._is_owned()  # type: ignore[attr-defined]
+        with self._lock:
+            if turn is None:
+                return work()
+            try:
+                if takes_turn:
+                    if not turn.is_held:
+                        self._take_turn()
+                    turn.ticket.is_tentative = False
+                return work()
+            finally:
+                if not (is_nested or self._open):
+                    try:
+                        turn.end()
+                    except BaseException:
+                        turn.end()
+                        raise
 
     def publish(self, before: Catalog, after: Catalog) -> None:
-        """Inside `with`, for a statement that has run."""
+        """While `writing`, for a statement that has run."""
         if self._open:
             self._open = _Open(self._open.start, after)
         elif after is not before:
@@ -77,57 +74,58 @@ class Transactions:
             self.database.commit_rows(key, table)
 
     def begin(self, *, is_immediate: bool) -> None:
-        with self._lock:
+        def work() -> None:
             if self._open:
                 raise TransactionException("Transaction Error: a transaction has already begun")
-            if is_immediate or (self._has_lost and self.database.is_stored):
-                with self:
-                    self._start()
-                if self._turn is not None:
-                    self._turn.set_tentative(not is_immediate)
-            else:
-                self._start()
+            if self._turn is not None and (is_immediate or self._has_lost):
+                self._take_turn()
+                self._turn.ticket.is_tentative = not is_immediate
             self._has_lost = False
+            self._start()
+
+        self.writing(work, takes_turn=False)
 
     def end(self, *, commits: bool) -> None:
-        with self._lock:
+        def work() -> None:
             transaction = self._open
             if transaction is None:
                 raise TransactionException("Transaction Error: a transaction has not begun")
             try:
                 if commits and transaction.current is not transaction.start:
-                    with self:
-                        self.database.commit(*transaction)
+                    self.writing(lambda: self.database.commit(*transaction))
             except TransactionException:
                 self._has_lost = True
                 raise
             finally:
                 self._open = None
-                if self._depth == 0:
-                    self._end_turn()
+
+        self.writing(work, takes_turn=False)
 
     def atomically(self, work: Callable[[], _T]) -> _T:
         """Its statements all take effect, or none does."""
-        with self:
+
+        def guarded() -> _T:
             outer = self._open
-            if outer is None:
-                self._start()
             try:
+                if outer is None:
+                    self._start()
                 result = work()
+                if outer is None and self._open:
+                    self.end(commits=True)
             except BaseException:
                 self._open = outer
                 raise
-            if outer is None and self._open:
-                self.end(commits=True)
             return result
+
+        return self.writing(guarded)
 
     def close(self) -> None:
         """A statement that another thread is running ends its own turn, and changes nothing."""
         database, self.database, self._open = self.database, Database(), None
-        if self._lock.acquire(blocking=False):
+        turn, self._turn = self._turn, None
+        if turn is not None and self._lock.acquire(blocking=False):
             try:
-                if self._depth == 0:
-                    self._end_turn()
+                turn.end()
             finally:
                 self._lock.release()
         database.dismiss(self)
@@ -137,19 +135,14 @@ class Transactions:
         self._open, self._has_looked = _Open(catalog, catalog), False
 
     def _take_turn(self) -> None:
-        transaction = self._open
-        has_written = transaction is not None and transaction.current is not transaction.start
-        if has_written and self.database.is_stored:
+        transaction, turn = self._open, self._turn
+        if transaction is not None and transaction.current is not transaction.start:
             self._open = None
             raise TransactionException(
                 "Transaction Error: this transaction belongs to the process that began it, and "
                 "not to a fork. It was rolled back here."
             )
-        self._turn = self.database.take_turn()
-        if transaction and self.database.is_stored and not self._has_looked:
-            self._start()
-
-    def _end_turn(self) -> None:
-        turn, self._turn = self._turn, None
         if turn is not None:
-            turn.end()
+            turn.take()
+        if transaction and not self._has_looked:
+            self._start()

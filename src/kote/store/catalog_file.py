@@ -5,14 +5,15 @@ import os
 import sqlite3
 import urllib.parse
 import zlib
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from kote.errors import IOException
 from kote.store.folder import APPLICATION_ID, CATALOG, FORMAT_VERSION, not_a_database
 
 # Writers have taken turns already, so SQLite itself only ever waits for a checkpoint or a recovery.
 _BUSY_SECONDS = 60
+_T = TypeVar("_T")
 
 
 class CatalogFile:
@@ -24,6 +25,8 @@ class CatalogFile:
         self._identity: str | None = None
         self._data_version: int | None = None
         self._is_frozen = False
+        self.is_in_doubt = False
+        """Whether a commit failed so late that a recovery might still find it in the log."""
 
     def close(self) -> None:
         """The next use opens it again."""
@@ -58,21 +61,19 @@ class CatalogFile:
             raise self.damaged("a row fails its checksum")
         return [row[:-1] for row in rows]
 
-    @contextlib.contextmanager
-    def transaction(self) -> Iterator[None]:
-        try:
+    def atomically(self, work: Callable[[], _T]) -> _T:
+        with self._connection or self._open():
             self.execute("BEGIN")
-            yield
+            result = work()
             self.execute("COMMIT")
-        finally:
-            if self._connection is not None:
-                self._connection.rollback()
+            return result
 
     def erase_free_space(self) -> None:
         """Afterwards the file holds only its rows, and its log is empty."""
         self.execute("VACUUM")
         if self.execute("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
             raise IOException(f"IO Error: another program keeps {self._path} from being cleared")
+        self.is_in_doubt = False
 
     def check_in_place(self) -> None:
         """SQLite would go on writing to a file that has lost its name."""
@@ -102,6 +103,8 @@ class CatalogFile:
 
     def failure(self, error: sqlite3.Error) -> IOException:
         match getattr(error, "sqlite_errorname", ""):
+            case "SQLITE_IOERR_FSYNC":
+                self.is_in_doubt = True
             case "SQLITE_NOTADB":
                 return not_a_database(self.folder, f"its {CATALOG} is damaged, or not SQLite's")
             case "SQLITE_CORRUPT" | "SQLITE_ERROR" | "":

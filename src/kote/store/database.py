@@ -7,6 +7,7 @@ import threading
 import weakref
 from collections.abc import Mapping
 from types import TracebackType
+from typing import NamedTuple
 
 from kote.errors import Error, IOException, TransactionException
 from kote.store import folder
@@ -47,34 +48,33 @@ class Store:
         self.home = SegmentFolder(os.path.join(path, folder.SEGMENTS))
         self.mutex = threading.RLock()
         self._file = CatalogFile(path)
-        self._using_file = _UsingFile(self._file, self.mutex)
+        self._sql_errors = _SqlErrors(self._file)
         self._turns = Turns(path)
-        self._tentative: Ticket | None = None
         self._users: weakref.WeakSet[object] = weakref.WeakSet()
         self._snapshot = Snapshot({})
         self._is_behind = True
         """Whether a load or a save was cut short."""
         self._is_current = False
         """Whether this process has the turn, and has seen all that came before."""
-        weakref.finalize(self, _close, self._using_file)
-        with self._using_file:
+        weakref.finalize(self, _close, self._file, self.mutex)
+        with self.mutex, self._sql_errors:
             self._file.check_format()
 
     def is_usable(self) -> bool:
         try:
-            with self._using_file:
+            with self.mutex, self._sql_errors:
                 self._file.check_format()
         except Error:
             return False
         return True
 
-    def admit(self, user: object) -> None:
-        with self.mutex:
-            self._users.add(user)
+    def admit(self, user: object) -> "Turn":
+        self._users.add(user)
+        return Turn(self)
 
     def dismiss(self, user: object) -> None:
         """After the last, SQLite's log is folded in and removed, whoever still refers to this."""
-        with self._using_file:
+        with self.mutex, self._sql_errors:
             self._users.discard(user)
             if not self._users:
                 self._file.close()
@@ -82,7 +82,7 @@ class Store:
     def records(self) -> Mapping[str, Record]:
         """As last committed. It is the same object for as long as nothing changes."""
         if not self._is_current:
-            with self._using_file:
+            with self.mutex, self._sql_errors:
                 has_turn = self._turns.holder is not None
                 was_behind, self._is_behind = self._is_behind, True
                 if self._file.has_changed() or was_behind:
@@ -91,28 +91,27 @@ class Store:
                 self._is_current = has_turn
         return self._snapshot.records
 
-    def take_turn(self) -> "Turn":
-        turn, holder = Turn(self), self._turns.holder
-        if holder is not None and holder.thread == turn.ticket.thread:
-            if holder is not self._tentative:
+    def take_turn(self, ticket: Ticket) -> None:
+        claimant = self._turns.claimant
+        if claimant is not None and claimant.thread == ticket.thread:
+            if not claimant.is_tentative:
                 raise TransactionException(
                     "Transaction Error: this thread is writing through another connection, and "
                     "would wait for itself. Commit or roll back that one first."
                 )
-            self.end_turn(holder)
+            self.end_turn(claimant)
         try:
             self._file.check_in_place()
-            self._turns.take(turn.ticket)
+            self._turns.take(ticket)
         except OSError as error:
             raise IOException(f'IO Error: cannot write to "{self.path}": {error}') from error
-        return turn
 
     def commit(self, changes: Mapping[str, Record | None]) -> Mapping[str, Record]:
         """For the holder of the turn. Gives the records afterwards."""
         self.records()
         difference = Difference(self._snapshot, changes)
         self.home.make_durable(difference.new_segments)
-        with self._using_file:
+        with self.mutex, self._sql_errors:
             self._is_current, self._is_behind = False, True
             self.home.may_hold_strays |= bool(difference.removed)
             self._snapshot = difference.write(self._file)
@@ -127,7 +126,7 @@ class Store:
         if added is None:
             return self.commit({key: record})
         records, version, last_id = self._snapshot
-        with self._using_file:
+        with self.mutex, self._sql_errors:
             self._is_current, self._is_behind = False, True
             self._file.insert_edit(last_id + 1, rows.parts[-1].identity.id, b"", added)
             self._snapshot = Snapshot(records := {**records, key: record}, version, last_id + 1)
@@ -140,20 +139,24 @@ class Store:
             record = self.records()[key]
             if record.rows is not None and (rows := record.rows.compacted()) is not record.rows:
                 self.commit({key: Record(record.definition, rows)})
-                with self._using_file:
+                with self.mutex, self._sql_errors:
                     self._sweep()
-        with self._using_file:
+        with self.mutex, self._sql_errors:
             self._sweep()
             folder.sync(self.home.path)
             self._file.erase_free_space()
 
     def end_turn(self, ticket: Ticket) -> None:
-        if self._turns.holder is not ticket:
+        if self._turns.claimant is not ticket:
             return
         try:
-            if self.home.may_hold_strays:
+            if (
+                self.home.may_hold_strays
+                and self._turns.holder is ticket
+                and not self._file.is_in_doubt
+            ):
                 # The commit stands whatever happens here, and a later turn tries again.
-                with contextlib.suppress(Error), self._using_file:
+                with contextlib.suppress(Error), self.mutex, self._sql_errors:
                     self._sweep()
         finally:
             with self.mutex:
@@ -167,21 +170,26 @@ class Store:
 
 
 class Turn:
-    """The right to write. It ends at the latest when this is freed."""
+    """One user's right to write, which it takes and ends. It also ends when this is freed."""
 
     __slots__ = ("_store", "ticket")
 
     def __init__(self, store: Store) -> None:
-        self._store, self.ticket = store, Ticket(threading.get_ident())
+        self._store, self.ticket = store, Ticket(0)
 
     @property
     def is_held(self) -> bool:
         """False too in a forked child."""
         return self._store._turns.holder is self.ticket
 
-    def set_tentative(self, is_tentative: bool) -> None:
-        """A tentative turn gives way to another connection of its own thread."""
-        self._store._tentative = self.ticket if is_tentative else None
+    def take(self) -> None:
+        self.end()
+        self.ticket = Ticket(threading.get_ident())
+        try:
+            self._store.take_turn(self.ticket)
+        except BaseException:
+            self.end()
+            raise
 
     def end(self) -> None:
         self._store.end_turn(self.ticket)
@@ -189,28 +197,24 @@ class Turn:
     __del__ = end
 
 
-class _UsingFile:
-    """Holds the mutex, and turns failures into SQL's."""
-
-    def __init__(self, file: CatalogFile, mutex: threading.RLock) -> None:
-        self.file, self.mutex = file, mutex
+class _SqlErrors(NamedTuple):
+    file: CatalogFile
 
     def __enter__(self) -> None:
-        self.mutex.acquire()
+        pass
 
     def __exit__(
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        self.mutex.release()
         if isinstance(error, sqlite3.Error):
             raise self.file.failure(error) from error
         if isinstance(error, OSError):
             raise IOException(f"IO Error: {error}") from error
 
 
-def _close(using: _UsingFile) -> None:
-    with using:
-        using.file.close()
+def _close(file: CatalogFile, mutex: threading.RLock) -> None:
+    with mutex:
+        file.close()
 
 
 class _Fork:

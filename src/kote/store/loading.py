@@ -24,8 +24,7 @@ class _Edit(NamedTuple):
 
 def load(file: CatalogFile, home: SegmentFolder, known: Snapshot) -> Snapshot:
     while True:
-        with file.transaction():
-            snapshot = _read(file, home, known)
+        snapshot = file.atomically(lambda: _read(file, home, known))
         # A writer may have removed a segment between our reading its name and mapping it.
         is_whole = snapshot.version == known.version or all(
             segment.is_mapped for segment in _segments_of(snapshot.records).values()

@@ -38,13 +38,13 @@ class Difference:
 
     def write(self, file: CatalogFile) -> Snapshot:
         records, version, last_id = self._before
-        if len(self._edits) == 1 and not self._entries:
-            last_id = self._write_edits(file, last_id)
-        elif self._edits or self._entries:
-            with file.transaction():
-                if self._entries:
-                    version = last_id = self._write_entries(file, last_id)
-                last_id = self._write_edits(file, last_id)
+
+        def write_all() -> tuple[int, int]:
+            newest = self._write_entries(file, last_id) if self._entries else version
+            return newest, self._write_edits(file, max(newest, last_id))
+
+        if self._edits or self._entries:
+            version, last_id = file.atomically(write_all)
         records = dict(records)
         for key, record in self._changes.items():
             if record is None:
