@@ -85,8 +85,9 @@ def test_clickhouses_names_and_types():
     answer = kote.query(f"select {calls} from (select [3, -4] as a, [-3, 4] as b)")
     assert str(answer) == "2,10,100,-25,14,8,5,7,25\n"
     t, q = pa.table({"v": fixed(random_vectors(2, 3))}), [1.0, 2, 3]  # noqa: F841
-    typed = kote.query("select L2Norm(v), L2Distance(v, q) from Python(t)", "ArrowTable")
-    assert typed.schema.types == [pa.float32(), pa.float64()]
+    calls = "L2Norm(v), L2Distance(v, q), L2Distance(v, CAST(q AS Array(Float32)))"
+    typed = kote.query(f"select {calls} from Python(t)", "ArrowTable")
+    assert typed.schema.types == [pa.float32(), pa.float64(), pa.float32()]
 
 
 @pytest.mark.parametrize(

@@ -114,5 +114,5 @@ def _type_for(cls: type) -> pa.DataType:
 def _in_utc(moment: datetime.datetime | np.datetime64) -> datetime.datetime:
     """A time without a zone is local, as Python takes it to be."""
     if isinstance(moment, pandas.Timestamp | np.datetime64):
-        moment = pandas.Timestamp(moment).to_pydatetime(warn=False)
+        return _in_utc(pandas.Timestamp(moment).to_pydatetime(warn=False))
     return moment.astimezone(datetime.UTC)

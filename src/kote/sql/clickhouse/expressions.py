@@ -37,6 +37,7 @@ _CONVERSIONS = {
     "double": "tofloat64",
     "float": "tofloat32",
 }
+_FLOATS = {"float32": "float", "float64": "double"}
 _DAY_OR_LONGER = ("week", "month", "quarter", "year")
 _BOOLEAN, _FLAG = TypeName("boolean"), TypeName("utinyint")
 
@@ -178,6 +179,10 @@ class Expressions:
         to = node.to.members[0] if is_nullable else node.to
         if to.name == "interval":
             return Translated(node, False)
+        if to.name == "array" and to.members and to.members[0].name in _FLOATS and not node.tries:
+            vector = self.value(node.value)
+            floats = TypeName("list", members=(TypeName(_FLOATS[to.members[0].name]),))
+            return Translated(Cast(vector.node, floats), vector.is_nullable)
         if to.name not in _CONVERSIONS or to.numbers or node.tries:
             refuse(f"CAST to {to.name}, in ClickHouse's dialect,")
         converted = self._call(Call(_CONVERSIONS[to.name], (node.value,)))
