@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks import report
 from benchmarks.answers import difference
-from benchmarks.engines import ENGINES, library_of
+from benchmarks.engines import ENGINES, Limits, library_of
 from benchmarks.report import Standing
 from benchmarks.suite import Shape, data_folder, load_suite, output_folder, suite_names
 from benchmarks.worker import Job, Measurement, Outcome, measure
@@ -29,6 +29,7 @@ def main() -> int:
     parser.add_argument("--shapes", help=f"comma-separated; '{_THREADS}' compares 1 thread with 2")
     parser.add_argument("--questions", help="comma-separated")
     parser.add_argument("--engines", help="comma-separated: kote, pandas, duckdb, polars")
+    parser.add_argument("--memory-limit", help="such as 1GB; only kote and duckdb then run")
     arguments = parser.parse_args()
 
     def chosen(option: str, known: Iterable[str]) -> list[str]:
@@ -63,16 +64,19 @@ def main() -> int:
     libraries = chosen("engines", map(library_of, ENGINES))
     if not arguments.engines and all(shape.reference != "pandas" for shape in suite.shapes):
         libraries.remove("pandas")
+    if limit := arguments.memory_limit or suite.memory_limit:
+        libraries = [library for library in libraries if library in ("kote", "duckdb")]
     engines = [engine for engine in ENGINES if library_of(engine) in libraries]
-    contest = Contest(arguments.suite, rows, questions)
+    contest = Contest(arguments.suite, rows, questions, limit)
 
-    _print(f"# {arguments.suite}, {rows:,} rows", report.describe_machine(libraries))
+    title = f"# {arguments.suite}, {rows:,} rows" + (f", within {limit}" if limit else "")
+    _print(title, report.describe_machine(libraries))
     standings = {}
     for shape in (s for s in suite.shapes if s.name in shapes and contest.questions_of(s)):
         standings[shape.name] = contest.run(shape, engines)
         _print(f"## {shape.name}", shape.description, report.shape_table(standings[shape.name]))
     parallel = [engine for engine in engines if engine != "pandas"]
-    if _THREADS in shapes and parallel and contest.questions_of(suite.shapes[0]):
+    if _THREADS in shapes and parallel and not limit and contest.questions_of(suite.shapes[0]):
         one, two = (contest.run(suite.shapes[0], parallel, threads) for threads in (1, 2))
         _print(f"## {_THREADS}", report.threads_table(one, two))
     if standings and "kote" in libraries and len(libraries) > 1:
@@ -83,11 +87,12 @@ def main() -> int:
 class Contest:
     """Runs engines on shapes, and strikes out the time of any answer that is wrong."""
 
-    def __init__(self, suite: str, rows: int, questions: list[str]) -> None:
+    def __init__(self, suite: str, rows: int, questions: list[str], limit: str | None) -> None:
         self.kote_failed = False
         self._suite = suite
         self._rows = rows
         self._questions = questions
+        self._limit = limit
         self._references: dict[str, Measurement] = {}
         self._output = output_folder()
 
@@ -98,7 +103,16 @@ class Contest:
         folder = data_folder(self._suite, shape, self._rows)
         warm_up = data_folder(self._suite, shape, _WARM_UP_ROWS)
         questions, output = self.questions_of(shape), Path(self._output.name)
-        job = Job(shape.reference, self._suite, questions, folder, warm_up, shape.in_memory, output)
+        job = Job(
+            shape.reference,
+            self._suite,
+            questions,
+            folder,
+            warm_up,
+            shape.in_memory,
+            output,
+            Limits(memory=self._limit),
+        )
         if shape.name not in self._references:
             self._references[shape.name] = measure(job)
         reference = self._references[shape.name]
@@ -112,7 +126,8 @@ class Contest:
                 by_engine[engine] = reference
                 continue
             is_drop_in = is_kote and shape.face == shape.reference
-            measured = measure(dataclasses.replace(job, engine=engine, threads=threads))
+            limits = Limits(threads, self._limit)
+            measured = measure(dataclasses.replace(job, engine=engine, limits=limits))
             outcomes = {
                 name: _judge(outcome, reference.outcomes[name], is_drop_in, is_ordered[name])
                 for name, outcome in measured.outcomes.items()

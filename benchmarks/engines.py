@@ -2,7 +2,10 @@
 
 import functools
 import os
+import tempfile
+import uuid
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +15,22 @@ Ask = Callable[[Question, Path], Any]
 """Computes the whole answer afresh, in the engine's own format, or writes it to the new file."""
 
 
+@dataclass(frozen=True)
+class Limits:
+    """`None` leaves an engine its default."""
+
+    threads: int | None = None
+    memory: str | None = None
+
+
 class NotNativeError(Exception):
     """kote's answer came from pandas, so its time says nothing about kote."""
 
 
-def connect(engine: str, folder: Path, in_memory: bool, threads: int | None) -> Ask:
+def connect(engine: str, folder: Path, in_memory: bool, limits: Limits) -> Ask:
     """Make the files in `folder` known to `engine` as tables."""
     files = {path.stem: path for path in folder.iterdir()}
-    return ENGINES[engine](files, in_memory, threads)
+    return ENGINES[engine](files, in_memory, limits)
 
 
 def _format(path: Path) -> str:
@@ -51,19 +62,27 @@ def _drop_in(module: Any, files: dict[str, Path], in_memory: bool) -> Ask:
     return ask
 
 
-def _pandas(files: dict[str, Path], in_memory: bool, threads: int | None) -> Ask:
+def _pandas(files: dict[str, Path], in_memory: bool, limits: Limits) -> Ask:
     import pandas
 
     return _drop_in(pandas, files, in_memory)
 
 
-def _kote(files: dict[str, Path], in_memory: bool, threads: int | None) -> Ask:
+def _limit_kote(limits: Limits) -> None:
+    import kote
+
+    if limits.threads:
+        kote.options.threads = limits.threads
+    if limits.memory:
+        kote.options.memory_limit = limits.memory
+
+
+def _kote(files: dict[str, Path], in_memory: bool, limits: Limits) -> Ask:
     import kote
     import kote.pandas
 
     kote.options.min_rows = 0
-    if threads:
-        kote.options.threads = threads
+    _limit_kote(limits)
     ask_drop_in = _drop_in(kote.pandas, files, in_memory)
 
     def ask(question: Question, output: Path) -> Any:
@@ -78,25 +97,33 @@ def _kote(files: dict[str, Path], in_memory: bool, threads: int | None) -> Ask:
     return ask
 
 
-def _kote_sql(files: dict[str, Path], in_memory: bool, threads: int | None) -> Ask:
+def _kote_sql(files: dict[str, Path], in_memory: bool, limits: Limits) -> Ask:
     import kote
 
-    if threads:
-        kote.options.threads = threads
+    _limit_kote(limits)
     connection = kote.connect()
     for name, path in files.items():
         kind, quoted = "table" if in_memory else "view", str(path).replace("'", "''")
         connection.execute(f"create {kind} {name} as from '{quoted}'")
-    return lambda question, output: connection.execute(question.sql).to_arrow_table()
+
+    def ask(question: Question, output: Path) -> Any:
+        if question.output:
+            return getattr(connection.sql(question.sql), f"write_{question.output}")(str(output))
+        return connection.execute(question.sql).to_arrow_table()
+
+    return ask
 
 
-def _duckdb(files: dict[str, Path], in_memory: bool, threads: int | None) -> Ask:
+def _duckdb(files: dict[str, Path], in_memory: bool, limits: Limits) -> Ask:
     import duckdb
 
     connection = duckdb.connect(config={"autoinstall_known_extensions": False})
     connection.execute("set enable_progress_bar = false")
-    if threads:
-        connection.execute(f"set threads = {threads}")
+    if limits.threads:
+        connection.execute(f"set threads = {limits.threads}")
+    if limits.memory:
+        connection.execute("set memory_limit = ?", [limits.memory])
+        connection.execute("set temp_directory = ?", [f"{tempfile.gettempdir()}/{uuid.uuid4()}"])
     for name, path in files.items():
         relation = getattr(connection, f"read_{_format(path)}")(str(path))
         (relation.create if in_memory else relation.create_view)(name)
@@ -110,9 +137,9 @@ def _duckdb(files: dict[str, Path], in_memory: bool, threads: int | None) -> Ask
     return ask
 
 
-def _polars(files: dict[str, Path], in_memory: bool, threads: int | None, *, mode: Any) -> Ask:
-    if threads:
-        os.environ["POLARS_MAX_THREADS"] = str(threads)
+def _polars(files: dict[str, Path], in_memory: bool, limits: Limits, *, mode: Any) -> Ask:
+    if limits.threads:
+        os.environ["POLARS_MAX_THREADS"] = str(limits.threads)
     import polars
 
     def scan(path: Path) -> Any:
@@ -136,7 +163,7 @@ def _polars(files: dict[str, Path], in_memory: bool, threads: int | None, *, mod
 
 
 # What follows a colon is a mode. The report shows the better of an engine's modes.
-ENGINES: dict[str, Callable[[dict[str, Path], bool, int | None], Ask]] = {
+ENGINES: dict[str, Callable[[dict[str, Path], bool, Limits], Ask]] = {
     "kote:pandas": _kote,
     "kote:sql": _kote_sql,
     "pandas": _pandas,

@@ -62,6 +62,8 @@ class Suite:
     questions: Sequence[Question]
     least_runs: int = 1
     """How often every engine repeats a question, however long that takes."""
+    memory_limit: str | None = None
+    """For kote and DuckDB. The others have no such limit, and are then left out."""
 
 
 def suite_names() -> list[str]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from benchmarks.engines import Ask, connect
+from benchmarks.engines import Ask, Limits, connect
 from benchmarks.suite import Question, load_suite
 
 # A question is repeated until one of these is reached, and its best time counts.
@@ -28,7 +28,7 @@ class Job:
     warm_up_folder: Path
     in_memory: bool
     output_folder: Path
-    threads: int | None = None
+    limits: Limits
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,8 @@ def serve(exchange: str) -> None:
     """The child's side of `measure`: replace the job in the file with outcomes, then the peak."""
     job: Job = pickle.loads(Path(exchange).read_bytes())
     questions = [q for q in load_suite(job.suite).questions if q.name in job.questions]
-    warm_up = connect(job.engine, job.warm_up_folder, job.in_memory, job.threads)
-    ask = connect(job.engine, job.folder, job.in_memory, job.threads)
+    warm_up = connect(job.engine, job.warm_up_folder, job.in_memory, job.limits)
+    ask = connect(job.engine, job.folder, job.in_memory, job.limits)
     # Written as they come, so that earlier answers do not count as the engine's memory.
     with Path(exchange).open("wb") as stream:
         for question in questions:

@@ -156,17 +156,6 @@ def test_a_result_that_cannot_fit_is_refused_with_its_size():
     plan, columns = scan_memory(pandas.DataFrame({"key": np.zeros(300_000, "int64")}))
     joined, added = plan.join(plan, "inner", [columns["key"]], [columns["key"]], [columns["row"]])
     assert engine.run(joined, [], SETTINGS["default"]).rows == 300_000**2
-    with (
-        kote.options.override(memory_limit="1GB"),
-        pytest.raises(MemoryError, match="90000000000 rows"),
-    ):
+    with pytest.raises(MemoryError, match="90000000000 rows"):
         engine.run(joined, added, SETTINGS["default"])
     assert run(joined.limit(2), added) == [[0, 1]]
-
-
-def test_a_filtered_join_that_cannot_fit_stops_at_the_budget():
-    plan, columns = scan_memory(pandas.DataFrame({"key": np.zeros(300_000, "int64")}))
-    joined, added = plan.join(plan, "inner", [columns["key"]], [columns["key"]], [columns["row"]])
-    unequal = joined.filter(engine.call("ne", columns["row"], added[0]))
-    with kote.options.override(memory_limit="50MB"), pytest.raises(MemoryError):
-        engine.run(unequal, added, SETTINGS["default"])

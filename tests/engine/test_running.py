@@ -49,25 +49,17 @@ def test_writing_to_a_result_leaves_the_cache_alone(frame):
     assert run(sums.limit(2), [total]) == [[0, 1]]
 
 
-def test_caches_give_way_before_a_run_fails(frame):
+def test_caches_give_way_before_anything_spills(frame):
     sums = cached_sums(frame)
     run(sums.limit(1), sums.columns)
     plan, columns = scan_memory(frame)
-    with kote.options.override(memory_limit=engine.memory_in_use() + 1000):
-        assert is_cached(sums, sums.columns)
-        assert run(plan, [columns["row"]])[0][-1] == ROWS - 1
-        assert not is_cached(sums, sums.columns)
-
-
-def test_a_run_past_the_budget_fails_cleanly(frame):
-    plan, columns = scan_memory(frame)
     ordered = plan.sort([(columns["key"], False, False)])
-    with kote.options.override(memory_limit=3_000_000):
-        before = engine.memory_in_use()
-        with pytest.raises(MemoryError, match="memory_limit"):
-            run(ordered, [columns["value"]])
-        assert engine.memory_in_use() <= before
-        assert run(ordered.limit(1), [columns["key"]]) == [[0]]
+    spilled = engine.bytes_spilled()
+    with kote.options.override(memory_limit=engine.memory_in_use() + 40 * ROWS):
+        assert is_cached(sums, sums.columns)
+        assert run(ordered, [columns["row"]])[0][0] == ROWS - 1
+        assert not is_cached(sums, sums.columns)
+    assert engine.bytes_spilled() == spilled
 
 
 def test_results_leave_the_budget(frame):

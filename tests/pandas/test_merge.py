@@ -156,7 +156,6 @@ def test_join_that_cannot_fit_raises_memory_error(lazy, native, how):
     frame = lazy(pandas.DataFrame({"k": np.zeros(100_000, "int64"), "n": 1.0, "m": 2}))
     with (
         native(),
-        kote.options.override(memory_limit=2**26),
         pytest.raises(MemoryError, match="10000000000 rows"),
     ):
         pandas.DataFrame(frame.merge(frame, how, "k"))

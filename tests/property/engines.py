@@ -27,7 +27,16 @@ def engines(draw):
     }
 
 
+@st.composite
+def spilling_engines(draw):
+    """The same with no memory. An operator always has room for about a morsel, so those are tiny."""
+    morsel_rows, batch_rows = draw(st.sampled_from([(1, 1), (2, 5), (4, 3)]))
+    tiny = {"morsel_rows": morsel_rows, "batch_rows": batch_rows, "memory_limit": 1}
+    return draw(engines()) | tiny
+
+
 @contextlib.contextmanager
-def engine(threads=2, **tuning):
-    with kote.options.override(min_rows=0, threads=threads), tuned(**tuning):
+def engine(threads=2, memory_limit=None, **tuning):
+    limit = memory_limit or kote.options.memory_limit
+    with kote.options.override(min_rows=0, threads=threads, memory_limit=limit), tuned(**tuning):
         yield

@@ -15,7 +15,7 @@ import kote.pandas
 from . import sources
 from .columns import NAMES
 from .comparison import assert_same
-from .engines import engine, engines
+from .engines import engine, engines, spilling_engines
 from .frames import frame_of, frames
 from .steps import KINDS
 
@@ -69,6 +69,21 @@ def rounds_alike(shared, source, chain, want):
     return True
 
 
+def fails_by_layout(reference, code, error):
+    """Whether columns fail in different ways, so that pandas' error is that of its first block."""
+    frame = reference.value
+    if not isinstance(frame, pandas.DataFrame) or len(frame._mgr.blocks) < 2:
+        return False
+    blocks = frame.copy()._mgr.blocks[::-1]
+    manager = type(frame._mgr)(blocks, frame.axes[::-1])
+    other = pandas.DataFrame._from_mgr(manager, manager.axes)
+    try:
+        exec(code, reference.names | {"x": other, "seen": []})
+    except Exception as other_error:
+        return type(other_error) is not type(error)
+    return False
+
+
 def draw_chain(draw, shared, source, reference):
     """Run random steps on pandas. Return them with their exceptions, and the answer's slack."""
     chain = []
@@ -81,6 +96,8 @@ def draw_chain(draw, shared, source, reference):
             continue
         note(step.code)
         error = reference.run(step.reference or step.code)
+        if error is not None and fails_by_layout(reference, step.reference or step.code, error):
+            reject()
         chain.append((step, error))
         rounds = step.slack is not None and error is None
         if rounds and not rounds_alike(shared, source, chain, reference.value):
@@ -88,23 +105,39 @@ def draw_chain(draw, shared, source, reference):
     return chain, None
 
 
+def examples(count):
+    unchecked = {"database": None, "deadline": None, "suppress_health_check": list(HealthCheck)}
+    phases = [Phase.generate, Phase.shrink]
+    return settings(max_examples=count, phases=phases, report_multiple_bugs=False, **unchecked)
+
+
 @pytest.mark.parametrize("origin", ["memory", "parquet"])
 @seed(SEED)
-@settings(
-    max_examples=EXAMPLES,
-    database=None,
-    deadline=None,
-    suppress_health_check=list(HealthCheck),
-    phases=[Phase.generate, Phase.shrink],
-    report_multiple_bugs=False,
-)
+@examples(EXAMPLES)
 @given(data=st.data())
 def test_chain_matches_pandas(origin, tmp_path, data):
+    check_chain(data, origin, engines(), tmp_path)
+
+
+@pytest.mark.parametrize("origin", ["memory", "parquet"])
+def test_chain_matches_pandas_when_every_operator_spills(origin, tmp_path):
+    @seed(SEED)
+    @examples(EXAMPLES // 3)
+    @given(data=st.data())
+    def check(data):
+        check_chain(data, origin, spilling_engines(), tmp_path)
+
+    before = kote._engine.bytes_spilled()
+    check()
+    assert kote._engine.bytes_spilled() > before
+
+
+def check_chain(data, origin, tunings, tmp_path):
     def draw(strategy):
         # Unlike `data.draw`, this leaves the report to the script's own lines.
         return data.conjecture_data.draw(strategy)
 
-    frame, source, tuning = draw(frames()), draw(getattr(sources, origin)), draw(engines())
+    frame, source, tuning = draw(frames()), draw(getattr(sources, origin)), draw(tunings)
     note(f"# engine(**{tuning})\nframe = {frame}\n{source.prepare}\n{source.load}")
     shared = NAMES | {
         "frame_of": frame_of,

@@ -16,6 +16,7 @@ import kote.pandas
 from kote.pandas.face.state import from_plan, plan_of
 
 from .comparison import assert_same
+from .engines import engine
 
 EXAMPLES = int(os.environ.get("KOTE_TEST_EXAMPLES", "800")) // 4
 SEED = int(os.environ.get("KOTE_TEST_SEED", "0"))
@@ -243,3 +244,12 @@ def test_pair_matches_pandas(make):
     answers = [compare(make, f"{SEED} {number}") for number in range(count)]
     answered = [fallbacks for fallbacks in answers if fallbacks is not None]
     assert answered.count([]) > len(answered) / 3, "too few calls reach the engine"
+
+
+@pytest.mark.parametrize("make", [merge, merge_asof])
+def test_pair_matches_pandas_when_joins_spill(make):
+    before = kote._engine.bytes_spilled()
+    with engine(memory_limit=1, morsel_rows=1, batch_rows=2):
+        for number in range(EXAMPLES // 2):
+            compare(make, f"{SEED} spilling {number}")
+    assert kote._engine.bytes_spilled() > before
