@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Any
 # The engine links to Arrow's libraries, which importing pyarrow loads.
 import pyarrow  # noqa: F401
 
+# Importing it lets the engine show a bar.
+from kote import progress  # noqa: F401
 from kote.errors import *  # noqa: F403
 from kote.profiling import profile as profile
 from kote.settings import options as options

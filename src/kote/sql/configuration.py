@@ -14,6 +14,10 @@ _PROCESS_WIDE: dict[str, tuple[str, Callable[[Any], object]]] = {
     "memory_limit": ("memory_limit", str),
     "max_memory": ("memory_limit", str),
     "temp_directory": ("temp_directory", str),
+    "enable_progress_bar": (
+        "progress",
+        lambda it: _flag("enable_progress_bar", str(it).lower(), default=True),
+    ),
 }
 # Values that describe what kote does anyway.
 _FIXED = {
@@ -21,7 +25,6 @@ _FIXED = {
     "autoinstall_known_extensions": ("false",),
     "autoload_known_extensions": ("false",),
     "python_scan_all_frames": ("false",),
-    "enable_progress_bar": ("false",),
     "preserve_insertion_order": ("true", "false"),
 }
 _originals: dict[str, object] = {}

@@ -122,11 +122,12 @@ class Connection(Fetching):
         session, script = self._session, self._parsed(query)
         if not script:
             return self
-        for statement in script[:-1]:
-            session.run_whole(statement, session.captures_for(statement, None))
-        result = ResultSet(session.execute(script[-1], parameters))
-        if isinstance(script[-1], nodes.Query):
-            result.start()
+        with session.call("execute()"):
+            for statement in script[:-1]:
+                session.run_whole(statement, session.captures_for(statement, None))
+            result = ResultSet(session.execute(script[-1], parameters), session.interrupts)
+            if isinstance(script[-1], nodes.Query):
+                result.start()
         return self._holding(result)
 
     def executemany(self, query: str, parameters: Iterable[object] | None = None) -> Self:
@@ -138,7 +139,8 @@ class Connection(Fetching):
                 "Invalid Input Error: executemany takes one statement, and at least one set of "
                 "parameters"
             )
-        return self._holding(ResultSet(self._session.execute_many(script[0], sets)))
+        with self._session.call("executemany()"):
+            return self._holding(ResultSet(self._session.execute_many(script[0], sets)))
 
     def _parsed(self, query: str) -> Sequence[Statement]:
         self._session.check_open()
@@ -176,8 +178,12 @@ class Connection(Fetching):
     def setoutputsize(self, size: object, column: object = None) -> None:
         """PEP 249 lets this do nothing."""
 
+    def interrupt(self) -> None:
+        """Makes what other threads are running on this connection raise `InterruptException`."""
+        self._session.check_open()
+        self._session.interrupts.send()
+
     create_function = _refused("create_function")
-    interrupt = _refused("interrupt")
     install_extension = load_extension = _refused("an extension")
 
     def begin(self) -> Self:

@@ -3,8 +3,9 @@
 import time
 from collections.abc import Sequence
 from types import TracebackType
+from typing import NoReturn
 
-from kote import _engine, errors, profiling
+from kote import _engine, capacity, errors, profiling
 from kote._engine import Expr, Plan
 from kote.settings import engine_settings
 from kote.sources.redaction import redacted
@@ -22,6 +23,17 @@ _COUNTERPARTS: list[tuple[type[BaseException], type[errors.Error], str]] = [
 ]
 
 
+ADVICE = (
+    "Select fewer rows or columns, aggregate, write the rows with COPY, or read them in batches "
+    "with fetchmany() or to_arrow_reader()."
+)
+"""For an answer that is too large."""
+
+
+def raise_interrupted() -> NoReturn:
+    raise errors.InterruptException("INTERRUPT Error: Interrupted!")
+
+
 class _SqlErrors:
     def __enter__(self) -> None:
         pass
@@ -33,6 +45,8 @@ class _SqlErrors:
             return
         if isinstance(error, RecursionError):
             raise too_deep() from None
+        if isinstance(error, MemoryError):
+            error = capacity.explained(error, ADVICE)
         for cause, counterpart, label in _COUNTERPARTS:
             if isinstance(error, cause):
                 # A value that fails may be a URL, and the cause would then show its secrets too.

@@ -26,7 +26,7 @@ from kote.sql.environment import (
     registration,
 )
 from kote.sql.parameters import bind_parameters
-from kote.sql.running import sql_errors
+from kote.sql.running import raise_interrupted, sql_errors
 from kote.sql.statements import alterations, changes, copying, definitions, insertion
 from kote.sql.statements.many_rows import as_one_insert
 from kote.sql.statements.outcome import Outcome, counted, succeeded
@@ -70,6 +70,7 @@ class Session:
         self.configuration = configuration
         self.read_only = read_only
         self.is_closed = False
+        self.interrupts = _engine.Interrupts(raise_interrupted)
         self.registered: Mapping[str, Registered] = {}
         """Replaced at every change, as a catalog is."""
         self._transactions = Transactions(database)
@@ -89,6 +90,10 @@ class Session:
     @property
     def in_transaction(self) -> bool:
         return self._transactions.is_open
+
+    def call(self, name: str = "The query") -> _engine.UserCall:
+        """A block whose work an interrupt stops, if it is sent from now on."""
+        return _engine.UserCall(name, self.interrupts)
 
     def check_open(self) -> None:
         if self.is_closed:
@@ -158,7 +163,7 @@ class Session:
         """The same, but a query runs too, for its errors."""
         rows = self._execute(statement, captures)
         if isinstance(statement, Query):
-            with sql_errors, streamed(rows.plan, rows.exprs) as stream:
+            with self.call(), sql_errors, streamed(rows.plan, rows.exprs) as stream:
                 while stream.next(_DISCARDED_ROWS):
                     pass
         return rows
@@ -167,7 +172,7 @@ class Session:
         if isinstance(statement, Query):
             return self.bind(statement, captures, sees_caller=True).rows
         writer = _writer_of(statement)
-        with sql_errors, deep_stack, _KeepingStreams(self, captures):
+        with self.call(), sql_errors, deep_stack, _KeepingStreams(self, captures):
             if isinstance(statement, statements.Transaction):
                 self.transact(statement.action)
                 return succeeded()
@@ -213,7 +218,7 @@ class Session:
         """Variables that the query finds are added to `captures`."""
         environment = self._environment(captures, sees_caller)
         context = new_context(environment)
-        with sql_errors, deep_stack, _KeepingStreams(self, captures):
+        with self.call(), sql_errors, deep_stack, _KeepingStreams(self, captures):
             rows = bind_query(query, context)
             rows = rows.with_values(map(typed, rows.values))
         reads = environment.reads

@@ -4,6 +4,7 @@ import os
 import time
 from typing import Any
 
+from kote._engine import UserCall
 from kote.errors import InvalidInputException
 from kote.sql.binder.queries import bind_query, new_context
 from kote.sql.clickhouse.dialect import parse_request
@@ -74,7 +75,7 @@ def run_query(sql: str, format: str, path: str | os.PathLike[str] | None) -> Any
         catalog = recently_opened(os.fspath(path)).catalog if path and path != ":memory:" else {}
     environment = StatementEnvironment(catalog, {}, Captures({}), caller=calling_frame())
     gives_nulls = settings.get("join_use_nulls", "0").lower() not in ("0", "false")
-    with sql_errors, deep_stack:
+    with UserCall("query()"), sql_errors, deep_stack:
         translated, columns = Translator(environment, gives_nulls).query(query, is_outermost=True)
         rows = bind_query(translated, new_context(environment))
         if chosen in _OBJECT_FORMATS:

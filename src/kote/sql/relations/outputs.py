@@ -73,14 +73,17 @@ class Outputs(Fetching):
     def _as_source(self) -> nodes.Aliased:
         return embedded(self.alias, self._as_variable())
 
+    def _new_result(self, rows: Rows) -> ResultSet:
+        return ResultSet(rows, self._session.interrupts)
+
     def _result(self, *, takes_rest: bool) -> ResultSet:
-        result = self._pending or ResultSet(self._rows())
+        result = self._pending or self._new_result(self._rows())
         self._pending = None if takes_rest else result
         return result
 
     def execute(self) -> Self:
         """Starts the query anew, for the fetches that follow."""
-        result = ResultSet(self._rows())
+        result = self._new_result(self._rows())
         result.start()
         self._pending = result
         return self
@@ -101,7 +104,7 @@ class Outputs(Fetching):
             lazy = face.lazy_frame(rows.plan, unique_names(rows.names), rows.values)
             if lazy is not None:
                 return lazy
-        return ResultSet(rows).frame(False)
+        return self._new_result(rows).frame(False)
 
     def to_df(self, *, date_as_object: bool = False) -> Any:
         return self.df(date_as_object=date_as_object)
@@ -109,7 +112,7 @@ class Outputs(Fetching):
     fetch_arrow_reader = Fetching.fetch_record_batch
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        reader = ResultSet(self._rows()).arrow_reader(1 << 20)
+        reader = self._new_result(self._rows()).arrow_reader(1 << 20)
         return reader.__arrow_c_stream__(requested_schema)
 
     @property
@@ -128,7 +131,7 @@ class Outputs(Fetching):
 
     def __len__(self) -> int:
         plan = self._rows().plan
-        with sql_errors:
+        with self._session.call(), sql_errors:
             return run(plan, []).rows
 
     @property
@@ -141,11 +144,13 @@ class Outputs(Fetching):
     def explain(self, type: str = "standard") -> str:
         if str(type).lower() not in ("standard", "analyze"):
             raise InvalidInputException("Invalid Input Error: type is 'standard' or 'analyze'")
-        return explain_rows(self._rows(), str(type).lower() == "analyze")
+        with self._session.call():
+            return explain_rows(self._rows(), str(type).lower() == "analyze")
 
     def _boxed(self, max_width: int | None = None, max_rows: int | None = None, **more: Any) -> str:
         width = max_width or shutil.get_terminal_size((_USUAL_WIDTH, 0)).columns
-        return boxed(self._rows(), max_rows=max_rows or _SHOWN_ROWS, max_width=width, **more)
+        with self._session.call():
+            return boxed(self._rows(), max_rows=max_rows or _SHOWN_ROWS, max_width=width, **more)
 
     def __repr__(self) -> str:
         return self._boxed()

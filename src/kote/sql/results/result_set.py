@@ -2,20 +2,20 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pyarrow as pa
 
-from kote import _engine, profiling
-from kote._engine import Result, Stream
+from kote import _engine, capacity, profiling
+from kote._engine import Interrupts, Result, Stream, UserCall
 from kote.errors import InvalidInputException
 from kote.locks import new_lock
 from kote.settings import engine_settings
 from kote.sql.binder.rows import Rows, unique_names
-from kote.sql.results import arrays, frames
+from kote.sql.results import arrays, frames, room
 from kote.sql.results.arrow import arrow_schema, table_of
-from kote.sql.running import run, sql_errors
+from kote.sql.running import ADVICE, run, sql_errors
 from kote.sql_types import SqlType, native_type
 
 VECTOR_ROWS = 2048
@@ -33,7 +33,7 @@ class ResultSet:
     Otherwise they come from a stream, which computes little more than is asked for.
     """
 
-    def __init__(self, rows: Rows) -> None:
+    def __init__(self, rows: Rows, interrupts: Interrupts | None = None) -> None:
         self.names = rows.names
         self.types = [value.type for value in rows.values]
         self._natives = list(map(native_type, self.types))
@@ -41,6 +41,9 @@ class ResultSet:
         """Keeps the memory that the plan reads as it was. None once all is fetched."""
         self._stream: Stream | None = None
         self._has_failed = False
+        self._interrupts = interrupts
+        self._call: UserCall | None = None
+        """Made by the first fetch, so that an interrupt between two fetches is not lost."""
         self._lock = new_lock()
         self._peeked: list[tuple[Any, ...]] = []
         """The stream's next rows, for `one`. The first `_given` of them have been fetched."""
@@ -50,19 +53,45 @@ class ResultSet:
         """Computes the first rows, so that an error in them is raised now."""
         with self:
             self._opened()
+        self._call = None
 
     def __enter__(self) -> None:
         self._lock.acquire()
-        if self._has_failed:
+        try:
+            if self._has_failed:
+                raise InvalidInputException(
+                    "Invalid Input Error: the query of this result has failed"
+                )
+            if self._call is None or self._rows is None:
+                self._call = UserCall("The query", self._interrupts)
+            self._call.__enter__()
+        except BaseException:
+            self._fail()
             self._lock.release()
-            raise InvalidInputException("Invalid Input Error: the query of this result has failed")
+            raise
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: Any) -> None:
-        if error is not None:
-            self._has_failed = True
-            self._finish()
-        self._lock.release()
-        sql_errors.__exit__(kind, error, trace)
+        call = self._call
+        assert call is not None
+        try:
+            if error is not None:
+                self._fail()
+            sql_errors.__exit__(kind, error, trace)
+        finally:
+            self._lock.release()
+            call.__exit__(kind, error, trace)
+
+    def _fail(self) -> None:
+        self._has_failed = True
+        self._finish()
+
+    def _fetching_all(self, name: str, check: Callable[[Rows], None]) -> UserCall:
+        """A block for the call `name`. If the answer is refused, its rows can still be fetched."""
+        call, rows = UserCall(name, self._interrupts), self._rows
+        if rows is not None and self._call is None and room.is_large(rows):
+            with call, sql_errors:
+                check(rows)
+        return call
 
     def _opened(self) -> Stream | None:
         if self._stream is not None:
@@ -107,16 +136,28 @@ class ResultSet:
 
     def tuples(self, count: int = sys.maxsize) -> list[tuple[Any, ...]]:
         count = _checked(count, least=0)
-        with self:
-            stream = self._opened()
-            found = _engine.next_tuples(stream, count, self._natives) if stream else []
-            if len(found) < count:
-                self._finish()
+        if count != sys.maxsize:
+            with self:
+                return self._tuples(count)
+        with self._fetching_all("fetchall()", room.require_for_tuples), self:
+            step = capacity.FEW_VALUES // len(self.types) + 1
+            found, growth = self._tuples(step), None
+            while self._rows is not None:
+                growth = growth or capacity.Growth(ADVICE)
+                growth.require_room_for_more()
+                found += self._tuples(step)
             return found
+
+    def _tuples(self, count: int) -> list[tuple[Any, ...]]:
+        stream = self._opened()
+        found = _engine.next_tuples(stream, count, self._natives) if stream else []
+        if len(found) < count:
+            self._finish()
+        return found
 
     def arrow_table(self, *, as_views: bool = False, is_unique: bool = False) -> pa.Table:
         names = unique_names(self.names) if is_unique else self.names
-        with self:
+        with self._fetching_all("to_arrow_table()", room.require_for_columns), self:
             if rows := self._unstarted():
                 start = time.perf_counter()
                 columns, bytes_read = _engine.run_to_arrow(
@@ -172,14 +213,15 @@ class ResultSet:
         return polars.from_arrow(self.arrow_table(as_views=True, is_unique=True), rechunk=False)
 
     def numpy(self) -> dict[str, Any]:
-        with self:
+        with self._fetching_all("fetchnumpy()", room.require_for_columns), self:
             result, types = self._columns(sys.maxsize, False)
             columns = [arrays.masked_array(result, *each) for each in enumerate(types)]
         return dict(zip(unique_names(self.names), columns, strict=True))
 
     def frame(self, date_as_object: bool, count: int = sys.maxsize) -> Any:
         count = _checked(count, least=0)
-        with self:
+        check = room.require_for_columns if count == sys.maxsize else lambda _: None
+        with self._fetching_all("df()", check), self:
             result, types = self._columns(count, date_as_object)
             return frames.frame_of(result, unique_names(self.names), types, date_as_object)
 

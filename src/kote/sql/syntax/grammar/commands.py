@@ -116,6 +116,8 @@ class Commands(Alterations):
             return statements.ShowTables()
         if self._accept("disable_progress_bar"):
             return statements.SetOption("enable_progress_bar", Constant("boolean", "false"))
+        if self._accept("enable_progress_bar"):
+            return statements.SetOption("enable_progress_bar", Constant("boolean", "true"))
         if self._accept("table_info"):
             return nodes.all_of(nodes.TableFunction(self._call("pragma_table_info")))
         return self._set()
