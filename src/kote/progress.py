@@ -20,6 +20,8 @@ from kote.settings import options
 _Item = TypeVar("_Item")
 
 DELAY_SECONDS = 2.0
+PROBES = 0.25
+"""The usual `share` of the runs that settle how to write a file."""
 
 # Nothing tells whether another run will follow, so each leaves some of the bar.
 _SHARE_OF_A_RUN = 0.95

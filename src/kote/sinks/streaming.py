@@ -38,8 +38,8 @@ def pieces(
         yield from iter(lambda: stream.next(rows, sort_by=sort_by, codes_text=codes_text), None)
 
 
-def most_rows_in_piece(values: Sequence[Expr]) -> int:
-    """How many rows of these values take a modest share of the memory budget."""
+def most_rows_in_piece(values: Sequence[Expr], extra_bytes: int = 0) -> int:
+    """How many rows of these values, each with so much more, take a modest share of the budget."""
     width = sum(_TEXT_BYTES if value.type.kind == "string" else _FIXED_BYTES for value in values)
     room = min(_MAX_PIECE_BYTES, options.memory_limit // _MEMORY_SHARE)
-    return max(room // max(width, 1), _MIN_PIECE_ROWS)
+    return max(room // max(width + extra_bytes, 1), _MIN_PIECE_ROWS)

@@ -7,7 +7,7 @@ import pyarrow as pa
 from kote import _engine, sql_types
 from kote._engine import Array, Expr
 from kote.errors import NotImplementedException
-from kote.sources.float_lists import list_reader, plain_floats
+from kote.sources.float_lists import list_reader, packer, plain_floats
 from kote.sources.table import ColumnReader, TypedExpr
 from kote.sql_types import SqlType
 
@@ -84,10 +84,33 @@ def arrow_column(
     values: pa.Array | pa.ChunkedArray, name: str, type: SqlType | None = None
 ) -> ColumnReader:
     """`type` may choose another reading of the same values, such as HUGEINT for a decimal."""
-    if isinstance(values.type, _LISTS) and values.type.value_type in (pa.float32(), pa.float64()):
-        element = _PLAIN[values.type.value_type]
+    if element := _float_element(values.type):
         return list_reader(engine_array(values, name, plain_floats(element))[0], element)
     return reader_of(*engine_array(values, name, type))
+
+
+class ArrowReading:
+    """The same in two steps, for a column that comes in batches and is scanned."""
+
+    def __init__(self, arrow_type: pa.DataType, name: str) -> None:
+        self.name = name
+        self._element = _float_element(arrow_type)
+        self._type = plain_floats(self._element) if self._element else sql_type_of(arrow_type, name)
+        self.engine_type = self._type.engine
+
+    def array(self, batch: pa.Array) -> Array:
+        return engine_array(batch, self.name, self._type)[0]
+
+    def value(self, scanned: Expr) -> TypedExpr:
+        if self._element is None:
+            return scanned, self._type
+        return packer(self._element)(scanned), sql_types.list_of(self._element)
+
+
+def _float_element(arrow_type: pa.DataType) -> SqlType | None:
+    if isinstance(arrow_type, _LISTS) and arrow_type.value_type in (pa.float32(), pa.float64()):
+        return _PLAIN[arrow_type.value_type]
+    return None
 
 
 def engine_array(

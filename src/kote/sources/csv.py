@@ -15,6 +15,9 @@ from kote.sources.spool import unnamed_file
 
 _COPY_SIZE = 1 << 20
 
+MOST_KEPT_BYTES = 4_000_000_000
+"""More text is parsed by each query, whatever the budget: holding it would crowd out all else."""
+
 
 class CsvText:
     """UTF-8 that the engine can read at any offset. `start` is after any byte order mark."""
@@ -42,6 +45,7 @@ class CsvText:
                 if unbroken > _engine.MAX_CSV_RECORD_BYTES:
                     raise _engine.CsvSizeError(f"{name}: a record is over 256 MiB long")
                 copy.write(text)
+                _engine.check_stop()
         return CsvText(name, _engine.File(name, descriptor))
 
     def spare_descriptor(self) -> None:
@@ -52,12 +56,28 @@ class CsvText:
             self.file.move_to_memory()
 
     def parse(
-        self, dialect: CsvDialect, span: range, width: int, requests: Sequence[CsvRequest]
+        self,
+        dialect: CsvDialect,
+        span: range,
+        width: int,
+        requests: Sequence[CsvRequest],
+        size_of_all: int = 0,
     ) -> ParsedCsv:
-        """Parse the records that lie in `span`. Raises `CsvError`."""
+        """Parse the records that lie in `span`. Raises `CsvError`.
+
+        `size_of_all` is that of all the files that are read with this one.
+        """
         start = time.perf_counter()
+        may_keep = max(len(span), size_of_all) <= min(MOST_KEPT_BYTES, options.memory_limit)
         parsed = _engine.parse_csv(
-            self.file, dialect, span.start, span.stop, width, requests, engine_settings()
+            self.file,
+            dialect,
+            span.start,
+            span.stop,
+            width,
+            requests,
+            engine_settings(),
+            may_keep=may_keep,
         )
         profiling.record_plan(time.perf_counter() - start, parsed.bytes_read)
         return parsed

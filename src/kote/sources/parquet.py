@@ -2,14 +2,14 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from kote import _engine
 from kote.sources.locations import Found, OpenFile, open_by_ranges
-from kote.sources.reader import FileReader
+from kote.sources.parquet_column import FileColumn, StreamedColumn
 
 _MAGIC = b"PAR1"
 _TRAILER_BYTES = 8
@@ -18,6 +18,10 @@ _READS_AT_ONCE = 32
 
 Constants = Sequence[tuple[str, Sequence[_engine.Expr]]]
 """Columns that no file stores: a name, and a literal for each file."""
+
+
+Supplied = tuple[str, _engine.Type, Callable[[int, int], Iterator[_engine.Array]]]
+"""A column that the engine does not decode: its name, its type, and a row group's batches."""
 
 
 class Field(NamedTuple):
@@ -85,12 +89,22 @@ class ParquetSource:
         return self._model.footer.held_types
 
     def table(
-        self, columns: Sequence[tuple[str, _engine.Type, bool]], constants: Constants = ()
+        self,
+        columns: Sequence[tuple[str, _engine.Type, bool]],
+        constants: Constants = (),
+        supplied: Sequence[Supplied] = (),
     ) -> _engine.Table:
         """A table of these columns, each (name, type, whether it may hold nulls), then the rest."""
         footers = [file.footer for file in self._files]
         owner = [file.source for file in self._files]
-        return _engine.Table.from_parquet(footers, columns, constants=constants, owner=owner)
+        return _engine.Table.from_parquet(
+            footers, columns, constants=constants, supplied=supplied, owner=owner
+        )
+
+    def streamed(self, name: str) -> StreamedColumn:
+        """One column, for Arrow to read a little at a time."""
+        files = [it.source if it.schema.get_all_field_indices(name) else None for it in self._files]
+        return StreamedColumn(files, self.rows_by_file, name, self._schema.field(name).type)
 
     def read_with_arrow(self, name: str) -> pa.ChunkedArray:
         """All of one column, in a chunk or more for each row group."""
@@ -98,9 +112,7 @@ class ParquetSource:
         holders = [file for file in self._files if file.schema.get_all_field_indices(name)]
         is_remote = any(isinstance(file.source.file, _engine.RemoteFile) for file in holders)
         with _mapper(is_remote) as map_all:
-            readers = list(
-                map_all(lambda file: _ColumnReader(file.source, name, is_remote), holders)
-            )
+            readers = list(map_all(lambda file: FileColumn(file.source, name, is_remote), holders))
             groups = [(reader, group) for reader in readers for group in range(reader.groups)]
             read = iter(map_all(lambda pair: pair[0].chunks_of(pair[1]), groups))
             counts, chunks = (reader.groups for reader in readers), list[pa.Array]()
@@ -159,44 +171,3 @@ def _mapper(is_remote: bool) -> Iterator[Any]:
         yield threads.map
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
-
-
-class _ColumnReader:
-    """Arrow's reader of one column. If `is_threaded`, row groups may be read all at once."""
-
-    def __init__(self, source: OpenFile, name: str, is_threaded: bool) -> None:
-        self._source, self._name = source, name
-        self._metadata = None
-        self._shared = None
-        with self._opened() as file:
-            # Opening takes time for each of the file's columns, and only threads need their own.
-            self._shared = None if is_threaded else file
-            self._metadata, self.groups = file.metadata, file.num_row_groups
-            # By leaf, since a name with a dot would also select a struct's member.
-            self._leaves = [at for at, path in enumerate(file.column_paths) if path[0] == name]
-
-    def chunks_of(self, group: int) -> list[pa.Array]:
-        with self._opened() as file:
-            table = file.read_row_group(group, column_indices=self._leaves, use_threads=False)
-        return list(table.column(0).chunks)
-
-    @contextlib.contextmanager
-    def _opened(self) -> Iterator[Any]:
-        # Imported late: it costs 50 ms and 13 MB, and most programs never get here.
-        import pyarrow.parquet as pq
-
-        source = self._source
-        try:
-            stream = FileReader(source.file, source.name)
-            yield (
-                self._shared
-                or pq.ParquetFile(stream, metadata=self._metadata, pre_buffer=False).reader
-            )
-        except MemoryError:
-            raise
-        except (OSError, pa.ArrowException) as error:
-            source.file.verify()
-            raise _engine.SourceError(
-                f"{source.name}: cannot read column {self._name!r}: {error}"
-            ) from error
-        source.file.verify()

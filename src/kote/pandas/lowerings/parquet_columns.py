@@ -13,14 +13,15 @@ import pandas
 import pyarrow as pa
 
 from kote import _engine
-from kote._engine import Expr, Type
+from kote._engine import Type
 from kote.pandas.internals import Values
+from kote.pandas.lowerings import parquet_large_columns as large
 from kote.pandas.lowerings.parquet_layout import Layout, Source, StoredColumn
 from kote.pandas.plans import Column, KeyIndex, PositionIndex, Rows
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import FLOAT64, Storage, engine_type, storage_of
 from kote.pandas.plans.index import LazyIndex
-from kote.sources.parquet import Constants
+from kote.sources.parquet import Constants, ParquetSource
 
 _FLOAT64 = np.dtype(np.float64)
 _OBJECT = np.dtype(object)
@@ -33,15 +34,22 @@ class ScannedColumns:
         self, source: Source, fields: Sequence[StoredColumn], constants: Constants = ()
     ) -> None:
         self._source = source
+        self._is_large = isinstance(source, ParquetSource) and large.are_too_many(source.rows)
         declared = [
             (stored.field.name, _scanned_type(stored, decoded), stored.field.null_count != 0)
             for stored in fields
-            if (decoded := stored.field.type) is not None and not _is_wrapped(stored.arrow_type)
+            if (decoded := stored.field.type) is not None
+            and (not _is_wrapped(stored.arrow_type) or self._scans_categories(stored))
         ]
         self.rows = Rows.scan(source.table(declared, constants))
         self.constants = self.rows.plan.columns[len(declared) : -1]
         names = (name for name, _, _ in declared)
-        self.values: dict[str, Expr] = dict(zip(names, self.rows.plan.columns, strict=False))
+        self._scanned = dict(zip(names, self.rows.plan.columns, strict=False))
+        wrapped = {stored.field.name for stored in fields if _is_wrapped(stored.arrow_type)}
+        self.values = {name: it for name, it in self._scanned.items() if name not in wrapped}
+
+    def _scans_categories(self, stored: StoredColumn) -> bool:
+        return self._is_large and large.is_categorical(stored)
 
     def column(self, stored: StoredColumn, rows: Rows) -> Column:
         """The column on `rows`: those of the scan, or the ones that pass the call's filters."""
@@ -55,7 +63,9 @@ class ScannedColumns:
                 value = _engine.cast(value, engine_type(dtype))
             return Column(value, dtype)
 
-        if dtype.kind == "b":
+        if dtype.kind == "b" and self._is_large:
+            widened = large.booleans_or_none(value)
+        elif dtype.kind == "b":
             widened = self._read_by_arrow(stored, rows, _OBJECT)
         else:
             widened = Column(_engine.cast(value, FLOAT64), _FLOAT64)
@@ -66,6 +76,8 @@ class ScannedColumns:
 
     def _read_by_arrow(self, stored: StoredColumn, rows: Rows, dtype: Any) -> Column:
         def read() -> Column:
+            if self._is_large and (found := self._without_reading(stored, rows)) is not None:
+                return found
             column = self._source.read_with_arrow(stored.field.name)
             if rows is not self.rows:
                 column = column.take(rows.run([self.rows.position]).take_numpy(0)[0])
@@ -74,6 +86,14 @@ class ScannedColumns:
         # The row number must be in the plan before other plans are built on it.
         _ = rows.position
         return Column.deferred(read, dtype)
+
+    def _without_reading(self, stored: StoredColumn, rows: Rows) -> Column | None:
+        assert isinstance(self._source, ParquetSource)
+        files, scanned = (
+            self._source.streamed(stored.field.name),
+            self._scanned.get(stored.field.name),
+        )
+        return large.large_column(stored, files, scanned, self.rows.position, rows is self.rows)
 
 
 def _is_wrapped(arrow_type: pa.DataType) -> bool:

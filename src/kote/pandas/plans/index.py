@@ -9,13 +9,14 @@ import numpy as np
 import pandas
 from numpy.typing import NDArray
 
-from kote import _engine
+from kote import _engine, capacity
 from kote.pandas import internals
 from kote.pandas.internals import Values
 from kote.pandas.plans.column import Column, compute
 from kote.pandas.plans.decline import Decline
 from kote.pandas.plans.dtypes import INT64, Storage, engine_array, storage_of
 from kote.pandas.plans.rows import Rows, run_plan
+from kote.pandas.plans.spacing import as_range
 from kote.pandas.plans.stored import Stored, secured_index
 
 Step: TypeAlias = slice | Callable[[Any, NDArray[np.int64]], Any]
@@ -29,6 +30,7 @@ _UNBOUNDED = pandas.RangeIndex(2**62)
 # So many leading rows nearly always show that a filter or a sort broke the even spacing.
 _GLANCE_ROWS = 256
 _FEW_ROWS = 16 * _GLANCE_ROWS
+_BYTES_TO_REPLAY = 64
 
 
 def by_take(index: Any, positions: NDArray[np.int64]) -> Any:
@@ -54,6 +56,9 @@ def by_mask(index: Any, positions: NDArray[np.int64]) -> Any:
     mask = np.zeros(len(index), bool)
     mask[positions] = True
     return index[mask]
+
+
+_RANGE_KEEPING = (by_take, by_subscript, by_rank, by_mask)
 
 
 class LazyIndex(abc.ABC):
@@ -84,6 +89,11 @@ class LazyIndex(abc.ABC):
     def is_only_values(self) -> bool:
         """Whether this is surely a flat Index that is not a range and has no `freq`."""
         return False
+
+    def if_range(self) -> Any:
+        """The labels if they are a RangeIndex, and otherwise None."""
+        labels = self.get()
+        return labels if isinstance(labels, pandas.RangeIndex) else None
 
     def is_unique(self) -> bool:
         return bool(self.get().is_unique)
@@ -277,6 +287,27 @@ class PositionIndex(LazyIndex):
 
     def is_unique(self) -> bool:
         return (not self._may_repeat_rows and bool(self._source.is_unique)) or super().is_unique()
+
+    def if_range(self) -> Any:
+        """Many labels are only streamed. They are a range if they were one after every step."""
+        is_few = not capacity.strains_budget(self.rows.guess_length() * _BYTES_TO_REPLAY)
+        if is_few or not self.pending() or not isinstance(self._source, pandas.RangeIndex):
+            return super().if_range()
+        label = self.levels()[0].expr
+        own = as_range(self.rows.plan, label)
+        if own is None:
+            return None
+        index = self
+        while index._built is None and index._previous is not None:
+            earlier, step = index._previous
+            if len(own) < _FEW_ROWS or not (isinstance(step, slice) or step in _RANGE_KEEPING):
+                return super().if_range()
+            if index is not self and as_range(index.rows.plan, index.levels()[0].expr) is None:
+                return None
+            index = earlier
+        if index._built is not None and not isinstance(index._built, pandas.RangeIndex):
+            return None
+        return pandas.RangeIndex(own, name=self.names[0])
 
     def with_levels(self, numbers: Sequence[int]) -> "PositionIndex":
         """Only these levels of a MultiIndex, in this order. One alone makes a flat index."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from kote import progress
 from kote._engine import CsvColumn, CsvRequest, Expr, ParsedCsv, Plan, Table, Type, literal
 from kote.sources.csv import look_up_columns
 from kote.sources.csv_table.layout import Layout
@@ -55,6 +56,7 @@ class FileColumn:
 class ParsedFiles:
     def __init__(self, files: Sequence[Layout], columns: Sequence[FileColumn], options: Options):
         self._files, self._columns, self._options = files, columns, options
+        self._size = sum(len(layout.span) for layout in files)
         self._has_semicolons = any(layout.delimiter == ";" for layout in files)
         for column in columns:
             column.ways = ways_for(column.asked, options)
@@ -104,7 +106,7 @@ class ParsedFiles:
             for layout in self._files
             if layout not in taken or any(it.ways[0] != way for it, way in taken[layout].items())
         ]:
-            for layout in outdated:
+            for layout in progress.each(outdated, [len(it.span) for it in outdated]):
                 own = [column for column in columns if layout in column.fields]
                 parsed.pop(layout, None)
                 parsed[layout] = self._parse(layout, own)
@@ -121,7 +123,7 @@ class ParsedFiles:
             CsvRequest(it.fields[layout], [way.reading for way in it.ways], self._options.nulls)
             for it in columns
         ]
-        parsed = layout.text.parse(layout.dialect, layout.span, layout.width, requests)
+        parsed = layout.text.parse(layout.dialect, layout.span, layout.width, requests, self._size)
         for index, column in enumerate(columns):
             if misfits := parsed.column(index).misfits:
                 column.ways = column.ways[len(misfits) :]

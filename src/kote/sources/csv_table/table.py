@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Callable, Sequence
 
-from kote import _engine
+from kote import _engine, progress
 from kote._engine import Expr, Plan, call, cast, literal
 from kote.errors import BinderException, ConversionException, InvalidInputException
 from kote.sources.csv_table import times
@@ -19,6 +19,7 @@ from kote.sql_types import BIGINT, BOOLEAN, DATE, DOUBLE, TIMESTAMP, TIMESTAMP_T
 
 _LAYOUTS_WITH_Z = 0xFF00
 _ONLY_DAYS = 1
+_SHARE_OF_QUERY = 0.5
 _SPACES = " \u00a0\u202f"
 _ADVICE = {
     "UTF-8": "Name the file's encoding, as in encoding='latin-1' or encoding='utf-16'.",
@@ -42,7 +43,8 @@ def read_csv_table(paths: str | Sequence[str], **given: object) -> SourceTable:
         files = [Layout(text, options) for text in open_texts(found, options)]
         columns = _columns_of(files, options)
         constants = [[value for value, _ in by_file] for by_file in added.values()]
-        plan, values = ParsedFiles(files, columns, options).scan(constants)
+        with progress.share(_SHARE_OF_QUERY):
+            plan, values = ParsedFiles(files, columns, options).scan(constants)
     except _engine.CsvError as error:
         problem = str(error).rpartition(": ")[2]
         advice = next((text for word, text in _ADVICE.items() if word in problem), "")

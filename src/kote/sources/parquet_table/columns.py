@@ -1,14 +1,22 @@
 """The columns of Parquet files of one schema, as SQL's types."""
 
+import contextlib
+import functools
+from collections.abc import Iterator
+
 import pyarrow as pa
 
-from kote import _engine, sql_types
+from kote import _engine, capacity, sql_types
 from kote._engine import Expr, Plan, Type
+from kote.errors import NotImplementedException
+from kote.sources.arrow_table import ArrowReading
 from kote.sources.parquet import Constants, ParquetSource
+from kote.sources.parquet_column import StreamedColumn
 from kote.sources.table import TypedExpr
 from kote.sql_types import SqlType
 
 _INT64 = Type("int64")
+_NESTED_VALUE_BYTES = 128
 _TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _BY_KIND = {
     type.engine.kind: type
@@ -31,9 +39,15 @@ _BY_EXTENSION = {"arrow.uuid": sql_types.UUID, "arrow.json": sql_types.VARCHAR}
 
 
 class ScannedFiles:
-    """One scan of `source`. A column that the engine does not decode has None for its value."""
+    """One scan of `source`. A column that the engine does not decode has None for its value.
 
-    def __init__(self, source: ParquetSource, binary_as_string: bool, constants: Constants) -> None:
+    If such columns are too large to read whole, Arrow decodes them for the scan instead, a batch at
+    a time.
+    """
+
+    def __init__(
+        self, source: ParquetSource, binary_as_string: bool, constants: Constants, all_rows: int
+    ) -> None:
         self.source = source
         self.names = [field.name for field in source.fields]
         held_types = source.held_types
@@ -42,15 +56,35 @@ class ScannedFiles:
             for name, (type, _) in zip(self.names, held_types, strict=True)
             if type is not None
         ]
-        self.plan = Plan.scan(source.table(declared, constants))
+        is_large = capacity.strains_budget(all_rows * _NESTED_VALUE_BYTES)
+        readings: dict[int, ArrowReading] = {}
+        for place, (type, _) in enumerate(held_types if is_large else ()):
+            if type is None and not pa.types.is_null(source.types[place]):
+                with contextlib.suppress(NotImplementedException):
+                    readings[place] = ArrowReading(source.types[place], self.names[place])
+        supplied = [
+            (it.name, it.engine_type, functools.partial(_batches, source.streamed(it.name), it))
+            for it in readings.values()
+        ]
+        self.plan = Plan.scan(source.table(declared, constants, supplied))
         *scanned, self.row_number = self.plan.columns
-        self.constants = scanned[len(declared) :]
+        first_supplied = len(declared) + len(constants)
+        self.constants = scanned[len(declared) : first_supplied]
+        by_arrow = scanned[first_supplied:]
         self.values: list[TypedExpr | None] = []
         for arrow_type, (type, form) in zip(source.types, held_types, strict=True):
             value = None if type is None else _typed(scanned.pop(0), arrow_type, form)
             if binary_as_string and value and value[1] == sql_types.BLOB:
                 value = _as_text(value[0]), sql_types.VARCHAR
             self.values.append(value)
+        for (place, reading), column in zip(readings.items(), by_arrow, strict=True):
+            self.values[place] = reading.value(column)
+
+
+def _batches(
+    column: StreamedColumn, reading: ArrowReading, file: int, group: int
+) -> Iterator[_engine.Array]:
+    return map(reading.array, column.batches_of(file, group))
 
 
 def _typed(value: Expr, arrow_type: pa.DataType, form: str) -> TypedExpr:

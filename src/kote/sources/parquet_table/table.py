@@ -48,7 +48,8 @@ def read_parquet_table(paths: str | Sequence[str], **given: object) -> SourceTab
     with input_errors():
         # A query soon ends, so it is enough to hold a few files open.
         files = open_parquet(found, is_protected=len(found) > _FILES_HELD_OPEN)
-        scans = [_scan(files, span, by_file, options) for span in _alike(files, options)]
+        rows = sum(file.footer.rows for file in files)
+        scans = [_scan(files, span, by_file, options, rows) for span in _alike(files, options)]
 
     columns = _stored_columns(scans, [it.source.name for it in scans], options.union_by_name)
     for name in added:
@@ -101,9 +102,10 @@ def _scan(
     span: slice,
     by_file: dict[str, list[TypedExpr]],
     options: _Options,
+    all_rows: int,
 ) -> ScannedFiles:
     constants = [(name, [it for it, _ in values[span]]) for name, values in by_file.items()]
-    return ScannedFiles(ParquetSource(files[span]), options.binary_as_string, constants)
+    return ScannedFiles(ParquetSource(files[span]), options.binary_as_string, constants, all_rows)
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,12 @@ import numpy as np
 import pandas
 from numpy.typing import NDArray
 
+from kote import capacity
 from kote._engine import Expr, Table
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import is_lazy, plan_of, to_pandas
 from kote.pandas.internals import Values
+from kote.pandas.lowerings.rows.drawing import start_of_permutation
 from kote.pandas.plans import (
     Column,
     Decline,
@@ -30,6 +32,7 @@ _Plan = TypeVar("_Plan", bound=ObjectPlan)
 # pandas picks so few rows out of memory in less time than a pass over all of them takes.
 _FEW_ROWS = 4096
 _MOST_PASSES_FOR_FEW = 8
+_FEW_SHARE = 16
 _passes: weakref.WeakKeyDictionary[LazyIndex, int] = weakref.WeakKeyDictionary()
 
 
@@ -109,9 +112,32 @@ def sample(
         raise Decline("columns are sampled")
     plan = plan_of(obj)
     chances = None if weights is None else _weights(plan, weights)
-    numbers = pandas.DataFrame(index=pandas.RangeIndex(plan.rows.length()))
-    result = obj.take(numbers.sample(n, frac, replace, chances, random_state).index.to_numpy())
+    length = plan.rows.length()
+    is_plain = chances is None and replace is False
+    positions = _few_of_many(length, n, frac, random_state) if is_plain else None
+    if positions is None:
+        numbers = pandas.DataFrame(index=pandas.RangeIndex(length))
+        positions = numbers.sample(n, frac, replace, chances, random_state).index.to_numpy()
+    result = obj.take(positions)
     return result.reset_index(drop=True) if ignore_index else result
+
+
+def _few_of_many(length: int, n: object, frac: object, seed: object) -> NDArray[np.int64] | None:
+    """What pandas would draw by shuffling the numbers of all the rows, if those are too many."""
+    if type(frac) is float and n is None and 0 <= frac <= 1:
+        n = round(frac * length)
+    elif frac is not None:
+        return None
+    count = 1 if n is None else n
+    if type(count) is not int or not 0 <= count <= length // _FEW_SHARE:
+        return None
+    if not capacity.strains_budget(length * np.int64().itemsize):
+        return None
+    if type(seed) is int and 0 <= seed < 2**32:
+        seed = np.random.RandomState(seed)
+    if seed is not None and type(seed) is not np.random.RandomState:
+        return None
+    return start_of_permutation(length, count, seed or np.random)
 
 
 def _weights(plan: ObjectPlan, weights: object) -> Any:

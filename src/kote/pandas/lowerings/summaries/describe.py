@@ -19,7 +19,10 @@ from kote.pandas.lowerings.reductions.request import distinct_value
 from kote.pandas.plans import Column, Decline, FramePlan, Rows, SeriesPlan
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import INT64, Storage
+from kote.pandas.plans.pieces import are_too_many, arrays_by_piece
 from kote.pandas.plans.remembered import remembered
+
+_BUFFERS_AT_ONCE = 64
 
 
 @lowers("Series.describe")
@@ -101,8 +104,14 @@ def _mean_time(rows: Rows, column: Column, count: int) -> Any:
     if not count:
         raise Decline("there are no times to describe")
     present = call("coalesce", cast(column.expr, INT64), literal(0, INT64))
-    (ticks,) = compute(rows, [Column(present, np.dtype(np.int64))])
-    mean = ticks.sum(dtype=np.float64) / count
+    columns, total = [Column(present, np.dtype(np.int64))], np.float64(0)
+    if are_too_many(rows, columns):
+        # NumPy converts and adds a buffer at a time, so whole buffers give the same sum.
+        for (ticks,) in arrays_by_piece(rows, columns, _BUFFERS_AT_ONCE * np.getbufsize()):
+            total = ticks.sum(dtype=np.float64, initial=total)
+    else:
+        total = compute(rows, columns)[0].sum(dtype=np.float64)
+    mean = total / count
     if abs(mean) >= 2**63:
         raise Decline("the mean may overflow")
     return internals.time_array(np.array([mean], np.int64), column.dtype)[0]

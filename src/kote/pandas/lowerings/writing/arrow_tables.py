@@ -9,10 +9,13 @@ import pandas
 import pyarrow as pa
 
 from kote._engine import Result
+from kote.pandas.lowerings.writing.object_types import inferred_type
 from kote.pandas.plans import Column, Decline, FramePlan, LazyIndex, PositionIndex, Rows
 from kote.pandas.plans.column import compute
-from kote.pandas.plans.dtypes import Storage, take_result
-from kote.sinks.streaming import most_rows_in_piece, pieces
+from kote.pandas.plans.dtypes import INT64, STRING, Storage
+from kote.pandas.plans.objects import OBJECT
+from kote.pandas.plans.pieces import are_too_many, most_rows
+from kote.sinks.streaming import pieces
 
 # So many labels nearly always show that an index is not a range.
 _GLANCE_ROWS = 256
@@ -24,27 +27,27 @@ class ArrowTables:
     def __init__(self, frame: FramePlan, attrs: dict[Any, Any], keeps_index: bool | None) -> None:
         if not frame.columns:
             raise Decline("the frame has no columns")
-        _require_engine_dtypes(frame.columns)
+        _require_writable(frame.rows, frame.columns)
         described = _as_range(frame.index) if keeps_index is None else None
         is_stored = described is None and keeps_index is not False
         levels = _levels(frame.index, keeps_index) if is_stored else []
-        _require_engine_dtypes(levels)
+        columns = [*frame.columns, *levels]
+        _require_writable(frame.rows, columns)
 
-        empty = _without_rows(frame, levels)
+        dtypes = [_typed(frame.rows, column) for column in columns]
+        empty = _without_rows(frame, dtypes)
         empty.attrs = attrs
         try:
             self.schema = pa.Table.from_pandas(empty, preserve_index=keeps_index).schema
         except (TypeError, ValueError, pa.ArrowException):
             raise Decline("pyarrow refuses the frame") from None
-        if described is not None:
-            self.schema = _describing(self.schema, described)
-        columns = [*frame.columns, *levels]
         if len(self.schema) != len(columns):
             raise Decline("pyarrow takes a level of the index for a range")
-        self._dtypes = [column.dtype for column in columns]
+        self.schema = _describing(self.schema, described, columns)
+        self._columns = columns
         self._values = [column.expr for column in columns]
         self._plan = frame.rows.plan
-        self.most_rows = most_rows_in_piece(self._values)
+        self.most_rows = most_rows(columns)
         """How long a table can be within a modest share of the memory budget."""
 
     def tables(
@@ -55,7 +58,7 @@ class ArrowTables:
 
     def _table(self, piece: Result) -> Any:
         schema, arrays = self.schema, []
-        for n, (dtype, value) in enumerate(zip(self._dtypes, self._values, strict=True)):
+        for n, (column, value) in enumerate(zip(self._columns, self._values, strict=True)):
             if value.type.kind == "string" != piece.type_of(n).kind:
                 codes, mask = piece.take_numpy(n)
                 (entries,) = piece.take_strings(len(self._values) + n)
@@ -63,17 +66,38 @@ class ArrowTables:
                     pa.array(codes, mask=mask), pa.array(entries), safe=False
                 )
                 schema = schema.set(n, schema.field(n).with_type(array.type))
+            elif column.dtype == OBJECT:
+                array = _from_objects(piece, n, column, schema.field(n).type)
             else:
-                values = pandas.Series(take_result(piece, n, dtype), copy=False)
+                values = pandas.Series(column.take(piece, n), copy=False)
                 array = pa.array(values, from_pandas=True)
             arrays.append(array)
         return pa.Table.from_arrays(arrays, schema=schema)
 
 
-def _require_engine_dtypes(columns: Sequence[Column]) -> None:
+def _from_objects(piece: Result, n: int, column: Column, type: Any) -> Any:
+    """Text and dates that the engine holds need not become objects."""
+    if column.expr.type == INT64:
+        return pa.array(column.take(piece, n), type, from_pandas=True)
+    if pa.types.is_null(type):
+        return pa.nulls(piece.rows)
+    if column.expr.type == STRING:
+        return pa.chunked_array(list(map(pa.array, piece.take_strings(n)))).cast(type)
+    return pa.array(piece.take_numpy(n)[0].view("M8[s]"), from_pandas=True).cast(type)
+
+
+def _require_writable(rows: Rows, columns: Sequence[Column]) -> None:
+    """Values that the engine lacks are converted twice, so they come here only if they must."""
     for column in columns:
-        if column.storage is Storage.CARRIED:
+        if column.storage is Storage.CARRIED and not are_too_many(rows, columns):
             raise Decline(f"the engine has no type for {column.dtype}")
+
+
+def _typed(rows: Rows, column: Column) -> Any:
+    """A dtype from which pyarrow takes the column's type, without seeing any value."""
+    if column.dtype != OBJECT:
+        return column.dtype
+    return pandas.ArrowDtype(inferred_type(rows, column))
 
 
 def _as_range(index: LazyIndex) -> Any:
@@ -87,8 +111,7 @@ def _as_range(index: LazyIndex) -> Any:
         (first,) = compute(Rows(index.rows.plan.limit(_GLANCE_ROWS)), [labels])
         if np.diff(first, 2).any():
             return None
-    built = index.get()
-    return built if isinstance(built, pandas.RangeIndex) else None
+    return index.if_range()
 
 
 def _levels(index: LazyIndex, keeps_index: bool | None) -> Sequence[Column]:
@@ -104,11 +127,12 @@ def _levels(index: LazyIndex, keeps_index: bool | None) -> Sequence[Column]:
     return PositionIndex(index.rows, labels).levels()
 
 
-def _without_rows(frame: FramePlan, levels: Sequence[Column]) -> Any:
-    """A frame with these dtypes and labels. With no `levels`, its index is a range."""
-    empty = pandas.DataFrame({n: pandas.Series(dtype=c.dtype) for n, c in enumerate(frame.columns)})
+def _without_rows(frame: FramePlan, dtypes: Sequence[Any]) -> Any:
+    """A frame with these labels. Any dtypes after its columns' are those of the index's levels."""
+    width = len(frame.columns)
+    empty = pandas.DataFrame({n: pandas.Series(dtype=dtypes[n]) for n in range(width)})
     empty.columns = frame.labels.index.view()
-    labels = [pandas.Index([], dtype=level.dtype) for level in levels]
+    labels = [pandas.Index([], dtype=dtype) for dtype in dtypes[width:]]
     if len(labels) > 1:
         empty.index = pandas.MultiIndex.from_arrays(labels, names=frame.index.names)
     else:
@@ -116,7 +140,15 @@ def _without_rows(frame: FramePlan, levels: Sequence[Column]) -> Any:
     return empty
 
 
-def _describing(schema: Any, labels: Any) -> Any:
+def _describing(schema: Any, labels: Any, columns: Sequence[Column]) -> Any:
+    """With the `labels` of a RangeIndex, if there is one, and with objects called so."""
+    objects = [n for n, column in enumerate(columns) if column.dtype == OBJECT]
+    if labels is None and not objects:
+        return schema
     description = schema.pandas_metadata
-    description["index_columns"][0].update(start=labels.start, stop=labels.stop, step=labels.step)
+    if labels is not None:
+        span = {"start": labels.start, "stop": labels.stop, "step": labels.step}
+        description["index_columns"][0].update(span)
+    for n in objects:
+        description["columns"][n]["numpy_type"] = "object"
     return schema.with_metadata({**schema.metadata, b"pandas": json.dumps(description)})

@@ -19,6 +19,7 @@ from kote.pandas.lowerings.writing.csv_dialect import Dialect
 from kote.pandas.plans import Column, Decline, KeyIndex, LazyIndex, Rows
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import INT64, Storage, engine_array, storage_of
+from kote.pandas.plans.pieces import are_too_many
 
 _FLOAT_FORMAT = re.compile(r"%0?(?:\.([0-9]{1,2}))?([feg])")
 _DATE_FORMAT = re.compile(r"(?:[ -$&-~]|%[YymdjHMSfz%])+")
@@ -108,6 +109,8 @@ class Speller:
     def _as_text(self, column: Column) -> Expr:
         if column.dtype != object and not isinstance(column.dtype, pandas.StringDtype):
             raise Decline(f"the engine cannot spell {column.dtype}")
+        if are_too_many(self.rows, [column]):
+            raise Decline("the engine cannot spell so many objects")
         (values,) = compute(self.rows, [column])
         held = pandas.api.types.infer_dtype(values, skipna=True)
         is_by_str = not self._quotes_text and self.date_format is None

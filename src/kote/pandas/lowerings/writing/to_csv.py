@@ -9,14 +9,17 @@ from typing import Any
 
 import pandas
 
-from kote import _engine
+from kote import _engine, progress
 from kote._engine import CsvFormat, Expr, Plan
 from kote.pandas import internals
+from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.targets import local_path
+from kote.pandas.lowerings.writing import csv_by_pandas
 from kote.pandas.lowerings.writing.csv_dialect import Dialect
 from kote.pandas.lowerings.writing.csv_fields import Speller
 from kote.pandas.plans import Decline, FramePlan, Labels, SeriesPlan
+from kote.pandas.plans.pieces import are_too_many
 from kote.sinks.streaming import streamed
 
 _MODE = re.compile(r"[wax][tb]?\+?[tb]?")
@@ -57,12 +60,17 @@ def to_csv(
     if method and path is None and not isinstance(path_or_buf, io.BufferedIOBase):
         return Decline("a buffer of text cannot be compressed")
     target: Any = io.StringIO() if path_or_buf is None else path or path_or_buf
-    _CsvText(data, keywords).write(target, mode, opening)
+    with progress.share(progress.PROBES):
+        text = _CsvText(data, keywords)
+    text.write(target, mode, opening)
     return target.getvalue() if path_or_buf is None else None
 
 
 class _CsvText:
-    """What one call will write. Making it raises `Decline` unless that is exactly pandas' text."""
+    """What one call will write. Making it raises `Decline` unless that is exactly pandas' text.
+
+    If the engine cannot spell a frame that is too large to hold, pandas does so piece by piece.
+    """
 
     header: str
     format: CsvFormat
@@ -78,6 +86,19 @@ class _CsvText:
         if type(given["index"]) is not bool or not frame.columns:
             raise Decline("index is not a boolean, or there are no columns")
         self.header = _header(frame, given)
+        self._frame, self._given = frame, given
+        self._chunk_rows = _chunk_rows(given["chunksize"], len(frame.columns))
+        self._fallback: InPandas | None = None
+        try:
+            self._prepare(frame, given)
+        except Decline as decline:
+            has_levels = given["index"] and frame.index.has_levels()
+            if has_levels or not are_too_many(frame.rows, frame.columns):
+                raise
+            owner = "Series" if isinstance(data, SeriesPlan) else "DataFrame"
+            self._fallback = InPandas(f"{owner}.to_csv", decline.reason)
+
+    def _prepare(self, frame: FramePlan, given: dict[str, Any]) -> None:
         dialect = Dialect(
             given["sep"],
             given["lineterminator"] or os.linesep,
@@ -91,8 +112,7 @@ class _CsvText:
         speller = Speller(frame.rows, dialect, is_alone, *spellings)
         fields = speller.index(frame.index) if given["index"] else []
         fields += map(speller.column, frame.columns)
-        run_rows = _chunk_rows(given["chunksize"], len(frame.columns))
-        self.format = dialect.format([field.spelling for field in fields], run_rows)
+        self.format = dialect.format([field.spelling for field in fields], self._chunk_rows)
         self.values = [value for field in fields for value in field.values]
         self.plan = frame.rows.plan
 
@@ -101,6 +121,11 @@ class _CsvText:
             file = opened.handle
             if self.header:
                 file.write(self.header)
+            if self._fallback is not None:
+                csv_by_pandas.write_rows(
+                    self._frame, file, self._given, self._chunk_rows, self._fallback
+                )
+                return
             is_plain_file = type(target) is str and opened.compression["method"] is None
             with streamed(self.plan, self.values) as stream:
                 try:

@@ -9,6 +9,7 @@ from typing import Any
 import pandas
 import pyarrow as pa
 
+from kote import progress
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of
 from kote.pandas.face.targets import local_path
@@ -63,7 +64,8 @@ class _ParquetFile:
         if rows is not None and (type(rows) is not int or not 0 < rows < 2**63):
             raise Decline("row_group_size is not a positive int")
         self.compression = _compression(keywords)
-        self.source = source = ArrowTables(plan_of(obj), obj.attrs, index)
+        with progress.share(progress.PROBES):
+            self.source = source = ArrowTables(plan_of(obj), obj.attrs, index)
         self._group_rows = rows or min(source.most_rows, ROW_GROUP_ROWS)
         try:
             if obj.attrs:
