@@ -1258,7 +1258,9 @@ def edited_table(
 def reshaped_table(base: Table, columns: Sequence[int | Expr], /) -> Table:
     """Each column is one of `base`, or a literal."""
 
-def chained_table(types: Sequence[Type], tables: Sequence[Table], /) -> Table: ...
+def chained_table(
+    types: Sequence[Type], tables: Sequence[Table], names: Sequence[str] = (), /
+) -> Table: ...
 def rows_at(table: Table, positions: NDArray[np.int64], /) -> Table:
     """Reads them now, on this thread. `positions` ascend."""
 

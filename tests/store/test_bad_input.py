@@ -97,6 +97,15 @@ def test_a_missing_segment_may_be_put_back(path, segment):
     assert len(rows(con, "from t")) == 600
 
 
+def test_a_new_connection_does_not_read_what_a_closed_one_had_mapped(path, segment):
+    with kote.connect(path) as con:
+        relation = con.table("t").filter("a > 0")
+        assert len(relation.fetchall()) == 599
+    segment.unlink()
+    with pytest.raises(kote.IOException, match="is missing"):
+        rows(kote.connect(path), "from t")
+
+
 @pytest.mark.parametrize(
     "harm",
     [

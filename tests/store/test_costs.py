@@ -46,6 +46,10 @@ def test_a_small_change_reads_little_and_rewrites_nothing(con, path, sql):
     assert segments(path) == before
 
 
+def test_explain_names_the_columns(con):
+    assert "note" in kote.explain(con.sql("select id from t where note = 'x'"))
+
+
 def test_one_row_runs_no_plan(con):
     con.execute("alter table t add seen timestamp default now()")
     con.execute("alter table t alter kind set not null")

@@ -10,6 +10,7 @@ import duckdb
 import pytest
 
 import kote
+from kote.settings import tuned
 from tests.store.scenes import afresh, rows
 
 _SEEDS = int(os.environ.get("KOTE_STORE_SEEDS", 4))
@@ -96,7 +97,12 @@ def outcome(module, connection, sql):
     return None if sql.startswith("alter") else counted
 
 
-@pytest.mark.parametrize("seed", range(_SEEDS))
+@pytest.fixture(params=range(_SEEDS))
+def seed(request):
+    with tuned(**{"batch_rows": 7, "morsel_rows": 14} if request.param % 2 else {}):
+        yield request.param
+
+
 def test_sequence(seed, path, set_limits):
     script, chance = Script(seed), random.Random(seed)
     set_limits(

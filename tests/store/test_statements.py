@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas
 import pyarrow as pa
 import pytest
 
@@ -126,6 +127,27 @@ def test_a_view_with_credentials_is_refused_before_it_is_read(path, source):
     with pytest.raises(kote.InvalidInputException, match="TEMP view") as raised:
         kote.connect(path).execute(f"create view v as from {source}")
     assert "hunter2" not in str(raised.value)
+
+
+def test_a_frame_of_any_dtypes_lasts(path, tiny):
+    numbers = np.arange(40)
+    times = pandas.to_datetime(numbers, unit="D")
+    frame = pandas.DataFrame(
+        {
+            "half": numbers.astype("float16"),
+            "gaps": np.where(numbers % 3, numbers, np.nan),
+            "nullable": pandas.array([1, None] * 20, "UInt8"),
+            "zoned": times.tz_localize("Asia/Tokyo").as_unit("ns"),
+            "seconds": times.as_unit("s"),
+            "spans": times - times[3],
+            "kind": pandas.Categorical(["a", None] * 20),
+            "empty": ["", ""] * 20,
+            "nothing": [None] * 40,
+            "vector": list(np.ones((40, 5), np.float32)),
+        }
+    )
+    con = kote.connect(path).register("frame", frame).execute("create table t as from frame")
+    assert rows(afresh(path), "from t") == rows(con, "from frame")
 
 
 def test_a_deep_view_lasts(path):

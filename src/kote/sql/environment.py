@@ -249,6 +249,6 @@ def _versions_of(paths: Any) -> object:
 
 
 def _source_of(table: StoredTable) -> SourceTable:
-    plan, exprs = table.rows.scan()
     names = [column.name for column in table.columns]
+    plan, exprs = table.rows.scan(names)
     return SourceTable(plan, names, lambda place: (exprs[place], table.columns[place].type))

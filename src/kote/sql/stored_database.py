@@ -64,7 +64,7 @@ class StoredDatabase(Database):
                 if key in records and not was_temporary:
                     stored[key] = None
             elif not was_temporary:
-                stored[key] = entry and _record_of(entry, records.get(key))
+                stored[key] = None if entry is None else _record_of(entry, records.get(key))
             elif entry is not None:
                 if key in records:
                     raise conflict(key)

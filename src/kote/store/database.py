@@ -73,23 +73,25 @@ class Store:
         return Turn(self)
 
     def dismiss(self, user: object) -> None:
-        """After the last, SQLite's log is folded in and removed, whoever still refers to this."""
+        """After the last, the file and the mappings are let go, whoever still refers to this."""
         with self.mutex, self._sql_errors:
             self._users.discard(user)
-            if not self._users:
+            if not self._users and self._turns.claimant is None:
+                self._snapshot, self._is_behind = Snapshot({}), True
+                self.home.may_hold_strays = True
                 self._file.close()
 
     def records(self) -> Mapping[str, Record]:
         """As last committed. It is the same object for as long as nothing changes."""
-        if not self._is_current:
-            with self.mutex, self._sql_errors:
-                has_turn = self._turns.holder is not None
-                was_behind, self._is_behind = self._is_behind, True
-                if self._file.has_changed() or was_behind:
-                    self._snapshot = load(self._file, self.home, self._snapshot)
-                self._is_behind = False
-                self._is_current = has_turn
-        return self._snapshot.records
+        if self._is_current and (snapshot := self._snapshot).version >= 0:
+            return snapshot.records
+        with self.mutex, self._sql_errors:
+            has_turn = self._turns.holder is not None
+            was_behind, self._is_behind = self._is_behind, True
+            if self._file.has_changed() or was_behind:
+                self._snapshot = load(self._file, self.home, self._snapshot)
+            self._is_behind, self._is_current = False, has_turn
+            return self._snapshot.records
 
     def take_turn(self, ticket: Ticket) -> None:
         claimant = self._turns.claimant

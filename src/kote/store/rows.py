@@ -20,7 +20,7 @@ class StoredRows:
     A change costs about as much as the rows that it touches, and keeps the order of all.
     """
 
-    __slots__ = ("_sources", "_table", "home", "parts", "types")
+    __slots__ = ("_sources", "home", "parts", "types")
 
     def __init__(
         self, types: tuple[Type, ...], parts: Sequence[Part] = (), home: Home = MEMORY
@@ -29,7 +29,6 @@ class StoredRows:
         self.parts = tuple(parts)
         """None is empty. In a table, only the last may be a buffer."""
         self.home = home
-        self._table: Table | None = None
         self._sources: list[RowSource] | None = None
 
     @staticmethod
@@ -43,13 +42,11 @@ class StoredRows:
 
     @property
     def table(self) -> Table:
-        if self._table is None:
-            self._table = _engine.chained_table(self.types, [part.table for part in self.parts])
-        return self._table
+        return _engine.chained_table(self.types, [part.table for part in self.parts])
 
-    def scan(self) -> tuple[Plan, list[Expr]]:
-        """A new plan each time, and its columns."""
-        plan = Plan.scan(self.table)
+    def scan(self, names: Sequence[str] = ()) -> tuple[Plan, list[Expr]]:
+        """A new plan each time, and its columns. `names` serve only `explain`."""
+        plan = Plan.scan(_engine.chained_table(self.types, [it.table for it in self.parts], names))
         return plan, plan.columns[:-1]
 
     def at(self, positions: Positions) -> "StoredRows":

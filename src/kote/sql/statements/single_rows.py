@@ -168,7 +168,7 @@ def _converter(column: TableColumn) -> Callable[[Any], Expr]:
     if target.is_integer and not target.is_wide:
         fitting = RANGES[target.id]
         return lambda it: literal(it, held_as) if type(it) is int and it in fitting else cast(it)
-    plain = _HELD_AS_GIVEN.get(target.id)
+    plain: Any = _HELD_AS_GIVEN.get(target.id)
     return lambda it: literal(it, held_as) if type(it) is plain else cast(it)
 
 
