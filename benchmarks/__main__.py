@@ -22,7 +22,7 @@ _THREADS = "threads"
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    suites = [*suite_names(), "memory", "postgresql", "remote"]
+    suites = [*suite_names(), "interrupts", "large_csv", "memory", "postgresql", "remote"]
     parser.add_argument("suite", nargs="?", default="rides", choices=suites)
     parser.add_argument("--rows", type=int, help="default: the suite's own size")
     parser.add_argument("--scale", type=float, default=1, help="times that; tpch's scale factor")
@@ -39,6 +39,16 @@ def main() -> int:
             parser.error(f"--{option}: no {min(unknown)!r}; choose from {', '.join(names)}")
         return [name for name in names if name in wanted]
 
+    if arguments.suite == "interrupts":
+        from benchmarks import interrupts
+
+        rows = round((arguments.rows or interrupts.ROWS) * arguments.scale)
+        return interrupts.run(rows, chosen("questions", interrupts.WORK))
+    if arguments.suite == "large_csv":
+        from benchmarks import large_csv
+
+        rows = round((arguments.rows or large_csv.ROWS) * arguments.scale)
+        return large_csv.run(rows, chosen("engines", map(library_of, large_csv.ENGINES)))
     if arguments.suite == "memory":
         from benchmarks.memory import contest as memory
         from benchmarks.memory.stores import STORES

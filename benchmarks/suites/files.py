@@ -11,7 +11,7 @@ _NOTES = ["gift", "leave at the door", 'marked "fragile"', "call first, then rin
 _ALL = "select * from orders"
 
 
-def _orders(rows: int) -> Any:
+def orders_of(rows: int) -> Any:
     import numpy as np
     import polars
 
@@ -38,11 +38,11 @@ def _orders(rows: int) -> Any:
 
 
 def _as_csv(folder: Path, rows: int) -> None:
-    _orders(rows).write_csv(folder / "orders.csv", datetime_format="%Y-%m-%d %H:%M:%S")
+    orders_of(rows).write_csv(folder / "orders.csv", datetime_format="%Y-%m-%d %H:%M:%S")
 
 
 def _as_parquet(folder: Path, rows: int) -> None:
-    _orders(rows).write_parquet(folder / "orders.parquet")
+    orders_of(rows).write_parquet(folder / "orders.parquet")
 
 
 SUITE = Suite(
