@@ -132,7 +132,7 @@ class _Typer:
 
     def __init__(self, plan: Plan, values: dict[FileColumn, Expr], options: Options) -> None:
         self._plan, self._values, self._options = plan, values, options
-        self._spellings = functools.cache(self._find_spellings)
+        self._found_spellings: dict[FileColumn, list[times.Spelling]] = {}
 
     def typed(self, column: FileColumn) -> TypedExpr:
         value = self._values[column]
@@ -207,6 +207,12 @@ class _Typer:
         if any(self._differ(text, first, other) for other in others):
             first = self._choose(column)
         return first.value, first.type
+
+    def _spellings(self, column: FileColumn) -> list[times.Spelling]:
+        # A cached method would refer to itself, and keep the files open until a collection.
+        if column not in self._found_spellings:
+            self._found_spellings[column] = self._find_spellings(column)
+        return self._found_spellings[column]
 
     def _find_spellings(self, column: FileColumn) -> list[times.Spelling]:
         text, nulls = self._values[column], self._options.nulls
