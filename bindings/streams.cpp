@@ -80,6 +80,13 @@ void bind_streams(nb::module_& module) {
            "values"_a, "settings"_a)
       .def("next", &next_piece, "rows"_a, nb::kw_only(), "sort_by"_a = nb::tuple(),
            "codes_text"_a = false)
+      .def(
+          "modest_count",
+          [](StreamHandle& stream, size_t count) {
+            stream.use([&](RowStream& rows, Run&) { count = rows.modest_count(count); });
+            return count;
+          },
+          "rows"_a)
       .def("close", &StreamHandle::close)
       .def_prop_ro("bytes_read", &StreamHandle::bytes_read)
       .def_prop_ro("seconds", &StreamHandle::seconds);

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "exec/execute.h"
+#include "exec/weight.h"
 #include "plan/build.h"
 
 namespace kote {
@@ -11,6 +12,13 @@ namespace {
 /// A lane pauses once it holds this much: a morsel of a wide table, or of a join, may be any size.
 size_t max_lane_bytes(const Settings& settings) {
   return std::min(size_t{128} << 20, memory_limit() / (8 * settings.threads));
+}
+
+size_t text_bytes_of(const Columns& rows) {
+  size_t bytes = 0;
+  for (const Vector& vector : rows.vectors)
+    bytes += vector.type().is_string() ? text_weight(vector) : 0;
+  return bytes;
 }
 
 Columns slice_of(const Columns& rows, size_t offset, size_t size) {
@@ -66,6 +74,28 @@ Columns RowStream::take_joined(size_t num_rows) {
   return joined;
 }
 
+size_t RowStream::modest_count(size_t num_rows) {
+  if (std::ranges::none_of(types_, &Type::is_string)) return num_rows;
+  const size_t max_bytes = std::clamp(memory_limit() / 16, size_t{1} << 20, size_t{128} << 20);
+  size_t count = 0;
+  size_t bytes = 0;
+  for (size_t next = 0; count < num_rows; ++next) {
+    while (pipeline_ && next == ready_.size()) {
+      // Later text may be longer, so only a few times as many rows are computed as were seen.
+      const size_t expected = max_bytes / ((bytes / (count + 1)) + 1);
+      compute_ahead(std::max(std::min({num_rows, expected, 4 * count}), count + 1));
+    }
+    if (next == ready_.size()) break;
+    const size_t size = ready_[next].num_rows;
+    const size_t weight = text_bytes_of(ready_[next]);
+    if (bytes + weight > max_bytes)
+      return std::clamp<size_t>(count + (size * (max_bytes - bytes) / weight), 1, num_rows);
+    count += size;
+    bytes += weight;
+  }
+  return num_rows;
+}
+
 void RowStream::put_back(std::vector<Columns> batches) {
   for (; !batches.empty(); batches.pop_back()) {
     num_ready_rows_ += batches.back().num_rows;
@@ -94,7 +124,7 @@ void RowStream::drive(Worker& worker, size_t num_rows) {
       if (outputs_.empty()) kept.batches.push_back({.num_rows = worker.lane->size()});
       num_held_rows_ += worker.lane->size();
       worker.bytes += sizeof(Columns);
-      for (const Vector& vector : kept.batches.back().vectors) worker.bytes += vector.row_bytes();
+      for (const Vector& vector : kept.batches.back().vectors) worker.bytes += held_weight(vector);
     }
     kept.reserve();
     if (worker.bytes >= max_bytes) return;

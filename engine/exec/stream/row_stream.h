@@ -22,6 +22,9 @@ class RowStream {
   std::vector<Columns> take(size_t num_rows);
   /// The same as whole columns.
   Columns take_joined(size_t num_rows);
+  /// How many of the next `num_rows` rows to take, so that their text is a modest share of the
+  /// budget. At least 1.
+  size_t modest_count(size_t num_rows);
   /// Makes rows that were just taken the next ones again.
   void put_back(std::vector<Columns> batches);
 
