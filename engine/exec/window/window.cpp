@@ -99,11 +99,16 @@ struct PartitionTotals {
     }
   }
 
-  Vector evaluate(const ExprPtr& value, const Columns& totals, Run& run) const {
+  /// A vector for each of `results`.
+  std::vector<Vector> evaluate(const Columns& totals, Run& run) const {
+    if (results.empty()) return {};
+    std::vector<ExprPtr> values;
+    values.reserve(results.size());
+    for (const Definition& each : results) values.push_back(each.value);
     std::vector<ExprPtr> columns;
     columns.reserve(aggregates.size());
     for (const AggregateCall& each : aggregates) columns.push_back(each.column);
-    return compute(scan(columns, totals), {value}, run).vectors.front();
+    return compute(scan(columns, totals), values, run).vectors;
   }
 };
 
@@ -159,10 +164,9 @@ WindowResults compute_window(const Plan& plan, NumberedRows input, const ColumnS
   if (pending.empty()) return results;
 
   const auto [partitions, vectors] = partition_rows(rows, node.keys, totals.aggregates, run);
-  for (const auto& [column, value] : totals.results) {
-    results.vectors[column->column] =
-        partitions.spread(totals.evaluate(value, {partitions.count(), vectors}, run));
-  }
+  const std::vector<Vector> served = totals.evaluate({partitions.count(), vectors}, run);
+  for (size_t i = 0; i < served.size(); ++i)
+    results.vectors[totals.results[i].column->column] = partitions.spread(served[i]);
   for (const WindowCall* each : pending) {
     const auto [place, is_new] = results.vectors.try_emplace(each->column->column);
     Vector& result = place->second;

@@ -8,6 +8,8 @@
 #include <climits>
 #include <system_error>
 
+#include "column/gather.h"
+
 namespace kote {
 namespace {
 
@@ -16,6 +18,21 @@ constexpr size_t kMinBlockRows = 32;
 constexpr size_t kBlocksPerTask = 8;
 constexpr size_t kTasksPerThread = 16;
 constexpr int kMaxPrecision = 100;
+/// Where text is long, this and not the number of rows ends a block.
+constexpr size_t kTextBytesPerBlock = size_t{512} << 10;
+
+/// The bytes of text in one of these rows, going by a few of them.
+size_t text_per_row(const Columns& batch) {
+  constexpr size_t kSampleRows = 4;
+  size_t bytes = 0;
+  for (const Vector& column : batch.vectors) {
+    for (size_t i = 0; i < kSampleRows && column.type().is_string(); ++i) {
+      const Vector value = flatten(column.slice(i * batch.num_rows / kSampleRows, 1));
+      if (value.mask() == nullptr || *value.mask() == 0) bytes += value.data<StringRef>()->size();
+    }
+  }
+  return bytes / kSampleRows;
+}
 
 void check_field(const CsvField& field) {
   const std::string& pattern = field.times.pattern;
@@ -106,12 +123,20 @@ CsvWriter::CsvWriter(RowStream& rows, CsvFormat format, Run& run)
 }
 
 size_t CsvWriter::write_some(const Sink& sink) {
-  const std::vector<Columns> batches = rows_.take(round_rows_);
-  std::vector<RowBlock> blocks = cut_into_blocks(batches);
-  const std::vector<Grain> grains = find_grains(blocks);
+  if (num_blocks_written_ == blocks_.size()) {
+    batches_.clear();
+    batches_ = rows_.take(round_rows_);
+    blocks_ = cut_into_blocks(batches_);
+    grains_ = find_grains(blocks_);
+    num_blocks_written_ = 0;
+  }
+  const std::span rest = std::span(blocks_).subspan(num_blocks_written_);
+  const size_t most = 2 * kBlocksPerTask * kTasksPerThread * formatters_.size();
+  const std::span blocks = rest.first(std::min(rest.size(), most));
   write_blocks(blocks, sink);
+  num_blocks_written_ += blocks.size();
   size_t num_rows = 0;
-  for (const Columns& batch : batches) num_rows += batch.num_rows;
+  for (const RowBlock& block : blocks) num_rows += block.rows.size();
   return num_rows;
 }
 
@@ -120,9 +145,12 @@ std::vector<RowBlock> CsvWriter::cut_into_blocks(std::span<const Columns> batche
   std::vector<RowBlock> blocks;
   size_t position = 0;
   for (const Columns& batch : batches) {
+    if (batch.num_rows == 0) continue;
+    const size_t most_rows =
+        std::clamp<size_t>(kTextBytesPerBlock / (text_per_row(batch) + 1), 1, block_rows_);
     for (size_t begin = 0; begin < batch.num_rows;) {
       const size_t size =
-          std::min({block_rows_, batch.num_rows - begin, run_rows - (position % run_rows)});
+          std::min({most_rows, batch.num_rows - begin, run_rows - (position % run_rows)});
       blocks.push_back({&batch, {begin, begin + size}});
       begin += size;
       position += size;
@@ -158,7 +186,8 @@ std::vector<Grain> CsvWriter::find_grains(std::span<RowBlock> blocks) {
 void CsvWriter::write_blocks(std::span<const RowBlock> blocks, const Sink& sink) {
   std::vector<std::span<const RowBlock>> tasks;
   for (size_t first = 0, next = 0; first < blocks.size(); first = next) {
-    for (size_t rows = 0; rows < task_rows_ && next < blocks.size(); ++next)
+    for (size_t rows = 0;
+         rows < task_rows_ && next < std::min(blocks.size(), first + (2 * kBlocksPerTask)); ++next)
       rows += blocks[next].rows.size();
     tasks.push_back(blocks.subspan(first, next - first));
   }

@@ -27,11 +27,16 @@ class CsvWriter {
   Run& run_;
   /// The columns whose spelling depends on their run.
   std::vector<size_t> spelt_by_run_;
-  /// How many rows make a block, one call of the sink, and one call of `write_some`.
+  /// How many rows make a block, one call of the sink, and one call of `write_some`, at most.
   size_t block_rows_;
   size_t task_rows_;
   size_t round_rows_;
   std::deque<LineFormatter> formatters_;
+  /// The rows taken from the stream. If their text is long, writing them takes several calls.
+  std::vector<Columns> batches_;
+  std::vector<RowBlock> blocks_;
+  std::vector<Grain> grains_;
+  size_t num_blocks_written_ = 0;
 };
 
 /// Writes all of `bytes` to an open file. Throws std::system_error.
