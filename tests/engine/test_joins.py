@@ -2,7 +2,6 @@ import numpy as np
 import pandas
 import pytest
 
-import kote
 from kote import _engine as engine
 from tests.engine.plans import SETTINGS, above, operators, run, scan_file, scan_memory
 

@@ -29,7 +29,7 @@ def engines(draw):
 
 @st.composite
 def spilling_engines(draw):
-    """The same with no memory. An operator always has room for about a morsel, so those are tiny."""
+    """The same with no memory. Operators always have room for a morsel, so morsels are tiny."""
     morsel_rows, batch_rows = draw(st.sampled_from([(1, 1), (2, 5), (4, 3)]))
     tiny = {"morsel_rows": morsel_rows, "batch_rows": batch_rows, "memory_limit": 1}
     return draw(engines()) | tiny
