@@ -7,6 +7,7 @@
 #include "exec/join/expand.h"
 #include "exec/scan.h"
 #include "exec/stopwatch.h"
+#include "exec/stream/numbering.h"
 #include "exec/unnest.h"
 #include "exec/window/window.h"
 #include "plan/build.h"
@@ -71,6 +72,8 @@ void Pipeline::attach(const Plan& plan, Rewriter& to_source) {
       source_ = concat_source(plan, run_);
     } else if (plan.as<Unnest>() != nullptr) {
       source_ = unnest_source(plan, run_);
+    } else if (std::unique_ptr<Source> numbered = numbering_source(plan, run_)) {
+      source_ = std::move(numbered);
     } else {
       source_ = scan_source(streams(plan) ? plan : held_scan(plan, run_), run_);
     }

@@ -21,11 +21,13 @@ class Progress {
     }
     Task(const Task&) = delete;
     Task& operator=(const Task&) = delete;
-    ~Task() { advance(size_); }
+    ~Task() { advance(size_ - std::min<size_t>(done_, size_)); }
 
     void advance(size_t amount) {
       const size_t before = done_.fetch_add(amount, std::memory_order_relaxed);
-      if (before < size_) progress_.done_ += std::min(amount, size_ - before);
+      // Work that is done over again begins again.
+      if (before + amount > size_) progress_.begun_ += std::min(amount, before + amount - size_);
+      progress_.done_ += amount;
     }
 
    private:
