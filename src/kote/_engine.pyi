@@ -686,6 +686,9 @@ class Stream:
         set of columns, with the values that any such codes stand for.
         """
 
+    def modest_count(self, rows: int) -> int:
+        """`rows`, or fewer if the text of the next ones is long for the budget. At least 1."""
+
     def close(self) -> None:
         """Free what the stream holds. Any later use raises `PlanError`."""
 

@@ -16,13 +16,14 @@ FEW_VALUES = 1 << 20
 """For fewer, it is not worth asking the system."""
 
 _BUDGET_SHARE = 4
+_MOST_HELD_BYTES = 1 << 30
 _LARGEST_PIECE_BYTES = 512 << 20
 _OFFSET_BYTES = 4
 
 
 def strains_budget(size: int) -> bool:
     """Whether data of so many bytes should pass through a piece at a time, rather than be held."""
-    return size > options.memory_limit // _BUDGET_SHARE
+    return size > min(options.memory_limit // _BUDGET_SHARE, _MOST_HELD_BYTES)
 
 
 def width_of(type: Type) -> int:

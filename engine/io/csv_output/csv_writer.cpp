@@ -125,7 +125,8 @@ CsvWriter::CsvWriter(RowStream& rows, CsvFormat format, Run& run)
 size_t CsvWriter::write_some(const Sink& sink) {
   if (num_blocks_written_ == blocks_.size()) {
     batches_.clear();
-    batches_ = rows_.take(round_rows_);
+    const size_t unit = spelt_by_run_.empty() ? 1 : format_.run_rows;
+    batches_ = rows_.take(std::max<size_t>(rows_.modest_count(round_rows_) / unit, 1) * unit);
     blocks_ = cut_into_blocks(batches_);
     grains_ = find_grains(blocks_);
     num_blocks_written_ = 0;

@@ -32,10 +32,20 @@ def pieces(
     rows: int,
     sort_by: Sequence[int] = (),
     codes_text: bool = False,
+    *,
+    is_exact: bool = False,
 ) -> Iterator[Result]:
-    """The results of `Stream.next`. Nothing runs until the first is asked for."""
+    """The results of `Stream.next`. Nothing runs until the first is asked for.
+
+    Unless `rows` `is_exact`, pieces of long text have fewer.
+    """
     with streamed(plan, values) as stream:
-        yield from iter(lambda: stream.next(rows, sort_by=sort_by, codes_text=codes_text), None)
+
+        def next_piece() -> Result | None:
+            count = rows if is_exact else stream.modest_count(rows)
+            return stream.next(count, sort_by=sort_by, codes_text=codes_text)
+
+        yield from iter(next_piece, None)
 
 
 def most_rows_in_piece(values: Sequence[Expr], extra_bytes: int = 0) -> int:

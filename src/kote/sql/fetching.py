@@ -55,7 +55,9 @@ class Fetching(abc.ABC):
 
     def to_arrow_reader(self, batch_size: int = BATCH_ROWS) -> pa.RecordBatchReader:
         """Each batch is computed when it is read."""
-        return self._result(takes_rest=True).arrow_reader(batch_size)
+        return self._result(takes_rest=True).arrow_reader(
+            batch_size, is_exact=batch_size != BATCH_ROWS
+        )
 
     def arrow(
         self, rows_per_batch: int = BATCH_ROWS, *, batch_size: int | None = None

@@ -28,9 +28,9 @@ def most_rows(columns: Sequence[Column]) -> int:
 def arrays_by_piece(
     rows: Rows, columns: Sequence[Column], length: int | None = None
 ) -> Iterator[list[Values]]:
-    """All but the last piece have `length` rows, and none is empty."""
+    """None is empty. With a `length`, all but the last have that many rows."""
     values = [column.expr for column in columns]
-    for piece in pieces(rows.plan, values, length or most_rows(columns)):
+    for piece in pieces(rows.plan, values, length or most_rows(columns), is_exact=bool(length)):
         yield [column.take(piece, n) for n, column in enumerate(columns)]
 
 

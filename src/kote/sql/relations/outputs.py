@@ -112,7 +112,7 @@ class Outputs(Fetching):
     fetch_arrow_reader = Fetching.fetch_record_batch
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        reader = self._new_result(self._rows()).arrow_reader(1 << 20)
+        reader = self._new_result(self._rows()).arrow_reader(1 << 20, is_exact=False)
         return reader.__arrow_c_stream__(requested_schema)
 
     @property

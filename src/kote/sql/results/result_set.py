@@ -171,19 +171,24 @@ class ResultSet:
                         chunks += more
         return table_of(columns, arrow_schema(names, self.types, as_views))
 
-    def arrow_tables(self, rows: int) -> Iterator[pa.Table]:
-        """Of that many rows each, but for the last. None is empty."""
+    def arrow_tables(self, rows: int, *, is_exact: bool = True) -> Iterator[pa.Table]:
+        """None is empty. All but the last have `rows` if that `is_exact`, or the text is short."""
         schema = self.schema()
         while True:
             with self:
-                piece = self._chunks(rows, rows, False)
+                stream = None if is_exact else self._opened()
+                count = stream.modest_count(rows) if stream else rows
+                piece = self._chunks(count, count, False)
             if not piece:
                 return
             yield table_of(piece, schema)
             del piece
 
-    def arrow_reader(self, rows: int) -> pa.RecordBatchReader:
-        schema, tables = self.schema(), self.arrow_tables(_checked(rows, least=1))
+    def arrow_reader(self, rows: int, *, is_exact: bool = True) -> pa.RecordBatchReader:
+        schema, tables = (
+            self.schema(),
+            self.arrow_tables(_checked(rows, least=1), is_exact=is_exact),
+        )
 
         def batches() -> Iterator[pa.RecordBatch]:
             is_empty = True

@@ -195,6 +195,7 @@ def _to_parquet(rows: Rows, options: _Options) -> int:
     compression = Compression(
         codec.removesuffix("_raw"), options.take("compression_level", 0) or None
     )
+    has_exact_groups = "row_group_size" in options.rest
     group_rows = options.take("row_group_size", min(ROW_GROUP_ROWS, most_rows_in_piece(rows.exprs)))
     keys = [rows.columns[place] for place in _places(rows, options.take("partition_by", []))]
     replaces, adds = options.take("overwrite", False), options.take("overwrite_or_ignore", False)
@@ -212,7 +213,7 @@ def _to_parquet(rows: Rows, options: _Options) -> int:
 
     def tables() -> Iterator[pa.Table]:
         nonlocal count
-        for table in result.arrow_tables(group_rows):
+        for table in result.arrow_tables(group_rows, is_exact=has_exact_groups):
             count += len(table)
             yield table
 

@@ -8,17 +8,21 @@ import numpy as np
 import pandas
 import pyarrow as pa
 
-from kote._engine import Result
+from kote._engine import Result, guess_rows
 from kote.pandas.lowerings.writing.object_types import inferred_type
 from kote.pandas.plans import Column, Decline, FramePlan, LazyIndex, PositionIndex, Rows
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import INT64, STRING, Storage
 from kote.pandas.plans.objects import OBJECT
 from kote.pandas.plans.pieces import are_too_many, most_rows
+from kote.pandas.plans.rows import run_plan
 from kote.sinks.streaming import pieces
 
 # So many labels nearly always show that an index is not a range.
 _GLANCE_ROWS = 256
+_FEW_PIECES = 16
+# Each part is a row group, whose description is held until the end.
+_MOST_PARTS = 2048
 
 
 class ArrowTables:
@@ -51,10 +55,25 @@ class ArrowTables:
         """How long a table can be within a modest share of the memory budget."""
 
     def tables(
-        self, rows: int, sort_by: Sequence[int] = (), codes_text: bool = False
+        self,
+        rows: int,
+        sort_by: Sequence[int] = (),
+        codes_text: bool = False,
+        *,
+        is_exact: bool = False,
     ) -> Iterator[Any]:
         """With `codes_text`, text of very few values is a dictionary, unlike in the schema."""
-        return map(self._table, pieces(self._plan, self._values, rows, sort_by, codes_text))
+        results = pieces(self._plan, self._values, rows, sort_by, codes_text, is_exact=is_exact)
+        return map(self._table, results)
+
+    def gather_equal(self, keys: Sequence[int]) -> None:
+        """Sort the rows by these columns, if pieces would cut their groups into too many parts."""
+        num_pieces = guess_rows(self._plan) // self.most_rows
+        if num_pieces <= _FEW_PIECES:
+            return
+        values = [self._values[key] for key in keys]
+        if num_pieces * run_plan(self._plan.aggregate(values, ()), ()).rows > _MOST_PARTS:
+            self._plan = self._plan.sort([(value, False, False) for value in values])
 
     def _table(self, piece: Result) -> Any:
         schema, arrays = self.schema, []

@@ -66,6 +66,7 @@ class _ParquetFile:
         self.compression = _compression(keywords)
         with progress.share(progress.PROBES):
             self.source = source = ArrowTables(plan_of(obj), obj.attrs, index)
+        self._has_exact_groups = rows is not None
         self._group_rows = rows or min(source.most_rows, ROW_GROUP_ROWS)
         try:
             if obj.attrs:
@@ -76,7 +77,9 @@ class _ParquetFile:
             raise Decline("the attrs, a dtype or the compression cannot be written") from None
 
     def write(self, target: Any) -> None:
-        tables = self.source.tables(self._group_rows, codes_text=True)
+        tables = self.source.tables(
+            self._group_rows, codes_text=True, is_exact=self._has_exact_groups
+        )
         write_parquet(self.source.schema, tables, target.write, self.compression)
 
 
@@ -103,6 +106,8 @@ def _write_tree(obj: Any, root: str | None, keywords: dict[str, Any]) -> None:
         raise Decline("partition_cols does not name some of the columns, once each")
     if not all(os.sep not in key and _can_name_folders(schema.field(key).type) for key in keys):
         raise Decline("a key is a float, a duration or in a time zone, or its name has a slash")
+    with progress.share(progress.PROBES):
+        file.source.gather_equal(places)
     # A piece is sorted, and so held once more.
     tables = file.source.tables(file.source.most_rows // 2, places, codes_text=True)
     name = f"{uuid.uuid4().hex}-0.parquet"
