@@ -16,6 +16,9 @@ ROW_GROUP_ROWS = 1 << 20
 # A sample this distinct has so many values that Arrow would fill a dictionary, and then give it up.
 _SAMPLE_ROWS = 1 << 15
 _MOSTLY_DISTINCT = 0.9
+# Counting copies each distinct string, so long ones get a shorter sample.
+_SAMPLE_BYTES = 256 << 20
+_LEAST_SAMPLE_ROWS = 100
 # In a row group not much longer than the sample, a dictionary stops paying sooner.
 _SHORT_ROWS = 4 * _SAMPLE_ROWS
 _OFTEN_DISTINCT = 0.3
@@ -57,7 +60,8 @@ def write_parts(parts: list[bytes], write: Callable[[bytes], object]) -> None:
 
 def plain_columns(table: Any) -> list[str]:
     """The names of the columns that a dictionary would only slow down."""
-    sample = table.slice(0, _SAMPLE_ROWS)
+    affordable = len(table) * _SAMPLE_BYTES // max(table.get_total_buffer_size(), 1)
+    sample = table.slice(0, min(_SAMPLE_ROWS, max(affordable, _LEAST_SAMPLE_ROWS)))
     share = _OFTEN_DISTINCT if len(table) <= _SHORT_ROWS else _MOSTLY_DISTINCT
     return [
         field.name

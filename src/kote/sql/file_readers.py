@@ -115,7 +115,9 @@ def _expanded(pattern: str) -> list[str]:
         numbers = range(int(first), int(last) + 1) if listed is None else range(0)
         count *= max(numbers.stop - numbers.start, 1) if listed is None else listed.count(",") + 1
         if count > _MAX_EXPANSIONS:
-            raise BinderException(f"Binder Error: {shown(pattern)} stands for too many names")
+            raise BinderException(
+                f"Binder Error: {shown(pattern)} stands for more than {_MAX_EXPANSIONS} names"
+            )
         members = listed.split(",") if listed else [str(it).zfill(len(first)) for it in numbers]
         choices += [[pattern[end : braces.start()]], members]
         end = braces.end()

@@ -17,7 +17,7 @@ from kote.sql.syntax.nodes import Call, Constant, Expression, Item, Name, Query,
 from kote.sql.syntax.trees import refuse
 from kote.sql.value import Value
 
-MAX_PIVOT_COLUMNS = 10_000
+MAX_PIVOT_COLUMNS = 100_000
 
 _INPUT = nodes.TableName(("pivot input",))
 _TEXT = nodes.TypeName("varchar")

@@ -1,5 +1,6 @@
 """Rows that are fetched once, in order."""
 
+import contextlib
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -113,7 +114,9 @@ class ResultSet:
 
     def _finish(self) -> None:
         if self._stream is not None:
-            self._stream.close()
+            # One that a thread of the parent process was reading can only be let go of.
+            with contextlib.suppress(_engine.SourceError):
+                self._stream.close()
             profiling.record_bytes_read(self._stream.bytes_read)
         self._rows, self._stream, self._peeked, self._given = None, None, [], 0
 

@@ -112,7 +112,7 @@ def constant(given: object, _depth: int = 0) -> Value:
         return null(NULL)
     if isinstance(given, dt.date | dt.time | dt.timedelta):
         return _time(given)
-    if _depth > _MAX_NESTING:
+    if _depth >= _MAX_NESTING:
         raise InvalidInputException(
             f"Invalid Input Error: a value is nested more than {_MAX_NESTING} deep"
         )

@@ -15,7 +15,10 @@ _FRAMES_PER_LEVEL = 24
 
 
 def too_deep() -> ParserException:
-    return ParserException(f"Parser Error: the statement nests more than {MAX_NESTING} levels deep")
+    return ParserException(
+        f"Parser Error: the statement nests more than {MAX_NESTING} levels deep, "
+        f"or has more than {MAX_OPERATORS} operators in a row"
+    )
 
 
 class _DeepStack:
