@@ -93,7 +93,8 @@ class Executor {
     // One run may reach a cache by several ways.
     std::optional<HeldRows> rows = cache.slot->find_held(cache.kept);
     if (!rows) {
-      rows = Intake(plan_.input(), cache.kept, run_).hold();
+      const Plan input = plan_.input().keeping(columns_of(cache.kept));
+      rows = pick(cache.kept, input.columns(), hold(input, run_));
       std::visit([&](const auto& held) { cache.slot->keep(cache.kept, held); }, *rows);
     }
     return pick(plan_.columns(), cache.kept, *rows);

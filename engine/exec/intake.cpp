@@ -62,7 +62,16 @@ HeldRows Intake::hold() {
   if (held_ && std::ranges::all_of(values_, &Expr::is_column))
     return pick(values_, plan_.columns(), *held_);
   if (std::optional<Columns> rows = try_collect(0)) return std::move(*rows);
-  return spool_values(pipeline(), values_, run_);
+  if (!held_ || whole() != nullptr) return spool_values(pipeline(), values_, run_);
+
+  // What is on disk already stays there, and only the new values are written.
+  std::vector<ExprPtr> computed = values_;
+  std::erase_if(computed, [](const ExprPtr& value) { return value->is_column(); });
+  SpillLayout layout(computed);
+  const SegmentTablePtr added = spool(pipeline(), layout, std::make_shared<SpillSpace>(), run_);
+  std::vector<ExprPtr> columns = plan_.columns();
+  columns.insert(columns.end(), layout.columns().begin(), layout.columns().end());
+  return pick(layout.add_all(values_), columns, with_columns(std::get<SpilledRows>(*held_), added));
 }
 
 Columns Intake::collect() {

@@ -1,6 +1,7 @@
 #include "exec/spill/segment_table.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "column/concat.h"
@@ -11,31 +12,34 @@ namespace {
 /// A part is what one thread reads at a time, and what a stream holds for it.
 constexpr size_t kSpilledPartBytes = size_t{8} << 20;
 
-/// Gives any range of rows through a function.
-template <class Read>
+/// Gives any range of a field's rows.
+using ReadRange = std::function<Vector(size_t field, RowRange rows)>;
+
 class RangeCursor final : public ColumnCursor {
  public:
-  explicit RangeCursor(Read read) : read_(std::move(read)) {}
+  RangeCursor(ReadRange read, size_t field, size_t first_row)
+      : read_(std::move(read)), field_(field), first_row_(first_row) {}
 
   Vector read(RowRange rows, const Selection* chosen) override {
-    return chosen != nullptr ? chosen->apply(read_(rows)) : read_(rows);
+    Vector all = read_(field_, {rows.begin - first_row_, rows.end - first_row_});
+    return chosen != nullptr ? chosen->apply(all) : all;
   }
 
  private:
-  Read read_;
+  ReadRange read_;
+  size_t field_;
+  size_t first_row_;
 };
 
-template <class Read>
-std::unique_ptr<ColumnCursor> range_cursor(Read read) {
-  return std::make_unique<RangeCursor<Read>>(std::move(read));
-}
-
-/// A table with one more field, its row number plus `shift`.
-class NumberedTable final : public Table {
+/// A table with more fields, which have values from `first_row` on.
+class WidenedTable final : public Table {
  public:
-  NumberedTable(TablePtr table, int64_t shift)
-      : table_(std::move(table)), fields_(table_->fields()), shift_(shift) {
-    fields_.push_back({"#row", kInt64Type});
+  WidenedTable(TablePtr table, std::span<const Field> added, ReadRange read, size_t first_row)
+      : table_(std::move(table)),
+        fields_(table_->fields()),
+        read_(std::move(read)),
+        first_row_(first_row) {
+    fields_.insert(fields_.end(), added.begin(), added.end());
   }
 
   std::string describe() const override { return table_->describe(); }
@@ -43,17 +47,23 @@ class NumberedTable final : public Table {
   const std::vector<RowRange>& parts() const override { return table_->parts(); }
   bool is_in_memory() const override { return table_->is_in_memory(); }
   std::unique_ptr<ColumnCursor> open(size_t part, size_t field, size_t& bytes_read) const override {
-    if (field + 1 < fields_.size()) return table_->open(part, field, bytes_read);
-    return range_cursor([shift = shift_](RowRange rows) {
-      return Vector::sequence(static_cast<int64_t>(rows.begin) + shift, rows.size());
-    });
+    const size_t num_own = table_->fields().size();
+    if (field < num_own) return table_->open(part, field, bytes_read);
+    return std::make_unique<RangeCursor>(read_, field - num_own, first_row_);
   }
 
  private:
   TablePtr table_;
   std::vector<Field> fields_;
-  int64_t shift_;
+  ReadRange read_;
+  size_t first_row_;
 };
+
+SpilledRows widened(SpilledRows rows, std::span<const Field> added, ReadRange read) {
+  for (size_t i = 0; i < added.size(); ++i) rows.fields.push_back(rows.table->fields().size() + i);
+  rows.table = std::make_shared<WidenedTable>(rows.table, added, std::move(read), rows.rows.begin);
+  return rows;
+}
 
 }  // namespace
 
@@ -91,7 +101,7 @@ Vector SegmentTable::read(size_t field, RowRange rows) const {
 
 std::unique_ptr<ColumnCursor> SegmentTable::open(size_t /*part*/, size_t field,
                                                  size_t& /*bytes_read*/) const {
-  return range_cursor([this, field](RowRange rows) { return read(field, rows); });
+  return std::make_unique<RangeCursor>(std::bind_front(&SegmentTable::read, this), field, 0);
 }
 
 SpilledRows all_of_table(TablePtr table) {
@@ -101,11 +111,15 @@ SpilledRows all_of_table(TablePtr table) {
   return {std::move(table), std::move(fields), rows};
 }
 
+SpilledRows with_columns(SpilledRows rows, const SegmentTablePtr& added) {
+  return widened(std::move(rows), added->fields(), std::bind_front(&SegmentTable::read, added));
+}
+
 SpilledRows with_row_numbers(SpilledRows rows, int64_t first) {
-  rows.fields.push_back(rows.table->fields().size());
-  rows.table =
-      std::make_shared<NumberedTable>(rows.table, first - static_cast<int64_t>(rows.rows.begin));
-  return rows;
+  const auto count = [first](size_t /*field*/, RowRange range) {
+    return Vector::sequence(first + static_cast<int64_t>(range.begin), range.size());
+  };
+  return widened(std::move(rows), std::array{Field{"#row", kInt64Type}}, count);
 }
 
 }  // namespace kote

@@ -38,6 +38,8 @@ using SegmentTablePtr = std::shared_ptr<const SegmentTable>;
 /// Every row and field of `table`.
 SpilledRows all_of_table(TablePtr table);
 
+/// `rows`, then the columns of `added`, which has as many.
+SpilledRows with_columns(SpilledRows rows, const SegmentTablePtr& added);
 /// `rows` and one more column, which counts them from `first`.
 SpilledRows with_row_numbers(SpilledRows rows, int64_t first);
 
