@@ -119,8 +119,7 @@ class SegmentTable final : public Table {
       // Arrow's footer follows the text, so reading a little past it is safe.
       const bool fits = first <= last && last <= file_.size() &&
                         column_.values + last + StringRef::kOverread <= file_.size();
-      if (!fits || !std::is_sorted(offsets, offsets + rows.size() + 1))
-        file_.damaged("a value lies outside it");
+      if (!fits) file_.damaged("a value lies outside it");
       if (chosen == nullptr) {
         file_.checked(column_.values + first, last - first);
       } else if (!file_.is_checked(column_.values + first, last - first)) {
@@ -132,7 +131,9 @@ class SegmentTable final : public Table {
       Buffer strings = Buffer::of<StringRef>(count);
       auto* next = strings.as<StringRef>();
       const auto* text = reinterpret_cast<const char*>(file_.unchecked(column_.values));
-      const auto add = [&next, text, offsets](size_t row) {
+      const auto add = [&next, text, offsets, last, this](size_t row) {
+        if (offsets[row] > offsets[row + 1] || offsets[row + 1] > last) [[unlikely]]
+          file_.damaged("a value lies outside it");
         *next++ = StringRef::from_padded(text + offsets[row], offsets[row + 1] - offsets[row]);
       };
       Buffer mask = mask_of(rows);
