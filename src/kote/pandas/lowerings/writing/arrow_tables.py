@@ -10,9 +10,10 @@ import pyarrow as pa
 
 from kote._engine import Result, guess_rows
 from kote.pandas.lowerings.writing.object_types import inferred_type
-from kote.pandas.plans import Column, Decline, FramePlan, LazyIndex, PositionIndex, Rows
+from kote.pandas.plans import Column, Decline, FramePlan, KeyIndex, LazyIndex, PositionIndex, Rows
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import INT64, STRING, Storage
+from kote.pandas.plans.multi_index import MultiKeyIndex
 from kote.pandas.plans.objects import OBJECT
 from kote.pandas.plans.pieces import are_too_many, most_rows
 from kote.pandas.plans.rows import run_plan
@@ -125,16 +126,31 @@ def _as_range(index: LazyIndex) -> Any:
         return None
     if index.pending():
         (labels,) = index.levels()
-        if labels.dtype != np.int64:
-            return None
-        (first,) = compute(Rows(index.rows.plan.limit(_GLANCE_ROWS)), [labels])
-        if np.diff(first, 2).any():
+        if not _may_be_range(index.rows, [labels]):
             return None
     return index.if_range()
 
 
+def _may_be_range(rows: Rows, levels: Sequence[Column]) -> bool:
+    integers = [level for level in levels if level.dtype == np.int64]
+    firsts = compute(Rows(rows.plan.limit(_GLANCE_ROWS)), integers) if integers else []
+    return any(len(it) < 2 or (it[0] != it[1] and not np.diff(it, 2).any()) for it in firsts)
+
+
+def _has_plain_keys(index: LazyIndex, keeps_index: bool | None) -> bool:
+    """Whether the levels of a MultiIndex are written just as the plan has them."""
+    if not isinstance(index, KeyIndex) or not index.pending():
+        return False
+    keys = index.levels()
+    if any(key.storage is Storage.CARRIED for key in keys):
+        return False
+    if isinstance(index, MultiKeyIndex):
+        keys = [key for key, it in zip(keys, index.level_values, strict=True) if it.may_be_regular]
+    return keeps_index is not None or not _may_be_range(index.rows, keys)
+
+
 def _levels(index: LazyIndex, keeps_index: bool | None) -> Sequence[Column]:
-    if not index.has_levels():
+    if not index.has_levels() or _has_plain_keys(index, keeps_index):
         return index.levels()
     # A level's dtype depends on whether these very rows have a missing label.
     labels = index.get()
