@@ -41,8 +41,11 @@ build: $(STAMPS)/engine
 demo: build $(STAMPS)/extra-demo
 	$(BIN)/python examples/flights.py $(if $(ROWS),--rows $(ROWS))
 
+# A few tests take gigabytes, so the processes are few.
+IN_PARALLEL = --numprocesses=$(JOBS) --maxprocesses=4 --dist=loadfile
+
 test: build $(STAMPS)/extra-test
-	$(TEST_ENVIRONMENT) $(BIN)/python -m pytest $(ARGS)
+	$(TEST_ENVIRONMENT) $(BIN)/python -m pytest $(or $(ARGS),$(IN_PARALLEL))
 
 test-pandas: build $(STAMPS)/extra-test
 	$(BIN)/python -m tests.pandas_suite --jobs $(JOBS) --results build/pandas-tests.json $(ARGS)
@@ -85,7 +88,7 @@ SANITIZE_ENVIRONMENT = \
 # A report goes straight to descriptor 2, which pytest would otherwise swallow as the process dies.
 sanitize:
 	$(MAKE) test VENV=.venv-sanitize TEST_ENVIRONMENT='$(SANITIZE_ENVIRONMENT)' \
-		PYTEST_ADDOPTS=--capture=sys \
+		PYTEST_ADDOPTS=--capture=sys IN_PARALLEL= \
 		BUILD_OPTIONS='-Cbuild-dir=build/sanitize -Ccmake.build-type=RelWithDebInfo -Ccmake.define.KOTE_SANITIZE=address,undefined'
 
 RACES_ENVIRONMENT = \
