@@ -83,3 +83,24 @@ def test_help(client):
 
 def test_an_error_comes_from_its_own_cell(client):
     assert run(client, "numbers = df.shop.astype(int)", status="error")["ename"] == "ValueError"
+
+
+def test_long_work_shows_a_bar(client):
+    code = """
+def draw_once(meter, *figures, update=kote.progress.Meter.update):
+    update(meter, *figures)
+    raise KeyboardInterrupt
+from unittest.mock import patch
+with patch("kote.progress.DELAY_SECONDS", 0), patch("kote.progress.Meter.update", draw_once):
+    kote.execute("select max(sin(range)) from range(100000000000)")
+"""
+    texts = []
+    client.execute_interactive(
+        code,
+        output_hook=lambda message: texts.append(message["content"].get("text", "")),
+        timeout=SECONDS,
+        stop_on_error=False,
+    )
+    *_, bar, blank, rest = "".join(texts).split("\r")
+    assert bar.startswith("execute():") and "%|" in bar
+    assert (blank.strip(), rest) == ("", "")

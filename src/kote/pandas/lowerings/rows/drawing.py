@@ -52,4 +52,4 @@ def _may_be_among(values: NDArray[np.int64], candidates: NDArray[np.int64]) -> N
     """By their last bits, which is far quicker than a search."""
     is_taken = np.zeros(1 << (16 * len(candidates)).bit_length(), bool)
     is_taken[candidates & (len(is_taken) - 1)] = True
-    return is_taken[values & (len(is_taken) - 1)]
+    return is_taken.take(values & (len(is_taken) - 1))
