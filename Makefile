@@ -95,7 +95,8 @@ RACES_ENVIRONMENT = \
 	LD_PRELOAD=$(shell $(CXX) -print-file-name=libtsan.so) \
 	TSAN_OPTIONS=halt_on_error=1:suppressions=$(CURDIR)/tests/races.supp \
 	ARROW_DEFAULT_MEMORY_POOL=system OPENBLAS_NUM_THREADS=1 KOTE_THREADS=4 KOTE_TEST_EXAMPLES=60
-RACES_TESTS = tests/engine tests/property/test_chains.py
+RACES_TESTS = tests/engine tests/spilling/test_operators.py tests/spilling/test_paging.py \
+	tests/property/test_chains.py
 
 races:
 	$(MAKE) test VENV=.venv-races TEST_ENVIRONMENT='$(RACES_ENVIRONMENT)' \

@@ -42,6 +42,9 @@ class LimitError(PlanError):
 class SourceError(OSError):
     """A file is damaged, unreadable or was rewritten. The message names it."""
 
+class SizeError(SourceError):
+    """A file claims more than it holds, or is beyond a limit. No other reader should be tried."""
+
 class DataError(ValueError):
     """A function that `can_fail` has no result for a row. Only SQL uses such functions."""
 
@@ -1073,6 +1076,11 @@ class ParquetFile:
 
 class CsvError(ValueError):
     """Text that is not CSV in its dialect, or not UTF-8. The message has the file and the line."""
+
+class CsvSizeError(CsvError):
+    """A record is too long or too wide, or too short for its header by far."""
+
+MAX_CSV_RECORD_BYTES: int
 
 @final
 class CsvDialect:
