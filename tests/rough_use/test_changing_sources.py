@@ -109,7 +109,7 @@ def test_in_the_middle_of_a_stream(path, change, face):
     if face == "pandas":
         reader = pa.RecordBatchReader.from_stream(read(path))
     else:
-        reader = kote.connect().execute(f"from '{path}'").fetch_record_batch(1000)
+        reader = kote.connect().execute(f"from '{path}'").to_arrow_reader(1000)
     first = reader.read_next_batch()
     make()
 
