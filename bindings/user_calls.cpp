@@ -41,6 +41,12 @@ nb::handle make_meter;
 /// The calls that one thread is in, outermost first. Python's `with` keeps each alive.
 class OpenCalls {
  public:
+  OpenCalls() = default;
+  OpenCalls(const OpenCalls&) = delete;
+  OpenCalls& operator=(const OpenCalls&) = delete;
+  OpenCalls(OpenCalls&&) = delete;
+  OpenCalls& operator=(OpenCalls&&) = delete;
+
   void enter(const UserCall& call) {
     call.check();
     if (calls_.empty()) {
@@ -91,11 +97,14 @@ class OpenCalls {
   };
 };
 
-thread_local OpenCalls open_calls;
+OpenCalls& open_calls() {
+  thread_local OpenCalls calls;
+  return calls;
+}
 
 }  // namespace
 
-void poll_user_calls(const Progress& progress) { open_calls.poll(progress); }
+void poll_user_calls(const Progress& progress) { open_calls().poll(progress); }
 
 void bind_user_calls(nb::module_& module) {
   using namespace nb::literals;
@@ -105,15 +114,17 @@ void bind_user_calls(nb::module_& module) {
   nb::class_<UserCall>(module, "UserCall")
       .def(nb::init<std::string, const Interrupts*>(), "name"_a, "interrupts"_a.none() = nb::none(),
            nb::keep_alive<1, 3>())
-      .def("__enter__", [](const UserCall& self) { open_calls.enter(self); })
+      .def("__enter__", [](const UserCall& self) { open_calls().enter(self); })
       .def(
           "__exit__",
-          [](const UserCall& self, nb::handle, nb::handle, nb::handle) { open_calls.leave(self); },
+          [](const UserCall& self, nb::handle, nb::handle, nb::handle) {
+            open_calls().leave(self);
+          },
           nb::arg().none(), nb::arg().none(), nb::arg().none());
   module.def(
       "measure_calls", [](nb::callable make) { make_meter = make.release(); }, "make_meter"_a);
-  module.def("call_meter", [] { return open_calls.meter(); });
-  module.def("call_name", [] { return open_calls.name(); });
+  module.def("call_meter", [] { return open_calls().meter(); });
+  module.def("call_name", [] { return open_calls().name(); });
   module.def("check_stop", [] { check_current_run(); });
   module.def("guess_rows", [](const Plan& plan) { return guess_rows(plan).given; }, "plan"_a);
 }

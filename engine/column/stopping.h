@@ -17,7 +17,8 @@ const std::function<void()>* exchange_stop_check(const std::function<void()>* ch
 class StopCounter {
  public:
   void count(size_t steps = 1) {
-    if ((steps_ += steps) < kStride) [[likely]]
+    steps_ += steps;
+    if (steps_ < kStride) [[likely]]
       return;
     steps_ = 0;
     check_current_run();
