@@ -4,9 +4,12 @@ Sizes here are lower bounds, so nothing that fits is refused. The engine also ch
 grows, which is how text, and rows whose number is not known, are caught.
 """
 
+import ctypes
 import re
 import sys
 from collections.abc import Iterable
+
+import pyarrow as pa
 
 from kote import _engine
 from kote._engine import Type
@@ -39,7 +42,7 @@ def objects_size(objects: Iterable[object]) -> int:
 
 
 def require_room(size: int, advice: str, rows: int | None = None) -> None:
-    if size > (available := _engine.memory_available()):
+    if size > (available := _available(size)):
         needed = spelt_size(size) + ("" if rows is None else f" for {rows:,} rows")
         raise _TooLarge(
             f"{_caller()} needs at least {needed}, but only {spelt_size(available)} of memory "
@@ -58,7 +61,7 @@ class Growth:
         available = _engine.memory_available()
         # Other programs may have taken some of it.
         piece, self._last = min(self._last - available, _LARGEST_PIECE_BYTES), available
-        if available < 2 * piece:
+        if available < 2 * piece and _available(2 * piece) < 2 * piece:
             raise _TooLarge(
                 f"{_caller()} needs more than the {spelt_size(self._first)} of memory that is "
                 f"available. {self._advice}"
@@ -79,6 +82,20 @@ def spelt_size(size: int) -> str:
 
 class _TooLarge(MemoryError):
     """It has been explained."""
+
+
+def _available(wanted: int) -> int:
+    """If too little is, caches are dropped first, and the allocators give back what is free."""
+    if wanted > _engine.memory_available():
+        try:
+            _engine.set_memory_limit(1)
+        finally:
+            _engine.set_memory_limit(options.memory_limit)
+        _engine.release_spare_pages()
+        pa.default_memory_pool().release_unused()
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+            trim(0)
+    return _engine.memory_available()
 
 
 def _caller() -> str:

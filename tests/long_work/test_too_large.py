@@ -33,11 +33,12 @@ OUTCOMES = {
     "connection.fetchmany(2)": r"\[\(0,\), \(1,\)\]",
     "connection.sql('from range(2000000000)').to_arrow_table()": r"to_arrow_table\(\) needs",
     "connection.sql('from range(2000000000)').fetchnumpy()": r"fetchnumpy\(\) needs at least 16",
-    "connection.sql('''select repeat('x', 500) || range from range(2000000)''')"
-    ".fetchall()": r"fetchall\(\) (needs more than|ran out).*fetchmany",
     "len(connection.sql('from range(2000000)').fetchall())": "2000000",
     "len(connection.sql('from range(200000000) where range % 999999 = 0').fetchall())": "201",
     "some.x.to_numpy().shape": r"\(20000000,\)",
+    # Last, because it uses up the address space, and the heap keeps that.
+    "connection.sql('''select repeat('x', range // 2000) || range from range(2000000)''')"
+    ".fetchall()": r"fetchall\(\) (needs more than|ran out).*fetchmany",
 }
 
 
