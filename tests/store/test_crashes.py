@@ -9,7 +9,7 @@ import pytest
 
 import kote
 from kote.store import database
-from tests.store.scenes import Child, afresh, in_child, interrupted_after, rows, segments
+from tests.store.scenes import Child, Signpost, afresh, in_child, interrupted_after, rows, segments
 
 _KILLS = 200
 _KEPT_STEPS = 12
@@ -137,6 +137,41 @@ def test_a_writer_that_dies_between_any_two_of_its_calls_to_the_system(path, tin
         if (path.parent / "finished").exists():
             break
     assert 20 < calls < 999
+
+
+def test_a_commit_that_nobody_saw_does_not_come_back_without_its_segments(path, tiny):
+    """SQLite writes a commit to its log, and only then tells others of it in the log's index."""
+
+    def die_before_telling():
+        con = afresh(path)
+        rows(con, "from t")
+        index = os.open(path / "catalog.sqlite-shm", os.O_RDWR)
+        header = os.pread(index, 96, 0)
+
+        def die(*_):
+            os.pwrite(index, header, 0)
+            os._exit(0)
+
+        database.Store._sweep = die
+        con.execute("update t set a = a + 1")
+
+    def look_on_and_die():
+        con = kote.connect(path)
+        rows(con, "from t")
+        opened.reach()
+        written.wait()
+        con.execute("delete from t where a < 0")
+        os._exit(0)
+
+    kote.connect(path).execute("create table t as select range as a from range(200)").close()
+    opened, written = Signpost(path.parent / "opened"), Signpost(path.parent / "written")
+    onlooker = Child(look_on_and_die)
+    opened.wait()
+    in_child(die_before_telling)
+    written.reach()
+    onlooker.wait()
+    assert rows(afresh(path), "select min(a), count(*) from t") == [(0, 200)]
+    assert_no_strays(path)
 
 
 def test_segments_and_then_their_folder_are_synced_before_the_commit(path, tiny, monkeypatch):

@@ -25,8 +25,6 @@ class CatalogFile:
         self._identity: str | None = None
         self._data_version: int | None = None
         self._is_frozen = False
-        self.is_in_doubt = False
-        """Whether a commit failed so late that a recovery might still find it in the log."""
 
     def close(self) -> None:
         """The next use opens it again."""
@@ -73,7 +71,19 @@ class CatalogFile:
         self.execute("VACUUM")
         if self.execute("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
             raise IOException(f"IO Error: another program keeps {self._path} from being cleared")
-        self.is_in_doubt = False
+
+    def settle_log(self) -> None:
+        """Afterwards a recovery would find just what can be read now.
+
+        A commit that was killed or failed at its last step stays in the log, where nobody sees it
+        until a recovery does. The next commit overwrites it, so this makes an empty one.
+        """
+        try:
+            self.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        except sqlite3.OperationalError as error:
+            # If the log has to grow, it holds no such commit.
+            if error.sqlite_errorname not in ("SQLITE_FULL", "SQLITE_IOERR_WRITE"):
+                raise
 
     def check_in_place(self) -> None:
         """SQLite would go on writing to a file that has lost its name."""
@@ -103,8 +113,6 @@ class CatalogFile:
 
     def failure(self, error: sqlite3.Error) -> IOException:
         match getattr(error, "sqlite_errorname", ""):
-            case "SQLITE_IOERR_FSYNC":
-                self.is_in_doubt = True
             case "SQLITE_NOTADB":
                 return not_a_database(self.folder, f"its {CATALOG} is damaged, or not SQLite's")
             case "SQLITE_CORRUPT" | "SQLITE_ERROR" | "":

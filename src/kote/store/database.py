@@ -152,11 +152,7 @@ class Store:
         if self._turns.claimant is not ticket:
             return
         try:
-            if (
-                self.home.may_hold_strays
-                and self._turns.holder is ticket
-                and not self._file.is_in_doubt
-            ):
+            if self.home.may_hold_strays and self._turns.holder is ticket:
                 # The commit stands whatever happens here, and a later turn tries again.
                 with contextlib.suppress(Error), self.mutex, self._sql_errors:
                     self._sweep()
@@ -168,7 +164,10 @@ class Store:
     def _sweep(self) -> None:
         if self._is_behind:
             self.records()  # A catalog that cannot be read is no ground for removing files.
-        self.home.sweep({name for (name,) in self._file.execute("SELECT segment FROM parts")})
+        listed = {name for (name,) in self._file.execute("SELECT segment FROM parts")}
+        if strays := self.home.names() - listed:
+            self._file.settle_log()
+        self.home.sweep(strays)
 
 
 class Turn:

@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 import secrets
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -86,10 +86,12 @@ class SegmentFolder:
         for path in [*paths, self.path] if paths else ():
             sync(path)
 
-    def sweep(self, listed: Container[str]) -> None:
-        for name in os.listdir(self.path):
-            if _NAME.fullmatch(name) and name not in listed:
-                os.unlink(os.path.join(self.path, name))
+    def names(self) -> set[str]:
+        return set(filter(_NAME.fullmatch, os.listdir(self.path)))
+
+    def sweep(self, strays: Iterable[str]) -> None:
+        for name in strays:
+            os.unlink(os.path.join(self.path, name))
         self.may_hold_strays = False
 
     def _write(self, rows: SegmentRows, types: Sequence[Type]) -> Segment:
