@@ -234,12 +234,22 @@ Vector bound_cosine(Arguments in, const Signature& types) {
   return map_values(types.result.engine, in, [](double x) { return std::clamp(x, -1.0, 2.0); });
 }
 
+/// The same for a value that must sort by itself: opposite vectors stop one step short of the end.
+Vector separate_cosine(Arguments in, const Signature& types) {
+  constexpr double kStep = std::numeric_limits<double>::epsilon();
+  return map_values(types.result.engine, in, [](double x) {
+    const double step = std::isinf(x) ? 0 : kStep;
+    return std::clamp(x, -1 + (step / 2), 2 - step);
+  });
+}
+
 }  // namespace
 
 void add_measures(ScalarTable& table) {
   table.add("vector_measure", kFails, measure_vectors<true>);
   table.add("try_vector_measure", kTotal, measure_vectors<false>);
   table.add("bound_cosine", kTotal, bound_cosine);
+  table.add("separate_cosine", kTotal, separate_cosine);
 }
 
 }  // namespace kote::sql

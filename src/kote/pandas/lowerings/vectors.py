@@ -39,11 +39,11 @@ class VectorMethods:
         self._series = series
 
     def cosine_distance(self, query: ArrayLike) -> Any:
-        """From 0 to 2. It is 2 if either vector is zero."""
+        """From 0 to 2. It is 2 only if either vector is zero, which thus ranks last."""
         return self._measured("cosine_distance", query)
 
     def cosine_similarity(self, query: ArrayLike) -> Any:
-        """From -1 to 1. It is -1 if either vector is zero."""
+        """From -1 to 1. It is -1 only if either vector is zero."""
         return self._measured("cosine_similarity", query)
 
     def l2_distance(self, query: ArrayLike) -> Any:
@@ -62,16 +62,19 @@ class VectorMethods:
         given = [_checked_query(query) for query in queries]
         try:
             series: SeriesPlan = plan_of(self._series)
-            vectors, element = _vectors_of(series, len(given[0]) if given else None)
+            vectors, cells = _vectors_of(series, len(given[0]) if given else None)
         except Decline as decline:
             raise NotImplementedError(f".vec is not available: {decline.reason}") from None
         finally:
             secure_shared()
         constants = [_engine.literal(it.tobytes(), vectors.type) for it in given]
-        value = _measuring(measure, element, *[DOUBLE] * len(given))(vectors, *constants)
+        value = _measuring(measure, cells.element, *[DOUBLE] * len(given))(vectors, *constants)
         if "cosine" in measure:
-            value = _BOUND_COSINE(value)
+            value = _SEPARATE_COSINE(value)
         column = Column(_engine.cast(value, FLOAT64), np.dtype(np.float64))
+        if cells.are_writable:
+            # Measuring them now costs less than a copy would.
+            column = Column.from_values(compute(series.rows, [column])[0], series.rows)
         result = from_plan(series.with_column(column))
         result.attrs = copy.deepcopy(self._series.attrs)
         return result
@@ -79,7 +82,7 @@ class VectorMethods:
 
 own_accessors["vec"] = VectorMethods
 
-_BOUND_COSINE = SqlFunction("bound_cosine", [native_type(DOUBLE)], native_type(DOUBLE), [])
+_SEPARATE_COSINE = SqlFunction("separate_cosine", [native_type(DOUBLE)], native_type(DOUBLE), [])
 
 
 @functools.cache
@@ -111,18 +114,21 @@ class _Cells(NamedTuple):
     element: SqlType
     lengths: set[int]
     """The least and the greatest, if there is any vector."""
+    are_writable: bool = False
+    """Whether `array` looks into the user's NumPy arrays."""
 
 
-def _vectors_of(series: SeriesPlan, length: int | None) -> tuple[Expr, SqlType]:
+def _vectors_of(series: SeriesPlan, length: int | None) -> tuple[Expr, _Cells]:
     """Plain floats. The array that the rows pick from may hold anything in its other places."""
 
-    def read(column: Column) -> tuple[Expr, SqlType]:
+    def read(column: Column) -> tuple[Expr, _Cells]:
         cells = _cells_of(column.carried_values(), str(series.name))
         if length is not None and (others := cells.lengths - {length}):
             raise ValueError(f"The query has {length} elements, but a vector has {min(others)}")
-        return _engine.lookup(cells.array, column.expr), cells.element
+        return _engine.lookup(cells.array, column.expr), cells
 
-    if series.column.expr.type == INT64:
+    # Objects are looked at one by one, so only those that pass the filters should be.
+    if series.column.expr.type == INT64 and series.column.dtype != np.dtype(object):
         try:
             return read(series.column)
         except (TypeError, ValueError):
@@ -136,7 +142,7 @@ def _cells_of(values: Values, name: str) -> _Cells:
         return _arrow_cells(internals.arrow_chunks(values), name)
     if found := _engine.view_vector_cells(tuple(values), name):
         array, width, *lengths = found
-        return _Cells(array, FLOAT if width == 4 else DOUBLE, set(lengths))
+        return _Cells(array, FLOAT if width == 4 else DOUBLE, set(lengths), are_writable=True)
     is_missing = pandas.isna(values)
     present = values[~is_missing]
     try:
