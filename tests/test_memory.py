@@ -179,6 +179,8 @@ def test_a_doubtful_condition_is_refused(memory, where):
         (lambda it: it.add("x", distance=1), "Memory's own"),
         (lambda it: it.add("x", ts="today"), "must be a datetime"),
         (lambda it: it.add_many("ab"), "list of texts"),
+        (lambda it: it.add_many({"text": "ab"}), "'text' needs a value for each text"),
+        (lambda it: it.add_many({"text": ["x", "y"], "user": "u1"}), "'user' needs a value for"),
         (lambda it: it.add_many(["x", "y"], [X]), "each of 2 texts"),
         (lambda it: it.add_many(["x", "y"], [X, [1]]), "Embedding 1 has 1 elements, .* 2"),
         (lambda it: it.add_many(["x", "y"], [X, [np.nan, 1]]), "Embedding 1 has NaN"),
@@ -198,6 +200,25 @@ def test_bad_input_changes_nothing(memory, call, message):
     with pytest.raises(kote.InvalidInputException, match=message):
         call(memory)
     pandas.testing.assert_frame_equal(memory.recall(X), before)
+
+
+@pytest.mark.parametrize("path", [None, ""])
+def test_a_missing_path_does_not_mean_a_memory_that_is_lost(path):
+    with pytest.raises(ValueError, match="needs the path"):
+        kote.Memory(path)
+
+
+def test_vectors_as_models_give_them(path):
+    with kote.Memory(path, lambda given: map(np.array, embed(given))) as memory:
+        memory.add_many(["a", "ab"])
+        memory.add("y", np.array([Y]))
+        assert texts(memory, "a") == ["a", "ab", "y"]
+        assert texts(memory, np.array([Y])) == ["y", "ab", "a"]
+
+
+def test_weeks(memory):
+    memory.add_many(["a", "aa"], ts=[ago(13), ago(15)])
+    assert texts(memory, within="2 weeks") == ["a"]
 
 
 def test_integers_become_doubles_when_a_fraction_comes(memory):

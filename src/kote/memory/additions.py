@@ -47,7 +47,7 @@ def as_table(
     for key, values in columns.items():
         if len(values) != count:
             raise InvalidArgument(f"There are {count} texts, but {len(values)} values of {key!r}")
-    if not count and (additions.embeddings is None or not len(additions.embeddings)):
+    if not count and (additions.embeddings is None or not list(additions.embeddings)):
         return None
     if count and (texts.type != TEXT or texts.null_count):
         raise InvalidArgument("The text of a memory must be a string")

@@ -14,7 +14,7 @@ from kote.errors import CatalogException
 from kote.locks import new_lock
 from kote.memory import additions, schema
 from kote.memory.conditions import Conditions, checked_where, seconds_of
-from kote.memory.embeddings import as_matrix
+from kote.memory.embeddings import as_matrix, as_one_row
 from kote.memory.refusal import InvalidArgument
 from kote.memory.schema import DISTANCE, TABLE, VECTORS, quoted
 from kote.sql.catalog import StoredTable
@@ -35,6 +35,8 @@ class Memory:
     def __init__(
         self, path: str | os.PathLike[str], embed: Callable[[list[str]], Any] | None = None
     ) -> None:
+        if not isinstance(path, str | bytes | os.PathLike) or not os.fspath(path):
+            raise InvalidArgument(f"A Memory needs the path of its folder, not {path!r}")
         if embed is not None and not callable(embed):
             raise InvalidArgument(f"embed must be a function, not {type(embed).__name__}")
         self._embedder = embed
@@ -48,7 +50,9 @@ class Memory:
 
     def add(self, /, text: str, embedding: Any = None, **metadata: Any) -> None:
         """A new key adds a column. `ts` is the memory's time, which is otherwise now."""
-        given = additions.Additions([text], None if embedding is None else [embedding], {})
+        given = additions.Additions(
+            [text], None if embedding is None else as_one_row(embedding), {}
+        )
         self._insert(additions.as_table(given, metadata, self._embed))
 
     def add_many(
@@ -89,7 +93,8 @@ class Memory:
         where = checked_where(where)
         oldest = None if within is None else seconds_of(within, "within")
         halving = None if half_life is None else seconds_of(half_life, "half_life")
-        (vector,) = as_matrix(self._embed([query]) if isinstance(query, str) else [query], 1)
+        is_text = isinstance(query, str)
+        (vector,) = as_matrix(self._embed([query]), 1) if is_text else as_one_row(query)
         if not vector.any():
             raise InvalidArgument("The query is a zero vector, to which nothing is near")
         with self._lock:

@@ -3,6 +3,7 @@
 import datetime
 import math
 import numbers
+import re
 from collections.abc import Mapping, Set
 from difflib import get_close_matches
 from typing import Any
@@ -30,7 +31,8 @@ def seconds_of(span: Any, name: str) -> float:
     seconds = math.nan
     if isinstance(span, np.timedelta64) or (isinstance(span, str) and span[-1:].isalpha()):
         try:
-            seconds = pandas.Timedelta(span).total_seconds()
+            known = re.sub(r"weeks?\b", "W", span) if isinstance(span, str) else span
+            seconds = pandas.Timedelta(known).total_seconds()
         except ValueError as error:
             raise InvalidArgument(f"{name} is no length of time: {error}") from None
     elif isinstance(span, datetime.timedelta):

@@ -1,5 +1,6 @@
 """Vectors, in any of the forms that models give, as one matrix of finite float32."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,12 @@ from numpy.typing import NDArray
 from kote.memory.refusal import InvalidArgument
 
 Matrix = NDArray[np.float32]
+
+
+def as_one_row(vector: Any) -> Matrix:
+    """A model that is asked about one text may give a matrix of one row."""
+    is_row = getattr(vector, "ndim", 1) == 2 and len(vector) == 1
+    return as_matrix(vector if is_row else [vector], 1)
 
 
 def as_matrix(vectors: Any, count: int) -> Matrix:
@@ -38,7 +45,8 @@ def _stacked(vectors: Any) -> NDArray[Any]:
         vectors = pa.array(vectors) if is_arrow else vectors.to_numpy()
     if isinstance(vectors, pa.Array | pa.ChunkedArray):
         return _from_arrow(vectors)
-    if isinstance(vectors, np.ndarray) and vectors.dtype == object and vectors.ndim == 1:
+    is_objects = isinstance(vectors, np.ndarray) and vectors.dtype == object and vectors.ndim == 1
+    if is_objects or isinstance(vectors, Iterator):
         vectors = list(vectors)
     if isinstance(vectors, list | tuple):
         try:

@@ -53,6 +53,10 @@ def is_many(given: object) -> bool:
 
 def as_column(values: Any, key: str) -> pa.Array | pa.ChunkedArray:
     """None, NaN, NaT and NA are missing. With nothing else, the column's type is null."""
+    if not is_many(values):
+        raise InvalidArgument(
+            f"{key!r} needs a value for each text, not one {type(values).__name__}"
+        )
     try:
         column = _typed(values, key)
     except InvalidArgument:
