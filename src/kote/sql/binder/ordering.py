@@ -18,6 +18,8 @@ from kote.sql.syntax.nodes import Expression
 from kote.sql.value import Value
 from kote.sql_types import BIGINT
 
+_SAFE_DIGITS = 18
+
 
 def listed_position(key: Expression, count: int, clause: str) -> int | None:
     """The place in the select list that a number stands for."""
@@ -112,6 +114,9 @@ def constant_of(node: Expression, context: Context, clause: str) -> Value:
 def _count(node: Expression | None, context: Context, clause: str) -> int | None:
     if node is None:
         return None
+    match node:
+        case nodes.Constant("number", text) if text.isdecimal() and len(text) <= _SAFE_DIGITS:
+            return int(text)
     count = constant_of(
         nodes.Cast(node, nodes.TypeName(BIGINT.id.lower())), context, clause
     ).expr.value

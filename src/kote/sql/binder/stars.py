@@ -22,7 +22,11 @@ def expand_items(items: tuple[Item, ...], binder: Expressions) -> list[Item]:
         if isinstance(node, Star) and not node.spreads:
             expanded += _members(node, binder)
         else:
-            expanded += [Item(value, _alias(item, name)) for value, name in spread(node, binder)]
+            # An item that stands as it is keeps what is cached on it.
+            expanded += [
+                item if value is item.value else Item(value, _alias(item, name))
+                for value, name in spread(node, binder)
+            ]
     if not expanded:
         raise BinderException("Binder Error: the select list is empty once its stars are expanded")
     return expanded

@@ -73,7 +73,7 @@ class SingleRow:
         """None unless the row plainly breaks no rule. The general way then decides."""
         if not self._is_usable:
             return None
-        is_listed = self._is_positional and type(parameters) in (list, tuple)
+        is_listed = self._is_positional and isinstance(parameters, (list, tuple))
         listed: Any = parameters
         if is_listed and len(listed) == len(self._numbers):
             objects = dict(zip(self._numbers, listed, strict=True))
@@ -155,10 +155,8 @@ def _converter(column: TableColumn) -> Callable[[Any], Expr]:
 
     def from_vector(given: Any) -> Expr:
         is_plain = type(given) is np.ndarray and given.dtype == np.float32
-        if is_plain and given.shape == (target.width,):
-            value = scalars.assigned(Value(literal(given.tobytes(), held_as), target), target, name)
-            if value.expr.is_literal:
-                return value.expr
+        if is_plain and given.shape == (target.width,) and np.isfinite(given).all():
+            return literal(given.tobytes(), held_as)
         return cast(given)
 
     if target.id == "ARRAY" and target.children[0] == FLOAT:
