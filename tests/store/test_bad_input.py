@@ -269,3 +269,12 @@ def test_rows_can_be_deleted_when_no_segment_can_be_written(path):
     con.execute("create table t as select range as a, repeat('x', 99) || a from range(20000)")
     in_child(delete)
     assert rows(con, "select count(*), min(a) from t") == [(10000, 1)]
+
+
+@pytest.mark.parametrize(
+    "sql", ["create table u (e Array(Float32)) engine = Memory", "insert into t (a) values (1)"]
+)
+def test_query_says_that_it_only_reads(path, sql):
+    kote.connect(path).execute("create table t (a int)").close()
+    with pytest.raises(kote.NotImplementedException, match="anything but one SELECT"):
+        kote.query(sql, path=path)

@@ -23,6 +23,8 @@ NAMED_VALUE = ""
 
 _RESERVED_FUNCTIONS = ("and", "any", "array", "extract", "or", "position")
 _JOIN_KINDS = ("", "INNER", "OUTER", "CROSS", "SEMI", "ANTI")
+_WRITING = (TokenType.CREATE, TokenType.INSERT, TokenType.ALTER)
+_NO_QUERY = "in ClickHouse's dialect, anything but one SELECT"
 
 
 class KoteClickHouse(ClickHouse):
@@ -95,6 +97,8 @@ def parse_request(sql: str) -> Request:
         raise ParserException(f"Parser Error: {error.__cause__ or error}") from None
     while tokens and tokens[-1].token_type == TokenType.SEMICOLON:
         tokens.pop()
+    if tokens and tokens[0].token_type in _WRITING:
+        refuse(_NO_QUERY)
     settings = _take_settings(tokens)
     format = ""
     if len(tokens) > 3 and tokens[-2].token_type == TokenType.FORMAT and tokens[-1].text.isalnum():
@@ -102,7 +106,7 @@ def parse_request(sql: str) -> Request:
     settings |= _take_settings(tokens)
     script = parse(sql[: tokens[-1].end + 1] if tokens else "", KoteClickHouse)
     if len(script) != 1 or not isinstance(script[0], Query) or isinstance(script[0].body, Describe):
-        refuse("in ClickHouse's dialect, anything but one SELECT")
+        refuse(_NO_QUERY)
     return Request(script[0], format, settings)
 
 
