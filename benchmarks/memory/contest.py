@@ -19,6 +19,7 @@ from benchmarks.suite import output_folder
 ROWS = 1_000_000
 
 _QUESTIONS = 10
+_ROUNDS = 5
 _INSERTS = 200
 _WARM_UP_ROWS = 1_000
 _TIME_LIMIT = 600
@@ -66,6 +67,7 @@ def _compare(root: Path, memories: Memories, libraries: Sequence[str]) -> bool:
         others.append([library, *figures, _ms(first), _ms(inserting)])
 
     _print(f"## The {K} nearest, ms", f"The median of {_QUESTIONS} questions. Exact unless noted.")
+    _print("sqlite-vec is partitioned by user, and has one thread. The others use every core.")
     lines = [[library, *map(str, by_filter.values())] for library, by_filter in recalls.items()]
     peers = [by_filter for library, by_filter in recalls.items() if library != "kote"]
     if "kote" in recalls and peers:
@@ -112,7 +114,7 @@ def _grow(root: Path, memories: Memories) -> bool:
     _print(_table(["", "Mean", "Median", "Longest"], [*lines, ["kote over SQLite", *ratios, ""]]))
 
     answers = memories.answers(questions(_QUESTIONS))
-    pairs = [(_ask(grown, name, answers), _ask(loaded, name, answers)) for name in FILTERS]
+    pairs = [_ask_in_turns([grown, loaded], name, answers) for name in FILTERS]
     _print("## Recall after those, with no compaction asked for, ms")
     lines = [
         ["after the inserts", *(str(it) for it, _ in pairs)],
@@ -135,6 +137,15 @@ def _ask(store: Store, name: str, answers: Answers) -> Recall:
         times.append(time.perf_counter() - start)
         hits += len(set(texts) & set(right))
     return Recall(median(times), hits / sum(map(len, answers[name])))
+
+
+def _ask_in_turns(stores: Sequence[Store], name: str, answers: Answers) -> list[Recall]:
+    """Each one's middle round. A round takes milliseconds, so one alone would measure noise."""
+    rounds = [[_ask(store, name, answers) for store in stores] for _ in range(_ROUNDS)]
+    return [
+        Recall(median(it.seconds for it in own), min(it.found for it in own))
+        for own in zip(*rounds, strict=True)
+    ]
 
 
 def _insert_some(store: Store, memories: Memories) -> float:
