@@ -102,9 +102,10 @@ class SegmentTable final : public Table {
       const size_t count = chosen != nullptr ? chosen->count() : rows.size();
       bytes_read_ += (bytes / rows.size() + sizeof(size_t)) * count;
       if (!kept_ && bytes >= kLongValue * rows.size()) {
-        // A few rows are not worth checking the whole zone for.
-        kept_ =
-            count * 8 >= zone_.size() ? keep(zone_) : table_.find_kept(*version_, field_, zone_);
+        // Keeping checks the whole zone, so the rows must be spread over many of its blocks anyway.
+        const size_t rows_per_block = SegmentFile::kBlockSize / (bytes / rows.size());
+        const bool is_dense = count * std::max<size_t>(2 * rows_per_block, 8) >= zone_.size();
+        kept_ = is_dense ? keep(zone_) : table_.find_kept(*version_, field_, zone_);
       }
       if (!kept_) return make_strings(rows, chosen);
       const Vector all = kept_->slice(rows.begin - zone_.begin, rows.size());
