@@ -55,11 +55,12 @@ WithGil::~WithGil() {
 }
 
 void Turns::lock() {
-  while (!mutex_.try_lock_for(kTurnPatience)) {
+  // A wait by the steady clock is one that GCC 12's ThreadSanitizer does not see.
+  while (!mutex_.try_lock_until(std::chrono::system_clock::now() + kTurnPatience)) {
     pause_point();
     // A holder in this process may not have signed yet, so look twice.
     if (holder_generation_ == process_generation() && Py_IsInitialized() != 0) continue;
-    if (mutex_.try_lock_for(kTurnPatience)) break;
+    if (mutex_.try_lock_until(std::chrono::system_clock::now() + kTurnPatience)) break;
     if (holder_generation_ != process_generation() || Py_IsInitialized() == 0) {
       fail<SourceError>(
           "another thread was reading this result when the process forked or "
