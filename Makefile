@@ -91,9 +91,11 @@ sanitize:
 		PYTEST_ADDOPTS=--capture=sys IN_PARALLEL= \
 		BUILD_OPTIONS='-Cbuild-dir=build/sanitize -Ccmake.build-type=RelWithDebInfo -Ccmake.define.KOTE_SANITIZE=address,undefined'
 
+# At a fork, DuckDB's allocator holds more locks than the deadlock detector can follow.
+RACES_OPTIONS = halt_on_error=1:detect_deadlocks=0:die_after_fork=0:allocator_may_return_null=1
 RACES_ENVIRONMENT = \
 	LD_PRELOAD=$(shell $(CXX) -print-file-name=libtsan.so) \
-	TSAN_OPTIONS=halt_on_error=1:suppressions=$(CURDIR)/tests/races.supp \
+	TSAN_OPTIONS=$(RACES_OPTIONS):suppressions=$(CURDIR)/tests/races.supp \
 	ARROW_DEFAULT_MEMORY_POOL=system OPENBLAS_NUM_THREADS=1 KOTE_THREADS=4 KOTE_TEST_EXAMPLES=60
 RACES_TESTS = tests/engine tests/spilling/test_operators.py tests/spilling/test_paging.py \
 	tests/property/test_chains.py
