@@ -1,24 +1,71 @@
 """`astype`. A cast that can fail looks for a row at fault, and leaves the raising to pandas."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from kote._engine import Expr, call, cast, literal
+from kote._engine import Expr, call, cast, is_ruled_out, literal
 from kote.pandas.elementwise import boxes, categories, distinct, number_parsing, numbers, scalars
+from kote.pandas.elementwise.logic import folded
 from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
 from kote.pandas.elementwise.times import formatting, parsing, ticks
 from kote.pandas.elementwise.times.ticks import is_outside
-from kote.pandas.plans import Column, Decline, Rows
+from kote.pandas.plans import Column, Decline, Rows, wide_blocks
 from kote.pandas.plans.dtypes import FLOAT64, INT64, STRING, Dtype, Storage, engine_type, storage_of
 from kote.pandas.plans.objects import OBJECT
 
+_UNCLEAN = "a value does not convert cleanly"
 _PLAIN = (Storage.NUMPY, Storage.MASKED)
 _SAME_IF_EQUAL = (*_PLAIN, Storage.STRING, Storage.ARROW)
 
 
-def converted(column: Column, dtype: Dtype, rows: Rows) -> Column:
+def all_converted(casts: Sequence[tuple[Column, Dtype]], rows: Rows) -> list[Column]:
+    """One run looks for faults in all the casts between numbers."""
+    faults: list[Expr] = []
+    whole = _by_blocks(casts, rows)
+    results = [whole.get(column) or _as_number(column, dtype, faults) for column, dtype in casts]
+    faults = [fault for fault in faults if not is_ruled_out(rows.plan, fault)]
+    if faults:
+        _refuse(folded("or", faults), rows)
+    pairs = zip(results, casts, strict=True)
+    return [result or _converted(column, dtype, rows) for result, (column, dtype) in pairs]
+
+
+def _by_blocks(casts: Sequence[tuple[Column, Dtype]], rows: Rows) -> dict[Column, Column]:
+    """Wide blocks in memory become floats at once, in less time than looking for faults takes."""
+    done: dict[Column, Column] = {}
+    dtype = casts[0][1] if casts else None
+    if not isinstance(dtype, np.dtype) or dtype not in (np.float32, np.float64):
+        return done
+    if any(other is not dtype for _, other in casts):
+        return done
+    for (stored, home), members in wide_blocks.among([it for it, _ in casts], rows).items():
+        if home is rows and stored.block.dtype != dtype:
+            try:
+                with np.errstate(all="raise", under="ignore"):
+                    slots = wide_blocks.as_dtype(stored, members.values(), dtype)
+            except FloatingPointError:
+                raise Decline(_UNCLEAN) from None
+            made = (Column.in_memory(*slot, rows) for slot in slots)
+            done.update(zip(members, made, strict=True))
+    return done
+
+
+def _as_number(column: Column, dtype: Dtype, faults: list[Expr]) -> Column | None:
+    """None unless this is a cast from one type of number to another that has a rule."""
+    target = storage_of(dtype)
+    if column.storage not in _PLAIN or target not in _PLAIN or column.dtype == dtype:
+        return None
+    number = scalars.number_dtype(Column(None, dtype))
+    if number is None or (target is Storage.MASKED and not numbers.nan_is_missing()):
+        return None
+    value = _between_numbers(column, number, target, faults)
+    return None if value is None else Column(cast(value, engine_type(dtype)), dtype)
+
+
+def _converted(column: Column, dtype: Dtype, rows: Rows) -> Column:
     source, target = column.storage, storage_of(dtype)
     if source is target and source in _SAME_IF_EQUAL and column.dtype == dtype:
         return column
@@ -51,15 +98,13 @@ def _by_rule(column: Column, dtype: Dtype, rows: Rows) -> Column:
         value = _to_text(column, rows)
     elif target is Storage.NUMPY and dtype.kind in "mM":
         value = _to_time(column, dtype, rows)
-    elif target in _PLAIN and (number := scalars.number_dtype(Column(None, dtype))) is not None:
+    elif target in _PLAIN and scalars.number_dtype(Column(None, dtype)) is not None:
         if target is Storage.MASKED and not numbers.nan_is_missing():
             raise Decline("NaN is distinct from NA")
         if source is Storage.STRING:
             return number_parsing.converted(column, dtype, rows)
         if ticks.is_time(column) and target is Storage.NUMPY and dtype == np.int64:
             value = call("coalesce", cast(column.expr, INT64), literal(-(2**63), INT64))
-        elif source in _PLAIN:
-            value = _between_numbers(column, number, target, rows)
     if value is None:
         raise Decline(f"no exact rule for a cast from {column.dtype} to {dtype}")
     return Column(cast(value, engine_type(dtype)), dtype)
@@ -67,7 +112,7 @@ def _by_rule(column: Column, dtype: Dtype, rows: Rows) -> Column:
 
 def _refuse(fault: Expr, rows: Rows) -> None:
     if rows.any(fault):
-        raise Decline("a value does not convert cleanly")
+        raise Decline(_UNCLEAN)
 
 
 def _to_text(column: Column, rows: Rows) -> Expr | None:
@@ -108,8 +153,9 @@ def _to_time(column: Column, dtype: Dtype, rows: Rows) -> Expr | None:
 
 
 def _between_numbers(
-    column: Column, new: np.dtype[Any], target: Storage, rows: Rows
+    column: Column, new: np.dtype[Any], target: Storage, faults: list[Expr]
 ) -> Expr | None:
+    """This adds to `faults` what no row may be for the cast to hold."""
     old, value = scalars.number_dtype(column), column.expr
     if old is None:
         return None
@@ -117,7 +163,7 @@ def _between_numbers(
     if is_masked and old.kind == "f" and not numbers.nan_is_missing():
         return None
     if is_masked and target is Storage.NUMPY and new.kind != "f":
-        _refuse(call("is_missing", value), rows)
+        faults.append(call("is_missing", value))
     if new.kind == "b":
         if target is Storage.MASKED and old.kind != "b":
             return None
@@ -126,12 +172,12 @@ def _between_numbers(
         if old.kind == "f" and new.itemsize < old.itemsize:
             most = float(np.finfo(new).max)
             is_finite = call("lt", call("abs", value), literal(math.inf, value.type))
-            _refuse(call("and", is_outside(value, -most, most), is_finite), rows)
+            faults.append(call("and", is_outside(value, -most, most), is_finite))
     elif old.kind == "f":
-        _refuse(_misfit_of_float(value, new, checks_fraction=target is Storage.MASKED), rows)
+        faults.append(_misfit_of_float(value, new, checks_fraction=target is Storage.MASKED))
     elif target is Storage.MASKED and not is_masked and not np.can_cast(old, new):
         least, most = np.iinfo(new).min, min(np.iinfo(new).max, np.iinfo(old).max)
-        _refuse(is_outside(value, max(least, np.iinfo(old).min), most), rows)
+        faults.append(is_outside(value, max(least, np.iinfo(old).min), most))
     return value
 
 

@@ -17,9 +17,9 @@ from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.state import CELLS, PARENT, PLAN, become, plan_of, to_pandas
 from kote.pandas.internals import NO_DEFAULT, Values
 from kote.pandas.plans import Column, FramePlan, ObjectPlan, Rows
-from kote.pandas.plans.column import compute_slots
 from kote.pandas.plans.dtypes import Storage
 from kote.pandas.plans.patched import as_cell, with_cell, writes_of
+from kote.pandas.plans.slots import compute_slots
 
 _INTEGERS = (int, np.int64, np.int32)
 _LABELS = (*_INTEGERS, str, pandas.Timestamp)

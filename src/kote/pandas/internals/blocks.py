@@ -5,14 +5,16 @@ from typing import Any
 
 import numpy as np
 import pandas
+from numpy.typing import NDArray
 from pandas._libs.internals import BlockPlacement
+from pandas.core.array_algos.take import take_nd
 from pandas.core.internals.blocks import ensure_block_shape, maybe_coerce_values, new_block
 from pandas.core.internals.managers import BlockManager, SingleBlockManager
 
 from kote.pandas.internals.names import Block, Manager, Values
 
 # Beyond this many blocks pandas is slow, and soon warns of a fragmented frame.
-_MAX_LOOSE_BLOCKS = 64
+MAX_LOOSE_BLOCKS = 64
 
 
 def series_manager(block: Block, slot: int, index: Any) -> Manager:
@@ -42,7 +44,7 @@ def frame_manager(columns: Sequence[tuple[Block, int]], labels: Any, index: Any)
         placement = BlockPlacement(np.array(positions, np.intp))
         blocks.append(type(block)(values, placement=placement, ndim=2, refs=block.refs))
     manager = BlockManager(tuple(blocks), [labels, index], verify_integrity=False)
-    if sum(not block.is_extension for block in blocks) > _MAX_LOOSE_BLOCKS:
+    if sum(not block.is_extension for block in blocks) > MAX_LOOSE_BLOCKS:
         manager._consolidate_inplace()
     return manager
 
@@ -79,7 +81,13 @@ def _joined(blocks: Sequence[Block]) -> Block:
 
 
 def block_over(values: Values) -> Block:
-    return new_block(maybe_coerce_values(values), BlockPlacement(slice(0, len(values))), ndim=1)
+    placement = BlockPlacement(slice(0, len(values)))
+    return new_block(maybe_coerce_values(values), placement, ndim=values.ndim)
+
+
+def take_rows(values: NDArray[Any], positions: NDArray[np.int64]) -> Values:
+    """From a block's two dimensions, in either order of memory, which NumPy would copy first."""
+    return take_nd(values, positions, axis=1, allow_fill=False)
 
 
 def shared_block(block: Block) -> Block:

@@ -19,20 +19,29 @@ from kote.pandas.plans.dtypes import Storage
 Change = Callable[[Column, Any], Column]
 
 
-def _each_column(plan: ObjectPlan, argument: Any, change: Change) -> ObjectPlan:
-    """`argument` is for all columns, or is a dictionary that has one for some of a frame's."""
+def _arguments(plan: ObjectPlan, argument: Any) -> dict[int, Any]:
+    """By position. `argument` is for all columns, or is a dictionary for some of a frame's."""
     if type(argument) is not dict:
-        return plan.with_columns([change(column, argument) for column in plan.columns])
+        return dict.fromkeys(range(len(plan.columns)), argument)
     if not isinstance(plan, FramePlan) or not plan.labels.is_text:
         raise Decline("a dictionary is given, but no columns have names")
-    columns = list(plan.columns)
+    found = {}
     for label, own in argument.items():
         position = plan.labels.find(label) if type(label) is str else None
         if position is not None:
-            columns[position] = change(columns[position], own)
+            found[position] = own
         elif type(label) is not str or label in plan.labels:
             raise Decline("a key is not the name of one column")
-    return plan.with_columns(columns)
+    return found
+
+
+def _with_changed(plan: ObjectPlan, changed: Mapping[int, Column]) -> ObjectPlan:
+    return plan.with_columns([changed.get(n, column) for n, column in enumerate(plan.columns)])
+
+
+def _each_column(plan: ObjectPlan, argument: Any, change: Change) -> ObjectPlan:
+    arguments = _arguments(plan, argument).items()
+    return _with_changed(plan, {n: change(plan.columns[n], own) for n, own in arguments})
 
 
 @lowers("Series.astype", "DataFrame.astype")
@@ -42,9 +51,12 @@ def astype(plan: ObjectPlan, dtype: Any, *, errors: object = "raise") -> ObjectP
     labels = dtype if type(dtype) is dict else ()
     if isinstance(plan, FramePlan) and not all(label in plan.labels for label in labels):
         raise Decline("a key is not a column")
-    return _each_column(
-        plan, dtype, lambda column, own: conversion.converted(column, _as_dtype(own), plan.rows)
+    wanted = (
+        {k: _as_dtype(v) for k, v in dtype.items()} if type(dtype) is dict else _as_dtype(dtype)
     )
+    dtypes = _arguments(plan, wanted)
+    columns = conversion.all_converted([(plan.columns[n], dtypes[n]) for n in dtypes], plan.rows)
+    return _with_changed(plan, dict(zip(dtypes, columns, strict=True)))
 
 
 @lowers("Series.infer_objects", "DataFrame.infer_objects")

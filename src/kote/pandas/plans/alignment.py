@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from kote._engine import Expr, call, literal
-from kote.pandas.plans.column import Column, compute_slots
+from kote.pandas.plans.column import Column
 from kote.pandas.plans.decline import Decline
 from kote.pandas.plans.frame import ObjectPlan, SeriesPlan
 from kote.pandas.plans.index import LazyIndex
+from kote.pandas.plans.slots import compute_slots
 
 
 def aligned_columns(target: ObjectPlan, other: ObjectPlan) -> Sequence[Column]:

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from kote._engine import Answers, Cells, Expr, Type, cast, lookup
 from kote.pandas import internals
 from kote.pandas.internals import Values
-from kote.pandas.plans.column import Column, compute_slots
+from kote.pandas.plans.column import Column
 from kote.pandas.plans.dtypes import FLOAT64, INT64, Dtype, Storage
 from kote.pandas.plans.rows import Rows
+from kote.pandas.plans.slots import compute_slots
 
 # So many objects stay in cache between being made and being used.
 _CELLS_AT_A_TIME = 32_768

@@ -1,6 +1,5 @@
 """A value for each row, with its pandas dtype."""
 
-import weakref
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -11,10 +10,8 @@ from kote.pandas import internals
 from kote.pandas.internals import Values
 from kote.pandas.plans.dtypes import FLOAT64, INT64, STRING, Dtype, Storage, storage_of, take_result
 from kote.pandas.plans.rows import ADVICE, Rows, computing, run_for_array
-from kote.pandas.plans.stored import Stored
+from kote.pandas.plans.stored import Slot, Stored
 from kote.pandas.plans.unread import Unread
-
-Slot = tuple[Stored, int]
 
 _COMPARISONS_OF_A_LOOP = 3
 # Room for a copy of text that turns out not to repeat, in multiples of its size.
@@ -206,13 +203,20 @@ class Column:
         resolve = self._resolve
         return resolve if type(resolve) is _FloatIfMissing and resolve.rows is rows else None
 
-    def _at_hand(self, rows: Rows) -> Slot | None:
+    @property
+    def home(self) -> tuple[Stored, int, Rows] | None:
+        """The block and slot that the values are looked up in, and the rows that those are of."""
+        return None if self._slot is None or self._home is None else (*self._slot, self._home)
+
+    def at_hand(self, rows: Rows) -> Slot | None:
+        """Where the values on `rows` are, if they need no computing."""
         if self._home is None and self._open_on(rows) is None:
             self._settle()
         if self._home is rows:
             return self._slot
         if rows.remembered is not None and (entry := rows.remembered.get(self)) is not None:
-            return entry[0], 0
+            slot: Slot = entry[0]
+            return slot
         return None
 
 
@@ -264,31 +268,8 @@ def require_room_to_compute(
     length = rows.guess_length() if extra_bytes else rows.known_length or 0
     if length * len(columns) < capacity.FEW_VALUES:
         return
-    missing = [column for column in dict.fromkeys(columns) if column._at_hand(rows) is None]
+    missing = [column for column in dict.fromkeys(columns) if column.at_hand(rows) is None]
     values = [(open_.value if (open_ := c._open_on(rows)) else c.expr) for c in missing]
     row_bytes = extra_bytes + sum(capacity.width_of(value.type) for value in values)
     if length * row_bytes > _engine.memory_available():
         capacity.require_room(rows.length() * row_bytes, advice, rows.length())
-
-
-def compute_slots(
-    rows: Rows, columns: Sequence[Column], extra: Sequence[Column] = (), *, remember: bool = True
-) -> tuple[list[Slot], list[Values]]:
-    """Where `columns` are stored, and arrays for `extra`, from at most one run.
-
-    What is in memory already is shared. What is computed is remembered for as long as both the
-    column and the rows are in use, if the budget has room.
-    """
-    slots = {column: column._at_hand(rows) for column in columns}
-    missing = [column for column, slot in slots.items() if slot is None]
-    arrays = compute(rows, [*missing, *extra]) if missing or extra else []
-    for column, values in zip(missing, arrays, strict=False):
-        stored = Stored.own(values)
-        slots[column] = stored, 0
-        reservation = Reservation.try_take(internals.size_in_bytes(values)) if remember else None
-        if reservation is not None:
-            if rows.remembered is None:
-                rows.remembered = weakref.WeakKeyDictionary()
-            rows.remembered[column] = stored, reservation
-    found = [slot for column in columns if (slot := slots[column]) is not None]
-    return found, arrays[len(missing) :]

@@ -47,8 +47,7 @@ class Storage(enum.IntEnum):
 
 def storage_of(dtype: Dtype) -> Storage:
     if isinstance(dtype, np.dtype):
-        fits = dtype.kind in "biufmM" and dtype.isnative and dtype.itemsize <= 8
-        return Storage.NUMPY if fits else Storage.CARRIED
+        return _numpy_storage(dtype)
     if isinstance(dtype, pandas.CategoricalDtype):
         return Storage.CATEGORY
     if isinstance(dtype, pandas.StringDtype):
@@ -60,6 +59,12 @@ def storage_of(dtype: Dtype) -> Storage:
     if isinstance(dtype, pandas.ArrowDtype) and _arrow_type(dtype.pyarrow_dtype) is not None:
         return Storage.ARROW
     return Storage.CARRIED
+
+
+@functools.lru_cache(maxsize=256)
+def _numpy_storage(dtype: np.dtype[Any]) -> Storage:
+    fits = dtype.kind in "biufmM" and dtype.isnative and dtype.itemsize <= 8
+    return Storage.NUMPY if fits else Storage.CARRIED
 
 
 def engine_type(dtype: Dtype) -> Type:

@@ -8,10 +8,11 @@ from kote._engine import Expr, Plan
 from kote.pandas import internals
 from kote.pandas.internals import Manager
 from kote.pandas.plans.block_keys import key_of, remember_key
-from kote.pandas.plans.column import Column, compute_slots
+from kote.pandas.plans.column import Column
 from kote.pandas.plans.index import LazyIndex, PositionIndex, Step, by_take
 from kote.pandas.plans.labels import Labels
 from kote.pandas.plans.rows import Origin, Rows
+from kote.pandas.plans.slots import compute_slots
 from kote.pandas.plans.stored import Stored
 
 

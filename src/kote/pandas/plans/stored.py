@@ -75,6 +75,9 @@ class Stored:
         _by_block[id(self.block)] = self
 
 
+Slot = tuple[Stored, int]
+
+
 class _Unchecked(threading.local):
     def __init__(self) -> None:
         self.stored: list[weakref.ref[Stored]] = []

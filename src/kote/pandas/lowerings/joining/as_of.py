@@ -20,9 +20,9 @@ from kote.pandas.lowerings.joining.request import (
     with_shared_attrs,
 )
 from kote.pandas.plans import Column, Decline, FramePlan, Rows
-from kote.pandas.plans.column import compute_slots
 from kote.pandas.plans.dtypes import INT64, Storage
 from kote.pandas.plans.index import by_take
+from kote.pandas.plans.slots import compute_slots
 
 
 @lowers("merge_asof")

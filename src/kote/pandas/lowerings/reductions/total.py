@@ -97,6 +97,8 @@ Total = Number | Value | Between
 
 def row_of(totals: Sequence[Total], labels: Any) -> Any:
     """What a frame gives: a plain Series in the dtype that its columns' results have in common."""
+    if (numbers := _of_one_dtype(totals)) is not None:
+        return pandas.Series(numbers, index=labels, copy=False)
     arrays = [total.array() for total in totals]
     first = arrays[0].dtype
     if isinstance(first, np.dtype) and all(
@@ -114,6 +116,19 @@ def row_of(totals: Sequence[Total], labels: Any) -> Any:
             raise Decline("a missing truth value does not fit the result")
         return row.astype(bool)
     return row
+
+
+def _of_one_dtype(totals: Sequence[Total]) -> Values | None:
+    """Numbers of one NumPy dtype, however many, need one look at each distinct question."""
+    numbers = [total for total in totals if type(total) is Number]
+    if len(numbers) < len(totals):
+        return None
+    options = tuple(map(pandas.get_option, _OPTIONS_OF_TYPES))
+    models = [_model(question, 2, *options) for question in {it.question for it in numbers}]
+    if any(type(it) is not np.ndarray or pandas.isna(it[0]) for it in models):
+        return None
+    dtypes = {model.dtype for model in models}
+    return array_of([it.number for it in numbers], *dtypes) if len(dtypes) == 1 else None
 
 
 @functools.lru_cache(maxsize=1024)

@@ -22,8 +22,9 @@ from kote.pandas.lowerings.reshaping.codes import level_codes
 from kote.pandas.lowerings.rows.reindex import fill_literal
 from kote.pandas.lowerings.set_index import multi_index
 from kote.pandas.plans import Column, Decline, FramePlan, Labels, ObjectPlan, Rows
-from kote.pandas.plans.column import compute, compute_slots
+from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import INT64, Storage
+from kote.pandas.plans.slots import compute_slots
 
 _INT64 = np.dtype(np.int64)
 # pandas warns of more.

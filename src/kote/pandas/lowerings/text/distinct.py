@@ -20,9 +20,10 @@ from kote.pandas.face import warned
 from kote.pandas.internals import Values
 from kote.pandas.lowerings.text.categories import at_positions, is_plain
 from kote.pandas.plans import Column, Decline, FramePlan, Labels, ObjectPlan, Rows, SeriesPlan
-from kote.pandas.plans.column import compute, compute_slots
+from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import INT64, STRING, Storage
 from kote.pandas.plans.rows import run_plan
+from kote.pandas.plans.slots import compute_slots
 
 # So many leading rows must hold at most half as many values, or pandas is left to it at once.
 _GLANCE_ROWS = 16_384

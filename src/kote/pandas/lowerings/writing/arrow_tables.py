@@ -77,7 +77,7 @@ class ArrowTables:
             self._plan = self._plan.sort([(value, False, False) for value in values])
 
     def _table(self, piece: Result) -> Any:
-        schema, arrays = self.schema, []
+        fields, arrays = list(self.schema), []
         for n, (column, value) in enumerate(zip(self._columns, self._values, strict=True)):
             if value.type.kind == "string" != piece.type_of(n).kind:
                 codes, mask = piece.take_numpy(n)
@@ -85,14 +85,16 @@ class ArrowTables:
                 array = pa.DictionaryArray.from_arrays(
                     pa.array(codes, mask=mask), pa.array(entries), safe=False
                 )
-                schema = schema.set(n, schema.field(n).with_type(array.type))
+                fields[n] = fields[n].with_type(array.type)
             elif column.dtype == OBJECT:
-                array = _from_objects(piece, n, column, schema.field(n).type)
+                array = _from_objects(piece, n, column, fields[n].type)
             else:
-                values = pandas.Series(column.take(piece, n), copy=False)
+                values = column.take(piece, n)
+                if type(values) is not np.ndarray:
+                    values = pandas.Series(values, copy=False)
                 array = pa.array(values, from_pandas=True)
             arrays.append(array)
-        return pa.Table.from_arrays(arrays, schema=schema)
+        return pa.Table.from_arrays(arrays, schema=pa.schema(fields, self.schema.metadata))
 
 
 def _from_objects(piece: Result, n: int, column: Column, type: Any) -> Any:
