@@ -5,8 +5,7 @@ unless `None` is among the values.
 """
 
 import datetime
-import functools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ import pandas
 import pyarrow as pa
 
 from kote._engine import Array, Expr, Type, call, cast, is_in, literal
+from kote.pandas.elementwise.logic import folded
 from kote.pandas.plans import Decline
 from kote.pandas.plans.dtypes import INT64, STRING
 
@@ -55,16 +55,7 @@ def _parse_tests(tests: object) -> list[ColumnTest]:
 
 def condition_of(alternatives: Sequence[Sequence[ColumnTest]], columns: Mapping[str, Expr]) -> Expr:
     """True for the rows that Arrow would keep."""
-    return _joined("or", (_joined("and", (_test(t, columns) for t in ts)) for ts in alternatives))
-
-
-def _joined(function: str, conditions: Iterable[Expr]) -> Expr:
-    """A balanced tree, so that a long list stays shallow."""
-    parts = list(conditions)
-    while len(parts) > 1:
-        pairs = (parts[start : start + 2] for start in range(0, len(parts), 2))
-        parts = [functools.reduce(functools.partial(call, function), pair) for pair in pairs]
-    return parts[0]
+    return folded("or", [folded("and", [_test(t, columns) for t in ts]) for ts in alternatives])
 
 
 def _test(test: ColumnTest, columns: Mapping[str, Expr]) -> Expr:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kote._engine import Expr, Plan, Table, call, is_in, literal
+from kote.pandas.elementwise.logic import folded
 from kote.pandas.plans import Column, Rows
 from kote.pandas.plans.dtypes import INT64, engine_array
 from kote.pandas.plans.remembered import remembered
@@ -65,10 +66,7 @@ def _fingerprint(values: Sequence[Expr]) -> Expr:
         call("mul", call("fingerprint", value), literal(factor, INT64))
         for value, factor in zip(values, factors, strict=True)
     ]
-    while len(terms) > 1:
-        pairs = zip(terms[::2], terms[1::2], strict=False)
-        terms = [*(call("add", *pair) for pair in pairs), *terms[len(terms) // 2 * 2 :]]
-    return terms[0]
+    return folded("add", terms)
 
 
 def _repeated(words: NDArray[np.int64]) -> NDArray[np.bool_]:
