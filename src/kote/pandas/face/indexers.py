@@ -37,7 +37,8 @@ def indexer_class(base: Any, owner: str, name: str) -> Any:
         obj = self.obj
         if computed_length(obj) < options.min_rows or running.in_pandas:
             return base.__getitem__(self, key)
-        if picks_one_row(key):
+        is_view = type(key) is slice and name == "iloc" and PLAN not in obj.__dict__
+        if is_view or picks_one_row(key):
             if PLAN in obj.__dict__ and self.axis is None:
                 found = cells.read(obj, key, by_label=name == "loc")
                 if found is not NO_DEFAULT:
