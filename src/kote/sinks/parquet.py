@@ -22,6 +22,7 @@ _LEAST_SAMPLE_ROWS = 100
 # In a row group not much longer than the sample, a dictionary stops paying sooner.
 _SHORT_ROWS = 4 * _SAMPLE_ROWS
 _OFTEN_DISTINCT = 0.3
+_MAX_VALUE_BYTES = 2**31 - 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,7 @@ def write_parquet(
     """Pass the bytes of a file to `write`. Each table becomes a row group."""
     encoder = None
     for table in tables:
+        require_short_values(table)
         if encoder is None:
             encoder = compression.encoder(schema, plain_columns(table), options.threads)
         write_parts(encoder.add_row_group(table), write)
@@ -51,6 +53,18 @@ def write_parquet(
         encoder = compression.encoder(schema, [], 1)
         write_parts(encoder.add_row_group(schema.empty_table()), write)
     write_parts(encoder.finish(), write)
+
+
+def require_short_values(table: Any) -> None:
+    """Arrow would hash and copy a value that is too long before it refused it."""
+    if table.get_total_buffer_size() <= _MAX_VALUE_BYTES:
+        return
+    for field, column in zip(table.schema, table.columns, strict=True):
+        for chunk in column.chunks:
+            values = chunk.dictionary if pa.types.is_dictionary(chunk.type) else chunk
+            is_large = values.type in (pa.large_string(), pa.large_binary())
+            if is_large and (pc.max(pc.binary_length(values)).as_py() or 0) > _MAX_VALUE_BYTES:
+                raise ValueError(f"a value of column {field.name!r} is 2 GiB or more")
 
 
 def write_parts(parts: list[bytes], write: Callable[[bytes], object]) -> None:

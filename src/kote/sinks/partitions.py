@@ -13,7 +13,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kote.settings import options
-from kote.sinks.parquet import ROW_GROUP_ROWS, Compression, plain_columns, write_parts
+from kote.sinks.parquet import (
+    ROW_GROUP_ROWS,
+    Compression,
+    plain_columns,
+    require_short_values,
+    write_parts,
+)
 from kote.sinks.replacement import replacing
 
 _MISSING = "__HIVE_DEFAULT_PARTITION__"
@@ -44,6 +50,7 @@ def write_partitions(
     with contextlib.ExitStack() as undo, ThreadPoolExecutor(options.threads) as threads:
         plain = None
         for table in tables:
+            require_short_values(table)
             parts = _split(table, keys)
             if most is not None and len(files.keys() | parts.keys()) > most:
                 raise TooManyPartitions(f"there are more than {most} partitions")
