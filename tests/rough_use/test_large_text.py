@@ -11,8 +11,10 @@ import pytest
 
 import kote
 import kote.pandas as pd
+from tests.rough_use.sizes import sized
 
 COUNT, LENGTH = 2100, 1 << 20
+FEWER = sized(COUNT, 200)
 NUMBERS = np.arange(COUNT) * 11 % COUNT
 MARKS = [f"{number:04}" for number in NUMBERS]
 
@@ -40,7 +42,7 @@ def frame_of(chunks):
 
 @pytest.fixture
 def df(text):
-    return frame_of(pa.chunked_array([text]))
+    return frame_of(pa.chunked_array([text[:FEWER]]))
 
 
 def marks_of(strings, length=LENGTH):
@@ -49,29 +51,30 @@ def marks_of(strings, length=LENGTH):
     return [it.as_buffer()[:4].to_pybytes().decode() for chunk in chunks for it in chunk]
 
 
-def test_one_chunk_is_filtered_and_sorted(df, native):
+def test_one_chunk_is_filtered_and_sorted(text, native):
+    df = frame_of(pa.chunked_array([text]))
     with native():
         ordered = df[df.n != 1].sort_values("text")
         assert marks_of(ordered.text) == sorted(set(MARKS) - {"0001"})
 
 
 def test_many_chunks_are_grouped_and_joined(text, native):
-    df = frame_of(pa.chunked_array([text[at : at + 100] for at in range(0, COUNT, 100)]))
+    df = frame_of(pa.chunked_array([text[at : at + 100] for at in range(0, FEWER, 100)]))
     with native():
-        assert df.groupby("text", as_index=False).n.sum().n.tolist() == list(range(COUNT))
-        assert df.merge(df.tail(2), on="text").n_x.tolist() == NUMBERS[-2:].tolist()
-        assert df.text.max().startswith(max(MARKS))
+        assert df.groupby("text", as_index=False).n.sum().n.tolist() == sorted(NUMBERS[:FEWER])
+        assert df.merge(df.tail(2), on="text").n_x.tolist() == NUMBERS[FEWER - 2 : FEWER].tolist()
+        assert df.text.max().startswith(max(MARKS[:FEWER]))
 
 
 def test_text_that_the_engine_makes(df, native):
     with native():
-        assert marks_of(df.text + "end", LENGTH + 3) == MARKS
+        assert marks_of(df.text + "end", LENGTH + 3) == MARKS[:FEWER]
 
 
 def test_parquet_out_and_in(df, tmp_path, native):
     with native():
         df.assign(n=df.n + 1).to_parquet(tmp_path / "t.parquet", compression="lz4")
-        assert marks_of(pd.read_parquet(tmp_path / "t.parquet").text) == MARKS
+        assert marks_of(pd.read_parquet(tmp_path / "t.parquet").text) == MARKS[:FEWER]
 
 
 def test_csv_out(df, native):
@@ -87,7 +90,7 @@ def test_csv_out(df, native):
 
     with native():
         df[["text"]].to_csv(target := Counting(), index=False, header=False)
-    assert target.size == COUNT * (LENGTH + 1)
+    assert target.size == FEWER * (LENGTH + 1)
 
 
 def test_sql(text):

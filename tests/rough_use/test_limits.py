@@ -7,6 +7,8 @@ import pyarrow as pa
 import pytest
 
 import kote
+from kote.sinks.parquet import Compression, write_parquet
+from kote.sinks.partitions import write_partitions
 from tests.rough_use.test_large_text import frame_of, zeros_as_text
 
 PAGE = (Path(__file__).parents[2] / "docs" / "limits.md").read_text(encoding="utf-8")
@@ -22,8 +24,8 @@ def chained_tables(count):
 
 # A query of some size, a size that works, one that does not, and the limit that its message names.
 QUERIES = {
-    "parentheses": (lambda n: f"select {'(' * n}1{')' * n}", 490, 100_000, 500),
-    "operators": (lambda n: f"select range{' + 1' * n} from range(1)", 990, 100_000, 1000),
+    "parentheses": (lambda n: f"select {'(' * n}1{')' * n}", 490, 20_000, 500),
+    "operators": (lambda n: f"select range{' + 1' * n} from range(1)", 990, 5000, 1000),
     "common tables": (chained_tables, 900, 5000, 500),
     "windows": (
         lambda n: f"select {listed('lag(range, {0}) over ()', n)} from range(1)",
@@ -37,7 +39,7 @@ QUERIES = {
         60,
         4096,
     ),
-    "pivot": (lambda n: f"pivot (from range({n})) on range", 1000, 10**6, 100_000),
+    "pivot": (lambda n: f"pivot (from range({n})) on range", 1000, 100_001, 100_000),
     "array": (lambda n: f"select null::float[{n}]", 100_000, 100_001, 100_000),
 }
 
@@ -81,6 +83,15 @@ def test_one_string():
         ]:
             with pytest.raises(kote.Error, match=limit):
                 con.sql(query).to_arrow_table()
+
+
+def test_one_string_in_parquet(tmp_path):
+    table = pa.table({"n": [1], "text": zeros_as_text(1, 2 << 30)[1]})
+    with pytest.raises(ValueError, match="column 'text' is 2 GiB or more"):
+        write_parquet(table.schema, [table], len, Compression())
+    with pytest.raises(ValueError, match="column 'text' is 2 GiB or more"):
+        write_partitions([table], ["n"], str(tmp_path), "t.parquet", Compression())
+    assert not list(tmp_path.iterdir())
 
 
 def test_the_page_has_one_table():

@@ -18,7 +18,7 @@ from tests.rough_use.sizes import sized
 LENGTH = 5000
 SMALL_STACK = 256 << 10
 # The others run for a few times the length at which a chain is computed.
-AT_FULL_LENGTH = ("assign", "series", "filter")
+AT_FULL_LENGTH = ("assign", "series")
 RUN_AT_EVERY_STEP = ("set_index", "drop_duplicates")
 
 

@@ -10,7 +10,9 @@ import pytest
 from tests.rough_use.sizes import sized
 
 COUNT = 20_000
-FEWER = sized(COUNT, 2000)
+# Still more than may be open. Their names, and no others, start with 00 or 01.
+FEWER = sized(COUNT, 1100)
+FIRST_NAME = 900
 
 
 @pytest.fixture(scope="module")
@@ -20,8 +22,9 @@ def folders(tmp_path_factory):
     pq.write_table(pa.table({"n": [mark], "text": ["a"]}), model, compression="none")
     for n in range(COUNT):
         contents = model.getvalue().replace(struct.pack("<q", mark), struct.pack("<q", n))
-        (found["parquet"] / f"{n:05}.parquet").write_bytes(contents)
-        (found["csv"] / f"{n:05}.csv").write_bytes(b"n,text\n%d,a\n" % n)
+        (found["parquet"] / f"{FIRST_NAME + n:05}.parquet").write_bytes(contents)
+    for n in range(FEWER):
+        (found["csv"] / f"{FIRST_NAME + n:05}.csv").write_bytes(b"n,text\n%d,a\n" % n)
     return found
 
 
@@ -32,11 +35,11 @@ def folders(tmp_path_factory):
         ("parquet", "glob, no room", FEWER),
         ("parquet", "list", FEWER),
         ("parquet", "concat", FEWER),
-        ("parquet", "sql glob", FEWER),
+        ("parquet", "sql glob", COUNT),
         ("parquet", "sql list", FEWER),
         ("csv", "glob", FEWER),
         ("csv", "concat", FEWER),
-        ("csv", "sql glob", COUNT),
+        ("csv", "sql glob", FEWER),
         ("csv", "sql list, no room", FEWER),
     ],
 )

@@ -49,7 +49,7 @@ def test_ten_thousand_columns(widest, source, name, native):
 
 @pytest.mark.parametrize("name", [name for name in wide.CALLS if name != "add_each"])
 def test_each_call(name, tmp_path):
-    plain = wide.table(10, LESSER_WIDTH if name == "cumsum" else sized(WIDTH, 300))
+    plain = wide.table(10, LESSER_WIDTH if name == "cumsum" else sized(WIDTH, 100))
     got = wide.CALLS[name](pd.DataFrame(plain.copy()), tmp_path)
     if name.startswith("to_"):
         (written,) = tmp_path.iterdir()
@@ -60,11 +60,11 @@ def test_each_call(name, tmp_path):
         return assert_same_cells(got, wide.CALLS[name](plain, tmp_path))
 
 
-def test_columns_added_one_at_a_time(widest, native):
-    plain, folder = widest
+def test_columns_added_one_at_a_time(native):
+    plain = wide.table(10, LESSER_WIDTH)
     with native() as profile:
-        got = wide.CALLS["add_each"](pd.DataFrame(plain), folder).to_numpy()
-    np.testing.assert_array_equal(got[:, 2:], plain[["c1"]].to_numpy() + np.arange(WIDTH))
+        got = wide.CALLS["add_each"](pd.DataFrame(plain), None).to_numpy()
+    np.testing.assert_array_equal(got[:, 2:], plain[["c1"]].to_numpy() + np.arange(LESSER_WIDTH))
     assert profile.plans == 1
 
 

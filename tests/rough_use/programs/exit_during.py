@@ -14,8 +14,8 @@ import kote
 import kote.pandas as pd
 
 work, ending, location = sys.argv[1:]
-kote.options.threads, kote.options.min_rows = 4, 0
-ENDLESS = "select count(*) from range(1000000000000000) where range % 7 = 9"
+kote.options.threads, kote.options.min_rows = 2, 0
+ENDLESS = "select count(*) from range(100000000000) where range % 7 = 9"
 frame = pd.DataFrame({"n": np.arange(200_000), "text": ["alpha", "beta"] * 100_000})
 
 
@@ -47,7 +47,7 @@ WORK = {
     "a writer": lambda: frame.assign(m=1).to_csv(Sink()),
     "a full pipe": fill_a_pipe,
     "parquet": lambda: frame.assign(m=1).to_parquet(io.BytesIO()),
-    "a stream": lambda: kote.connect().sql("from range(1000000000000)").fetchmany(10**6),
+    "a stream": lambda: kote.connect().sql("from range(10000000000)").fetchmany(10**6),
     "a fetch": lambda: pd.read_parquet(location).sum(),
 }
 

@@ -13,7 +13,7 @@ resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 1024))
 kote.options.min_rows = 0
 if way.endswith(", no room"):
     kote.options.memory_limit = "1MB"
-pattern = f"{folder}/{'0[01]' if count == 2000 else ''}*.{kind}"
+pattern = f"{folder}/{'' if count == 20_000 else '0[01]'}*.{kind}"
 paths = sorted(glob.glob(pattern))
 read = getattr(pd, f"read_{kind}")
 descriptors = len(os.listdir("/dev/fd"))

@@ -28,7 +28,7 @@ if __name__ == "__main__":
     plain = pandas.read_parquet(path)
     totals = (plain.groupby("key").n.sum() * 2).tolist()
     assert doubled.n.sum() == sum(totals)
-    with multiprocessing.get_context(method).Pool(1 if method == "spawn" else 2) as pool:
+    with multiprocessing.get_context(method).Pool(2 if method == "fork" else 1) as pool:
         assert pool.map(of_globals, range(7)) == list(zip(totals, totals, strict=True))
         maxima = pool.map(of_argument, [scanned[scanned.n < most] for most in (100, 1000)])
     assert np.array_equal(maxima, [of_argument(plain[plain.n < most]) for most in (100, 1000)])
