@@ -1,3 +1,4 @@
+import fsspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -181,3 +182,15 @@ def test_honest_rows_that_take_almost_no_room(read, path, writing):
     assert rows > 1000 * path.stat().st_size
     column = read(path, "read_parquet").c
     assert (len(column), column.count(), column.sum()) == (rows, rows - 5, 7 * (rows - 5))
+
+
+def test_rows_of_a_remote_file_are_checked_against_fetched_pages(path):
+    rows, store = 3_000_000, fsspec.filesystem("memory")
+    pq.write_table(pa.table({"c": np.zeros(rows, np.int8)}), path, max_rows_per_page=rows)
+    store.pipe("/claims/honest.parquet", path.read_bytes())
+    file = Forgery(pa.array(range(50_000)))
+    file.claim_rows(2**40)
+    store.pipe("/claims/absurd.parquet", file.write(path).read_bytes())
+    assert len(pd.read_parquet("memory://claims/honest.parquet")) == rows
+    with pytest.raises(OSError, match="claims 1099511627776 rows"):
+        pd.read_parquet("memory://claims/absurd.parquet")
