@@ -44,7 +44,7 @@ bool is_held_in_memory([[maybe_unused]] const std::string& folder) {
 
 std::string system_folder() {
   std::error_code error;
-  const std::string usual = std::filesystem::temp_directory_path(error);
+  std::string usual = std::filesystem::temp_directory_path(error);
   if (!error && usual != "/tmp") return usual;
   return is_held_in_memory("/tmp") && access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
 }

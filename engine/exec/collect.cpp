@@ -159,10 +159,11 @@ class Collector {
 
   void drive(Lane& lane) {
     std::deque<size_t> waiting;
+    std::vector<const Vector*> dictionaries(texts_.size());
     while (!is_out_of_room_ && lane.next_morsel()) {
       MorselRows& rows = morsels_[lane.morsel()];
       while (lane.next_batch()) {
-        weigh(lane);
+        weigh(lane, dictionaries);
         if (is_out_of_room_) return;
         const AnswerMemory memory(answer_.has_value());
         if (const std::optional<size_t> row = write_kept(lane.morsel())) {
@@ -186,14 +187,15 @@ class Collector {
     }
   }
 
-  void weigh(Lane& lane) {
+  /// `dictionaries` has the last that the lane weighed, for each text.
+  void weigh(Lane& lane, std::span<const Vector*> dictionaries) {
     if (!room_ && !answer_) return;
     // Read now, so that what reading allocates is not taken for part of an answer.
     for (const size_t output : fixed_) lane.output(output);
     size_t text = 0;
-    for (const size_t output : texts_) {
-      const Vector& strings = lane.output(output);
-      text += answer_ ? text_weight(strings) : held_weight(strings);
+    for (size_t i = 0; i < texts_.size(); ++i) {
+      const Vector& strings = lane.output(texts_[i]);
+      text += answer_ ? text_weight(strings) : held_weight(strings, dictionaries[i]);
     }
     const size_t num_rows = num_rows_ += lane.size();
     text = text_bytes_ += text;

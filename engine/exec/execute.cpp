@@ -40,12 +40,14 @@ class Executor {
   HeldRows operator()(const Limit& limit) const {
     Intake input(plan_.input(), plan_.columns(), run_);
     Pipeline& pipeline = input.pipeline();
+    const bool is_held = !streams(plan_.input());
     const size_t most = std::min(limit.rows_spanned(), pipeline.max_rows());
-    if (most <= run_.settings().morsel_rows ||
+    if (!is_held ||
         operator_room(run_).allows(saturated_bytes(most, 4 * row_width(plan_.columns())))) {
-      return collect_limited(pipeline, limit, run_);
+      if (std::optional<Columns> rows = try_collect_limited(pipeline, limit, run_))
+        return std::move(*rows);
     }
-    return limited(input.hold(), limit);
+    return is_held ? limited(input.hold(), limit) : spool_limited(pipeline, limit, run_);
   }
 
   HeldRows operator()(const Sort& sort) const {

@@ -4,6 +4,8 @@
 
 #include "exec/collect.h"
 #include "exec/kept_batches.h"
+#include "exec/spill/spool.h"
+#include "exec/weight.h"
 
 namespace kote {
 namespace {
@@ -30,52 +32,113 @@ std::vector<Vector> join_batches(std::span<KeptBatches> morsels, RowRange range,
   return joined;
 }
 
+/// Morsels are counted from the end that the limit starts at. Once an unbroken run of finished ones
+/// holds enough rows, the rest are not needed. Safe for concurrent use.
+class SettledMorsels {
+ public:
+  SettledMorsels(size_t num_morsels, const Limit& limit)
+      : wanted_(limit.rows_spanned()), from_end_(limit.from_end), sizes_(num_morsels) {}
+
+  Schedule schedule() const { return from_end_ ? Schedule::kBackward : Schedule::kForward; }
+  size_t num_rows() const { return num_rows_; }
+  bool are_too_few() const { return num_rows_ < wanted_; }
+  /// Whether a morsel that has given `num_rows` must be read on.
+  bool needs_more_than(size_t num_rows) const { return from_end_ || num_rows < wanted_; }
+
+  void finish(size_t morsel, size_t num_rows) {
+    const std::scoped_lock lock(mutex_);
+    sizes_[from_end_ ? sizes_.size() - 1 - morsel : morsel] = num_rows;
+    while (are_too_few() && count_ < sizes_.size()) {
+      const std::optional<size_t> size = sizes_[count_];
+      if (!size) return;
+      num_rows_ += *size;
+      ++count_;
+    }
+  }
+
+  template <class OfMorsel>
+  std::span<OfMorsel> among(std::vector<OfMorsel>& all) const {
+    return from_end_ ? std::span(all).last(count_) : std::span(all).first(count_);
+  }
+
+ private:
+  size_t wanted_;
+  bool from_end_;
+  std::mutex mutex_;
+  std::vector<std::optional<size_t>> sizes_;
+  size_t count_ = 0;
+  std::atomic<size_t> num_rows_ = 0;
+};
+
+/// The values are held twice while they are joined.
+size_t weight_to_join(const Columns& batch) {
+  size_t bytes = 0;
+  for (const Vector& vector : batch.vectors) bytes += held_weight(vector) + vector.row_bytes();
+  return bytes;
+}
+
 }  // namespace
 
-Columns collect_limited(Pipeline& pipeline, const Limit& limit, Run& run) {
+std::optional<Columns> try_collect_limited(Pipeline& pipeline, const Limit& limit, Run& run) {
   const size_t wanted = limit.rows_spanned();
-  const size_t num_morsels = pipeline.num_morsels();
   std::vector<size_t> outputs(pipeline.outputs().size());
   std::iota(outputs.begin(), outputs.end(), 0);
+  std::vector<KeptBatches> morsels(pipeline.num_morsels());
+  SettledMorsels settled(morsels.size(), limit);
+  const bool is_weighed = wanted > run.settings().batch_rows && !outputs.empty();
+  Room room = operator_room(run);
+  std::atomic<size_t> weight = 0;
+  std::atomic<bool> is_out_of_room = false;
 
-  // Morsels are counted from the end that the limit starts at. Once an unbroken run of finished
-  // ones holds enough rows, the rest are not needed.
-  std::vector<KeptBatches> morsels(num_morsels);
-  std::vector<bool> is_finished(num_morsels);
-  size_t num_settled = 0;
-  std::atomic<size_t> settled_rows = 0;
-  std::mutex mutex;
-  const auto from_start = [&](size_t turn) {
-    return limit.from_end ? num_morsels - 1 - turn : turn;
-  };
-
-  pipeline.run(limit.from_end ? Schedule::kBackward : Schedule::kForward, [&](Lane& lane) {
-    lane.before_each_batch([&] { return settled_rows < wanted; });
-    while (settled_rows < wanted && lane.next_morsel()) {
-      KeptBatches kept;
-      while ((limit.from_end || kept.num_rows < wanted) && lane.next_batch()) {
+  pipeline.run(settled.schedule(), [&](Lane& lane) {
+    const auto goes_on = [&] { return settled.are_too_few() && !is_out_of_room; };
+    lane.before_each_batch(goes_on);
+    while (goes_on() && lane.next_morsel()) {
+      KeptBatches& kept = morsels[lane.morsel()];
+      while (settled.needs_more_than(kept.num_rows) && lane.next_batch()) {
         kept.add(lane, outputs);
+        if (is_weighed) weight += weight_to_join(kept.batches.back());
+        if (!room.allows(weight)) is_out_of_room = true;
         while (limit.from_end && !kept.batches.empty() &&
                kept.num_rows - kept.batches.front().num_rows >= wanted) {
+          if (is_weighed) weight -= weight_to_join(kept.batches.front());
           kept.drop_first();
         }
       }
       kept.reserve();
-      const std::scoped_lock lock(mutex);
-      morsels[lane.morsel()] = std::move(kept);
-      is_finished[lane.morsel()] = true;
-      while (settled_rows < wanted && num_settled < num_morsels &&
-             is_finished[from_start(num_settled)]) {
-        settled_rows += morsels[from_start(num_settled++)].num_rows;
-      }
+      settled.finish(lane.morsel(), kept.num_rows);
     }
   });
+  if (is_out_of_room) return std::nullopt;
 
-  const std::span all(morsels);
-  const RowRange range = limit.within(settled_rows);
-  return {range.size(),
-          join_batches(limit.from_end ? all.last(num_settled) : all.first(num_settled), range,
-                       types_of(pipeline.outputs()), run)};
+  const RowRange range = limit.within(settled.num_rows());
+  return Columns{range.size(),
+                 join_batches(settled.among(morsels), range, types_of(pipeline.outputs()), run)};
+}
+
+HeldRows spool_limited(Pipeline& pipeline, const Limit& limit, Run& run) {
+  std::vector<Field> fields;
+  for (const ExprPtr& output : pipeline.outputs()) fields.push_back({output->name, output->type});
+  const auto space = std::make_shared<SpillSpace>();
+  std::vector<std::vector<Segment>> morsels(pipeline.num_morsels());
+  SettledMorsels settled(morsels.size(), limit);
+
+  pipeline.run(settled.schedule(), [&](Lane& lane) {
+    SegmentWriter writer(*space, run.settings());
+    lane.before_each_batch([&] { return settled.are_too_few(); });
+    while (settled.are_too_few() && lane.next_morsel()) {
+      size_t num_rows = 0;
+      for (; settled.needs_more_than(num_rows) && lane.next_batch(); num_rows += lane.size()) {
+        std::vector<Vector> batch(fields.size());
+        for (size_t i = 0; i < batch.size(); ++i) batch[i] = lane.retain(i);
+        writer.add(std::move(batch), lane.size());
+      }
+      morsels[lane.morsel()] = writer.take();
+      settled.finish(lane.morsel(), num_rows);
+    }
+  });
+  return limited(all_of_table(table_of_pieces(settled.among(morsels), std::move(fields), space)),
+                 limit);
 }
 
 HeldRows limited(HeldRows rows, const Limit& limit) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "exec/batch_length.h"
 #include "exec/selective/read_ahead.h"
 #include "exec/stopwatch.h"
 #include "plan/memory_table.h"
@@ -122,7 +123,7 @@ class ScanSource final : public Source {
 class ScanReader final : public Reader {
  public:
   ScanReader(const ScanSource& source, size_t batch_rows)
-      : source_(source), batch_rows_(batch_rows), pruners_(source.make_pruners()) {}
+      : source_(source), batch_length_(batch_rows), pruners_(source.make_pruners()) {}
   ScanReader(const ScanReader&) = delete;
   ScanReader& operator=(const ScanReader&) = delete;
   ~ScanReader() override {
@@ -138,6 +139,7 @@ class ScanReader final : public Reader {
       inputs_.emplace_back(RowNumber{});
     } else if (expr->is_column() && source_.fields.contains(expr->column)) {
       inputs_.emplace_back(source_.fields.at(expr->column));
+      if (loads_text(expr->type) && rows_read_ == 0) batch_length_.expect_text();
     } else if (expr->is_lookup() && is_row_number(expr->arguments.front()) &&
                source_.scan.rows.end <= expr->array->size()) {
       inputs_.emplace_back(array_cursor(expr->array));
@@ -163,7 +165,7 @@ class ScanReader final : public Reader {
     const size_t end = morsel_.rows.end;
     const size_t begin = pruners_.empty() ? batch_.end : std::min(skip_from(batch_.end), end);
     source_.task.advance(begin - batch_.begin);
-    batch_ = {begin, std::min(begin + batch_rows_, end)};
+    batch_ = {begin, std::min(begin + batch_length_.next(batch_.size()), end)};
     rows_read_ += batch_.size();
     return batch_.size();
   }
@@ -176,7 +178,11 @@ class ScanReader final : public Reader {
               Vector rows = Vector::sequence(static_cast<int64_t>(batch_.begin), batch_.size());
               return chosen != nullptr ? chosen->apply(rows) : rows;
             },
-            [&](size_t field) { return cursor(field).read(batch_, chosen); },
+            [&](size_t field) {
+              Vector values = cursor(field).read(batch_, chosen);
+              if (loads_text(values.type())) batch_length_.count_text(values);
+              return values;
+            },
             [&](const std::unique_ptr<ColumnCursor>& array) { return array->read(batch_, chosen); },
         },
         inputs_[input]);
@@ -192,6 +198,8 @@ class ScanReader final : public Reader {
 
  private:
   struct RowNumber {};
+
+  bool loads_text(Type type) const { return type.is_string() && !source_.table.is_in_memory(); }
 
   ColumnCursor& cursor(size_t field) {
     std::unique_ptr<ColumnCursor>& opened = cursors_[field];
@@ -236,7 +244,7 @@ class ScanReader final : public Reader {
   }
 
   const ScanSource& source_;
-  size_t batch_rows_;
+  BatchLength batch_length_;
   std::vector<std::variant<RowNumber, size_t, std::unique_ptr<ColumnCursor>>> inputs_;
   size_t bytes_read_ = 0;
   size_t rows_read_ = 0;

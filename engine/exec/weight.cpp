@@ -1,6 +1,13 @@
 #include "exec/weight.h"
 
 namespace kote {
+namespace {
+
+bool shares_values(const Vector& values) {
+  return !values.is_flat() && values.stored().size() <= values.size();
+}
+
+}  // namespace
 
 size_t text_weight(const Vector& strings) {
   // A sample, at a step that is prime so as not to fall in with a pattern.
@@ -21,8 +28,13 @@ size_t flat_weight(const Vector& values) {
 }
 
 size_t held_weight(const Vector& values) {
-  const bool is_shared = !values.is_flat() && values.stored().size() <= values.size();
-  return is_shared ? values.row_bytes() : flat_weight(values);
+  return shares_values(values) ? values.row_bytes() : flat_weight(values);
+}
+
+size_t held_weight(const Vector& values, const Vector*& last) {
+  const bool is_new = values.is_encoded() && shares_values(values) &&
+                      std::exchange(last, &values.entries()) != &values.entries();
+  return held_weight(values) + (is_new ? flat_weight(values.entries()) : 0);
 }
 
 size_t row_width(std::span<const ExprPtr> values) {

@@ -14,6 +14,8 @@ size_t text_weight(const Vector& strings);
 size_t flat_weight(const Vector& values);
 /// As it is, given that batches share a small dictionary.
 size_t held_weight(const Vector& values);
+/// The same, with that dictionary unless it is the `last` one, which it then becomes.
+size_t held_weight(const Vector& values, const Vector*& last);
 /// Of one row, without its text.
 size_t row_width(std::span<const ExprPtr> values);
 

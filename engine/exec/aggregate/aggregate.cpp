@@ -207,7 +207,9 @@ std::optional<Partials> aggregate_in_lanes(Pipeline& pipeline, const AggregateLa
     while (!is_out_of_room && lane.next_morsel()) {
       while (!is_out_of_room && lane.next_batch()) {
         const size_t added = partial->add(lane);
-        if (room != nullptr && added != 0 && !room->allows(weight += added)) is_out_of_room = true;
+        if (room == nullptr || added == 0) continue;
+        weight += added;
+        if (!room->allows(weight)) is_out_of_room = true;
       }
     }
     if (is_out_of_room) return;

@@ -19,8 +19,8 @@ namespace {
 
 /// Writes the `columns` of each partition's result. With a `position`, by which each result is
 /// sorted, they are merged; otherwise they follow one another.
-SpilledRows gather_results(size_t count, const OpenPartition& open, std::vector<ExprPtr> columns,
-                           const ExprPtr& position, Run& run) {
+SpilledRows gather_results(size_t count, const OpenPartition& open,
+                           const std::vector<ExprPtr>& columns, const ExprPtr& position, Run& run) {
   SpillLayout layout;
   SpilledRows rows;
   for (const ExprPtr& column : columns) rows.fields.push_back(layout.field_of(column));
@@ -54,9 +54,9 @@ ExprPtr presence_of(const ExprPtr& value) {
                           literal(Vector::constant<uint8_t>(kBoolType, 1))});
 }
 
-/// `left` without most of the rows that match nothing, if the right keys fit in memory.
-Plan narrowed_left(Plan left, const Join& join, const HashPartitions& right, size_t key_field,
-                   Run& run) {
+/// `left` without most of the rows that match nothing, if the right keys fit in memory. Those are
+/// the first field.
+Plan narrowed_left(Plan left, const Join& join, const HashPartitions& right, Run& run) {
   const Type type = join.right_keys.front()->type;
   const bool drops_unmatched = join.kind == JoinKind::kInner || join.kind == JoinKind::kSemi;
   if (!drops_unmatched || type.is_string() || !run.settings().is_on(kFilterByJoinKeys) ||
@@ -67,7 +67,7 @@ Plan narrowed_left(Plan left, const Join& join, const HashPartitions& right, siz
   for (size_t partition = 0; partition < right.count(); ++partition) {
     run.check_stop();
     const SegmentTable& table = right.table(partition);
-    table.read_pieces(key_field, {0, table.num_rows()}, pieces);
+    table.read_pieces(0, {0, table.num_rows()}, pieces);
   }
   return filter_by_keys(left, join.left_keys.front(),
                         {.values = concat(type, std::move(pieces)), .is_lookup_costly = true}, run);
@@ -99,7 +99,7 @@ SpilledRows aggregate_on_disk(Pipeline& input, const Aggregate& aggregate, Run& 
     first = with_first.emplace_back(within.calls.back().column);
   }
 
-  const HashPartitions partitions(input, layout, keys, bytes_per_group(within), run);
+  const HashPartitions partitions(input, layout, keys, PartitionLoad{bytes_per_group(within)}, run);
   run.progress().expect(partitions.num_rows());
   const auto open = [&](size_t partition, std::vector<ExprPtr> outputs) {
     Columns groups = aggregate_rows(partitions.rows_of(partition), within, run);
@@ -120,7 +120,7 @@ SpilledRows window_on_disk(const Plan& plan, Pipeline& input, size_t work_per_ro
   }
   const ExprPtr position = layout.add_position();
 
-  const HashPartitions partitions(input, layout, within.keys, work_per_row, run);
+  const HashPartitions partitions(input, layout, within.keys, PartitionLoad{work_per_row}, run);
   run.progress().expect(3 * partitions.num_rows());
   const auto open = [&](size_t partition, std::vector<ExprPtr> outputs) {
     const Plan rows = window_in_memory(partitions.rows_of(partition).then(within), run);
@@ -139,19 +139,19 @@ Probe join_on_disk(const Plan& plan, std::span<const ExprPtr> wanted, std::uniqu
   within.starts_left = false;
   within.right_columns = used_columns(plan.inputs().back(), columns_of(wanted));
 
+  SpillLayout left_layout(used_columns(plan.input(), used));
+  within.left_keys = left_layout.add_all(join.left_keys);
+  const ExprPtr position = join.any_order ? nullptr : left_layout.add_position();
   SpillLayout right_layout;
   within.right_keys = right_layout.add_all(join.right_keys);
   right_layout.add_all(used_columns(plan.inputs().back(), used));
   const auto rights = std::make_shared<const HashPartitions>(
       right->pipeline(), right_layout, std::span(within.right_keys).first(num_equal_keys),
-      kJoinBytesPerRow, run);
+      PartitionLoad{kJoinBytesPerRow, row_width(left_layout.columns())}, run);
   right = nullptr;
 
-  SpillLayout left_layout(used_columns(plan.input(), used));
-  within.left_keys = left_layout.add_all(join.left_keys);
-  const ExprPtr position = join.any_order ? nullptr : left_layout.add_position();
   const auto lefts = [&] {
-    Pipeline left(narrowed_left(plan.input(), join, *rights, 0, run), left_layout.values(), run);
+    Pipeline left(narrowed_left(plan.input(), join, *rights, run), left_layout.values(), run);
     return std::make_shared<const HashPartitions>(left, left_layout,
                                                   std::span(within.left_keys).first(num_equal_keys),
                                                   rights->fanouts(), run);

@@ -14,9 +14,20 @@ namespace {
 
 /// More would make writes larger, but would leave the cache.
 constexpr size_t kMaxStagedBytes = size_t{32} << 20;
+/// With fewer rows, a segment's place in memory would be a real share of its size on disk.
+constexpr size_t kLeastStagedRows = 256;
+constexpr size_t kMaxFanout = 256;
+/// Few rows that do not fit are long ones, and had better not be written twice.
+constexpr size_t kLeastFirstFanout = 32;
 
-size_t max_fanout(const Settings& settings) {
-  return std::clamp<size_t>(settings.morsel_rows / 512, 3, 256);
+size_t staged_bytes(size_t thread_bytes, size_t width) {
+  return std::min(thread_bytes / 2,
+                  std::max(kMaxStagedBytes, kMaxFanout * kLeastStagedRows * width));
+}
+
+size_t max_fanout(size_t thread_bytes, size_t width, const Settings& settings) {
+  const size_t with_room = staged_bytes(thread_bytes, width) / (kLeastStagedRows * width);
+  return std::clamp<size_t>(std::min(with_room, settings.morsel_rows / 512), 3, kMaxFanout);
 }
 
 void scatter(const void* in, size_t width, std::span<const uint32_t> places, void* out) {
@@ -46,8 +57,13 @@ class StagedRows {
   /// `batch` is flat. Full partitions are added to `written`.
   void add(std::span<const Vector> batch, std::span<uint32_t> partitions,
            std::vector<std::vector<Segment>>& written) {
+    size_t text = 0;
+    for (const Vector& column : batch) text += column.type().is_string() ? text_weight(column) : 0;
+    // A round copies no more text than all the partitions may hold.
+    const size_t most = (max_text_ * partitions_.size() / ((text / partitions.size()) + 1)) + 1;
     for (size_t first = 0; first < partitions.size();) {
-      const std::span places = take_places(partitions.subspan(first));
+      const std::span places =
+          take_places(partitions.subspan(first, std::min(most, partitions.size() - first)));
       for (size_t i = 0; i < batch.size(); ++i)
         stage(batch[i].slice(first, places.size()), places, columns_[i]);
       first += places.size();
@@ -144,16 +160,17 @@ HashPartitions::HashPartitions(const SpillLayout& layout, std::span<const ExprPt
 }
 
 HashPartitions::HashPartitions(Pipeline& pipeline, const SpillLayout& layout,
-                               std::span<const ExprPtr> keys, size_t work_per_row, Run& run)
+                               std::span<const ExprPtr> keys, PartitionLoad load, Run& run)
     : HashPartitions(layout, keys, run) {
-  const size_t most = max_fanout(run.settings());
+  const size_t width = std::max(row_width(columns_), load.partner_width);
+  const size_t most = max_fanout(thread_bytes_, width, run.settings());
   const size_t num_morsels = pipeline.max_rows() / run.settings().morsel_rows;
-  split_first(pipeline, layout, std::clamp<size_t>(num_morsels, 2, most), run);
+  split_first(pipeline, layout, std::min(std::max(num_morsels, kLeastFirstFanout), most), run);
   while (true) {
     std::vector<size_t> needs;
     needs.reserve(tables_.size());
     for (const SegmentTablePtr& table : tables_)
-      needs.push_back(table->weight() + (table->num_rows() * work_per_row));
+      needs.push_back(table->weight() + (table->num_rows() * load.work_per_row));
     const auto typical = needs.begin() + ((std::ssize(needs) - 1) / 2);
     std::ranges::nth_element(needs, typical);
     if (*typical <= thread_bytes_) return;
@@ -184,7 +201,7 @@ std::vector<SegmentTablePtr> HashPartitions::split(Pipeline& pipeline, const Spi
   std::vector stripes(StripeReader::num_stripes(pipeline, run),
                       std::vector<std::vector<Segment>>(fanout));
   StripeReader::run(pipeline, layout, run, [&](StripeReader& reader) {
-    StagedRows staged(columns_, fanout, std::min(thread_bytes_ / 2, kMaxStagedBytes), *space,
+    StagedRows staged(columns_, fanout, staged_bytes(thread_bytes_, row_width(columns_)), *space,
                       run.settings());
     while (reader.next_stripe()) {
       while (reader.next_batch()) {

@@ -9,14 +9,20 @@ namespace kote {
 /// alike have equal keys in partitions of the same number.
 using Fanouts = std::vector<size_t>;
 
+struct PartitionLoad {
+  /// The memory that work on a partition takes, besides its rows.
+  size_t work_per_row;
+  /// Of the rows of another input, which will be split alike.
+  size_t partner_width = 0;
+};
+
 /// Rows on disk, divided by the hash of their keys. Within a partition they keep their order.
 class HashPartitions {
  public:
-  /// Splits until a typical partition fits a thread's share of memory, if it takes `work_per_row`
-  /// besides the rows. One that is still larger has a frequent key, which no split would divide.
-  /// `keys` are among the layout's columns.
+  /// Splits until a typical partition fits a thread's share of memory. One that is still larger has
+  /// a frequent key, which no split would divide. `keys` are among the layout's columns.
   HashPartitions(Pipeline& pipeline, const SpillLayout& layout, std::span<const ExprPtr> keys,
-                 size_t work_per_row, Run& run);
+                 PartitionLoad load, Run& run);
   HashPartitions(Pipeline& pipeline, const SpillLayout& layout, std::span<const ExprPtr> keys,
                  const Fanouts& fanouts, Run& run);
 

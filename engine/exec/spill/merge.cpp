@@ -4,6 +4,7 @@
 #include "exec/spill/merge.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "column/concat.h"
 #include "column/gather.h"
@@ -22,6 +23,12 @@ using Cut = std::vector<size_t>;
 struct SortedRuns {
   std::vector<SegmentTablePtr> tables;
   std::vector<MergeKey> keys;
+
+  bool has_text_key() const {
+    return std::ranges::any_of(keys, [&](const MergeKey& key) {
+      return tables.front()->fields()[key.field].type.is_string();
+    });
+  }
 
   /// The rows of every run from one cut to another, end to end.
   Vector between(const Cut& first, const Cut& last, size_t field) const {
@@ -96,12 +103,15 @@ class Cutter {
 
   Vector fences_of(size_t run, const MergeKey& key) const {
     const SegmentTable& table = *runs_.tables[run];
-    constexpr size_t kFencesPerRead = 64;
+    // Fences that lie far apart are read one by one.
+    constexpr size_t kBytesPerRead = size_t{1} << 20;
+    const size_t bytes_per_step = step_ * ((table.weight() / size_of(run)) + 1);
+    const size_t stride = std::max<size_t>(kBytesPerRead / bytes_per_step, 1) * step_;
     std::vector<Vector> pieces;
     std::vector<uint32_t> picks;
-    for (size_t first = 0; first < size_of(run); first += kFencesPerRead * step_) {
+    for (size_t first = 0; first < size_of(run); first += stride) {
       run_.check_stop();
-      const RowRange rows{first, std::min(first + (kFencesPerRead * step_), size_of(run))};
+      const RowRange rows{first, std::min(first + stride - step_ + 1, size_of(run))};
       picks.clear();
       for (size_t row = 0; row < rows.size(); row += step_) picks.push_back(row);
       pieces.push_back(compact(gather(table.read(key.field, rows), picks)));
@@ -145,9 +155,16 @@ class MergedTable final : public Table {
     const size_t bytes =
         std::max(operator_room(run).clear() / (4 * settings_.threads), morsel * 64);
     const size_t wanted = std::clamp(runs_.tables.size() * morsel / 64, morsel, 4 * morsel);
-    const size_t part_rows =
+    size_t part_rows =
         std::clamp<size_t>(bytes / ((weight / num_rows) + kSortBytesPerRow), 1, wanted);
-    const size_t step = std::clamp<size_t>(part_rows / (8 * runs_.tables.size()), 2, 256);
+    const size_t num_runs = runs_.tables.size();
+    size_t step = std::clamp<size_t>(part_rows / (8 * num_runs), 2, 256);
+    if (runs_.has_text_key()) {
+      // All fences are held at once, and a step of every run for each cut. Long keys balance those.
+      const auto balanced = static_cast<size_t>(std::sqrt(num_rows / num_runs));
+      step = std::max(step, std::min(weight / (2 * bytes), balanced));
+      part_rows = std::max(part_rows, step * num_runs);
+    }
     cuts_ = Cutter(runs_, step, run).cuts(part_rows);
     for (size_t part = 1, end = 0; part < cuts_.size(); ++part) {
       const size_t begin = std::exchange(end, 0);

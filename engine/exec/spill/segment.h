@@ -3,9 +3,10 @@
 //
 // A segment is a few thousand rows on disk, a column after another, of which any range can be read:
 //
-//   fixed width:  | values | mask |         Values of 8 bytes, and offsets, are stored as their
-//   strings:      | offsets | text | mask |  distance from the least, in as few bytes as that
-//   takes.
+//   fixed width:  | values | mask |
+//   strings:      | offsets | text | mask |
+//
+// Offsets, and values of 8 bytes, are stored as their distance from the least, in 1 to 8 bytes.
 #pragma once
 
 #include <deque>

@@ -16,7 +16,7 @@ constexpr size_t kMaxRunBytes = size_t{1} << 30;
 
 std::vector<Segment> write_run(PendingBatches& pending, std::span<const MergeKey> keys,
                                SpillSpace& space, Run& run) {
-  const size_t step = rows_per_segment(pending.num_rows(), pending.weight(), run.settings());
+  const size_t step = pending.rows_per_segment(run.settings());
   const Columns rows = pending.take();
   std::vector<SortColumn> key_columns;
   for (const MergeKey& key : keys) key_columns.push_back({rows.vectors[key.field], key.order});

@@ -12,6 +12,8 @@ class PendingBatches {
   size_t num_rows() const { return num_rows_; }
   /// With every value written out.
   size_t weight() const { return weight_; }
+  /// How many rows like these go into one segment. There must be some.
+  size_t rows_per_segment(const Settings& settings) const;
   /// Leaves it empty.
   Columns take();
 
@@ -21,8 +23,28 @@ class PendingBatches {
   size_t weight_ = 0;
 };
 
-/// How many rows of this weight go into one segment.
-size_t rows_per_segment(size_t num_rows, size_t weight, const Settings& settings);
+/// Turns one thread's batches into segments.
+class SegmentWriter {
+ public:
+  SegmentWriter(SpillSpace& space, const Settings& settings) : space_(space), settings_(settings) {}
+
+  void add(std::vector<Vector> batch, size_t num_rows);
+  /// All that was added since the last call.
+  std::vector<Segment> take();
+
+ private:
+  void write();
+
+  SpillSpace& space_;
+  const Settings& settings_;
+  PendingBatches pending_;
+  GrowingArray<std::byte> scratch_;
+  std::vector<Segment> segments_;
+};
+
+/// Consecutive `pieces` as one table.
+SegmentTablePtr table_of_pieces(std::span<std::vector<Segment>> pieces, std::vector<Field> fields,
+                                SpillSpacePtr space);
 
 /// Writes a pipeline's rows to disk, in order.
 SegmentTablePtr spool(Pipeline& pipeline, const SpillLayout& layout, const SpillSpacePtr& space,
