@@ -2,6 +2,7 @@
 
 import math
 import os
+import resource
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -25,6 +26,12 @@ def usable_cores() -> int:
 def usable_memory() -> int:
     """The machine's memory in bytes, capped by the process's cgroups."""
     return min([_physical_memory(), *limiting_groups().values()])
+
+
+def address_space() -> float:
+    """What RLIMIT_AS lets the process map, which may be infinite."""
+    limit, _ = resource.getrlimit(resource.RLIMIT_AS)
+    return math.inf if limit == resource.RLIM_INFINITY else limit
 
 
 def limiting_groups() -> dict[Path, int]:

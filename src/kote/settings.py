@@ -12,6 +12,8 @@ from kote import _engine, machine
 
 # The rest is left to Python, to pandas and to results that have been handed out.
 _DEFAULT_MEMORY_SHARE = 0.8
+# Libraries, stacks and allocators map far more than they touch, and paged buffers count too.
+_DEFAULT_ADDRESS_SHARE = 0.2
 # Below this, recording a call and starting a plan cost about as much as pandas' own work.
 _DEFAULT_MIN_ROWS = 50_000
 # A copy in the server costs half as much as reading it all, and lasts only while its session does.
@@ -91,7 +93,8 @@ class Options:
     def __init__(self) -> None:
         self._tuning: dict[str, Any] = {}
         self.threads = min(machine.usable_cores(), _MAX_THREADS)
-        self.memory_limit = int(machine.usable_memory() * _DEFAULT_MEMORY_SHARE)
+        memory = machine.usable_memory() * _DEFAULT_MEMORY_SHARE
+        self.memory_limit = int(min(memory, machine.address_space() * _DEFAULT_ADDRESS_SHARE))
         self.temp_directory = None
         self.min_rows = _DEFAULT_MIN_ROWS
         self.progress = True

@@ -19,6 +19,7 @@ from kote.pandas.internals import NO_DEFAULT
 from kote.pandas.internals.json_columns import convert_as_read_json
 from kote.pandas.lowerings.parquet_columns import ScannedColumns, stored_index
 from kote.pandas.lowerings.parquet_layout import Layout, check_conversion
+from kote.pandas.lowerings.small_files import is_small
 from kote.pandas.plans import Decline, FramePlan
 from kote.settings import options
 from kote.sources.arrow_files import ArrowFile, ColumnsByArrow, IpcFile, JsonFile, OrcFile
@@ -142,8 +143,9 @@ def _lazy_frame(
     """Each column is read when it is first used."""
     check_conversion(backend)
     with _declining():
-        source = ColumnsByArrow(open_format(_opened(path)))
-    if source.rows < max(options.min_rows, 1):
+        opened = _opened(path)
+        source = ColumnsByArrow(open_format(opened))
+    if not source.rows or is_small(source.rows, opened.file.size):
         return Decline(_SMALL, row_work=False)
     layout = Layout(source, columns, backend)
     if open_format is OrcFile and columns is not None:

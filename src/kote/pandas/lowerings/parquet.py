@@ -20,8 +20,8 @@ from kote.pandas.lowerings.parquet_columns import ScannedColumns, stored_index
 from kote.pandas.lowerings.parquet_filters import ColumnTest, condition_of, parse_filters
 from kote.pandas.lowerings.parquet_layout import Layout, check_conversion
 from kote.pandas.lowerings.parquet_partitions import Partitions
+from kote.pandas.lowerings.small_files import is_small
 from kote.pandas.plans import Decline, FramePlan, Rows
-from kote.settings import options
 from kote.sources.locations import Access, Listing, find, is_local_path
 from kote.sources.parquet import ParquetSource, SchemaMismatchError, open_parquet
 
@@ -119,7 +119,8 @@ def _scan(
     numbers = sorted({0, *partitions.kept})
     files = open_parquet([listing.files[number] for number in numbers])
     source = ParquetSource(files[-len(partitions.kept) :], files[0])
-    if is_ordinary and source.rows < options.min_rows:
+    is_eager = is_small(source.rows, sum(each.source.file.size for each in files))
+    if is_ordinary and is_eager:
         raise Decline("the files have fewer rows than min_rows", row_work=False)
     folder = listing.folder if is_ordinary and b"pandas" not in source.metadata else None
     if folder and any(os.path.exists(folder + name) for name in _SUMMARIES):
@@ -135,7 +136,7 @@ def _scan(
     layout = Layout(source, chosen, backend)
     plan = _plan(source, layout, partitions, columns, alternatives)
     # A small frame is computed at once, so that calls on it go straight to pandas.
-    frame = adopt(to_pandas(plan)) if source.rows < options.min_rows else from_plan(plan)
+    frame = adopt(to_pandas(plan)) if is_eager else from_plan(plan)
     if layout.attrs:
         frame.attrs = layout.attrs
     return frame

@@ -13,8 +13,8 @@ from kote import _engine
 from kote.pandas.face.warned import rehearse
 from kote.pandas.internals import NO_DEFAULT
 from kote.pandas.lowerings.read_csv.arguments import Arguments, is_count
+from kote.pandas.lowerings.small_files import is_small
 from kote.pandas.plans import Decline
-from kote.settings import options
 from kote.sources.csv import CsvText
 
 _COLLECTIONS = (list, tuple, set, frozenset, range, np.ndarray, pandas.Index)
@@ -49,7 +49,7 @@ class Layout:
         *above, (begin, end, first) = self._first_records(1 if header is None else header + 2)
         if not first or (above and not above[-1][2]):
             raise Decline("the header or the first row is blank")
-        if (text.file.size - begin) / (end - begin) < options.min_rows * _FEW_ROWS:
+        if is_small((text.file.size - begin) / (end - begin), text.file.size, _FEW_ROWS):
             raise Decline("the file has few rows", row_work=False)
         self.first_row = self._rehearse(end)
 

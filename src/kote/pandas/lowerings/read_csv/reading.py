@@ -19,6 +19,7 @@ from kote.pandas.lowerings.read_csv.columns import STR, Converter, ParsedField
 from kote.pandas.lowerings.read_csv.fields import TEXT, Field, fields_of, window_rows
 from kote.pandas.lowerings.read_csv.layout import Layout
 from kote.pandas.lowerings.read_csv.opening import decline_if_small, opened
+from kote.pandas.lowerings.small_files import is_small
 from kote.pandas.plans import Column, Decline, FramePlan, Labels, PositionIndex, Rows, SeriesPlan
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import STRING
@@ -39,12 +40,12 @@ def _read(call: str, delimiter: str, /, filepath_or_buffer: object, **keywords: 
     try:
         with opened(filepath_or_buffer, arguments) as text:
             reader = _Reader(call, filepath_or_buffer, text, arguments)
-            frame = reader.frame()
+            frame, size = reader.frame(), text.file.size
     except _engine.CsvSizeError as error:
         raise pandas.errors.ParserError(str(error)) from None
     reader.warn()
     # A small frame is computed at once, so that calls on it go straight to pandas.
-    return adopt(to_pandas(frame)) if frame.rows.length() < options.min_rows else frame
+    return adopt(to_pandas(frame)) if is_small(frame.rows.length(), size) else frame
 
 
 lowers("read_csv")(functools.partial(_read, "read_csv", ","))
