@@ -179,7 +179,7 @@ def test_errors_name_the_source_but_never_the_password(
 ):
     if not has_sqlalchemy:
         monkeypatch.setattr(
-            "kote.pandas.lowerings.read_sql.connections._has_driver", lambda _: False
+            "kote.pandas.lowerings.reading.sql.connections._has_driver", lambda _: False
         )
     port = free_port()
     for con, query, cause in [

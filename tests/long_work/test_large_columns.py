@@ -11,7 +11,7 @@ import pytest
 
 import kote
 import kote.pandas as pd
-from kote.pandas.lowerings.rows import drawing
+from kote.pandas.lowerings.indexing import drawing
 from kote.pandas.lowerings.writing import arrow_tables
 from kote.settings import tuned
 from kote.sources import csv

@@ -13,8 +13,8 @@ import pandas._testing
 
 import kote
 import kote.pandas
-from kote.pandas.face.fallback import InPandas
 from kote.pandas.internals import part_of_pandas
+from kote.pandas.plans.fallback import InPandas
 
 # These two build objects for the tests. They were loaded with pandas, so they are loaded again.
 _BUILDERS = ("pandas._testing.compat", "pandas._testing")

@@ -12,9 +12,8 @@ import pandas
 from kote._engine import Expr, Function, Plan, call, cast, literal, lookup
 from kote.pandas import internals
 from kote.pandas.elementwise import boxes, scalars
-from kote.pandas.face import warned
 from kote.pandas.internals import Values
-from kote.pandas.plans import Column, Decline, Rows
+from kote.pandas.plans import Column, Decline, Rows, warned
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import INT64, Storage, engine_array, engine_type, storage_of
 from kote.pandas.plans.objects import OBJECT, PERIOD_ORDINALS

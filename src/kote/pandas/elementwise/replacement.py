@@ -6,14 +6,11 @@ import pandas
 from kote._engine import Expr, call, cast, literal
 from kote.pandas.elementwise import boxes, few_objects, numbers, scalars
 from kote.pandas.elementwise.numbers import Operand, describe
+from kote.pandas.elementwise.ordering import can_be_missing
 from kote.pandas.elementwise.scalars import FALSE, NUMPY_FLOAT64, TRUE
 from kote.pandas.internals import NO_DEFAULT
 from kote.pandas.plans import Column, Decline, Rows
 from kote.pandas.plans.dtypes import FLOAT64, Storage
-
-
-def can_be_missing(column: Column) -> bool:
-    return not (isinstance(column.dtype, np.dtype) and column.dtype.kind in "biu")
 
 
 def is_missing(column: Column) -> Expr:

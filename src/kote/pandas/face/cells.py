@@ -13,11 +13,11 @@ import pandas
 from kote.pandas import internals
 from kote.pandas.face.checkpoints import compute_if_room
 from kote.pandas.face.dispatch import adopt
-from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.state import CELLS, PARENT, PLAN, become, plan_of, to_pandas
 from kote.pandas.internals import NO_DEFAULT, Values
 from kote.pandas.plans import Column, FramePlan, ObjectPlan, Rows
 from kote.pandas.plans.dtypes import Storage
+from kote.pandas.plans.fallback import InPandas
 from kote.pandas.plans.patched import as_cell, with_cell, writes_of
 from kote.pandas.plans.slots import compute_slots
 

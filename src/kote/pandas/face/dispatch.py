@@ -16,11 +16,11 @@ import pandas
 from kote._engine import LimitError
 from kote.pandas import internals
 from kote.pandas.face import checkpoints, in_place, inherited, room
-from kote.pandas.face.fallback import InPandas, running
 from kote.pandas.face.registry import Call, call_named
 from kote.pandas.face.state import from_plan, is_lazy, is_own, is_plain, own_classes, plan_of
 from kote.pandas.internals import PandasData, computed_length, part_of_pandas
 from kote.pandas.plans import Decline, ObjectPlan
+from kote.pandas.plans.fallback import InPandas, running
 from kote.pandas.plans.stored import secure_shared
 from kote.settings import options
 

@@ -12,10 +12,10 @@ import pandas
 from numpy.typing import NDArray
 
 from kote.pandas import internals
-from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.state import from_plan, is_lazy, is_own, own_classes, plan_of
 from kote.pandas.internals import MANAGER, PENDING, Block, Manager
 from kote.pandas.plans import Column, FramePlan, PositionIndex, Rows
+from kote.pandas.plans.fallback import InPandas
 from kote.pandas.plans.index import by_take
 from kote.pandas.plans.slots import compute_slots
 from kote.pandas.plans.stored import secure_shared

@@ -5,22 +5,14 @@ import sys
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-import numpy as np
-import pandas
-
 from kote.pandas import internals
-from kote.pandas.face import cells
 from kote.pandas.face.dispatch import adopt
-from kote.pandas.face.fallback import running
-from kote.pandas.face.state import PLAN, is_own, is_plain, own_classes
-from kote.pandas.internals import CHECKS_CHAINED_ASSIGNMENT, MANAGER, part_of_pandas
+from kote.pandas.face.state import is_own, is_plain
+from kote.pandas.internals import CHECKS_CHAINED_ASSIGNMENT, part_of_pandas
 from kote.pandas.plans.stored import detach_readers
-from kote.settings import options
 
 Method: TypeAlias = Callable[..., Any]
 
-_LABEL_TYPES = frozenset({str, int, np.int64})
-_PLAIN_SCALARS = frozenset({str, int, float, bool})
 
 # pandas knows a chained assignment by the reference count of `self`, which any wrapper raises.
 # So the outermost wrapper makes pandas' test, and pandas' own never fires.
@@ -58,67 +50,6 @@ def warning_when_in_place(inner: Method) -> Method:
         return inner(self, *args, **kwargs)
 
     return method
-
-
-def direct_for_labels(inner: Method, original: Method) -> Method:
-    """`obj[label]` on computed data fills people's loops, and must cost next to nothing."""
-
-    @functools.wraps(inner)
-    @part_of_pandas
-    def getitem(self: Any, key: Any) -> Any:
-        if type(key) in _LABEL_TYPES:
-            if MANAGER in self.__dict__:
-                return original(self, key)
-            if PLAN in self.__dict__ and isinstance(self, pandas.Series):
-                cell = cells.read(self, key, by_label=True)
-                if cell is not internals.NO_DEFAULT:
-                    return cell
-        return inner(self, key)
-
-    return getitem
-
-
-def direct_for_columns(inner: Method) -> Method:
-    """`df["name"]` on data in memory, or on a pending group."""
-
-    @functools.wraps(inner)
-    @part_of_pandas
-    def getitem(self: Any, key: Any) -> Any:
-        if type(key) is str and type(self) is own_classes[pandas.DataFrame]:
-            column = internals.column_named(self, key, own_classes[pandas.Series])
-            if column is not None:
-                return column
-        return inner(self, key)
-
-    return getitem
-
-
-def quick_when_small(inner: Method, count: int, quick: Method) -> Method:
-    """Try one of `internals.QUICK_METHODS` where pandas would get the call."""
-
-    @functools.wraps(inner)
-    @part_of_pandas
-    def method(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-        is_pandas_turn = running.in_pandas or internals.computed_length(self) < options.min_rows
-        is_usual = len(args) == count and not kwargs and type(self) is own_classes[pandas.Series]
-        if is_pandas_turn and is_usual and (answer := quick(self, *args)) is not None:
-            return answer
-        return inner(self, *args, **kwargs)
-
-    return method
-
-
-def direct_for_scalars(inner: Method, original: Method) -> Method:
-    """`isna(value)` or `notna(value)`, which users' functions call on every row."""
-    if_missing = original(None)
-
-    @functools.wraps(inner)
-    def test(obj: Any) -> Any:
-        if type(obj) in _PLAIN_SCALARS:
-            return (obj != obj) is if_missing
-        return inner(obj) if isinstance(obj, internals.PandasData) else original(obj)
-
-    return test
 
 
 def seeing_callers_variables(inner: Method) -> Method:

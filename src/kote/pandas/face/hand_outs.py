@@ -11,9 +11,9 @@ import numpy as np
 import pandas
 
 from kote.pandas import internals
-from kote.pandas.face.fallback import running
 from kote.pandas.face.state import PARENT
 from kote.pandas.internals import Values, part_of_pandas
+from kote.pandas.plans.fallback import running
 from kote.pandas.plans.stored import detach_readers
 
 _HandOut: TypeAlias = Callable[..., Values]

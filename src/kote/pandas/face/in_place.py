@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 import pandas
 
-from kote.pandas.face import warned
 from kote.pandas.face.state import become, is_lazy, plan_of
-from kote.pandas.plans import Decline
+from kote.pandas.plans import Decline, warned
 from kote.pandas.plans.stored import is_exposed
 
 _CONDITIONAL = ("where", "mask")

@@ -9,12 +9,12 @@ import pandas
 from kote.pandas import internals
 from kote.pandas.face import cells
 from kote.pandas.face.dispatch import NO_LOWERING, attempt, falling_back
-from kote.pandas.face.fallback import InPandas, running
 from kote.pandas.face.registry import call_named
 from kote.pandas.face.state import PLAN
 from kote.pandas.internals import NO_DEFAULT, computed_length, part_of_pandas
 from kote.pandas.plans import Decline
 from kote.pandas.plans.block_keys import join_only_block
+from kote.pandas.plans.fallback import InPandas, running
 from kote.settings import options
 
 _LIST_LIKE = "__len__"

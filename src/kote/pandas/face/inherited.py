@@ -14,7 +14,7 @@ UNTOUCHED = _names(
     attrs axes flags get items keys name ndim pipe pop
     """
 )
-"""Members of a frame or Series that are inherited as they are, or that `classes` defines."""
+"""Members of a frame or Series that are inherited as they are, or that `members` defines."""
 
 WITHOUT_ROW_WORK = _names(
     """

@@ -14,8 +14,8 @@ from typing import Any
 import pandas
 
 from kote.pandas import internals
-from kote.pandas.face.fallback import running
 from kote.pandas.internals import part_of_pandas
+from kote.pandas.plans.fallback import running
 from kote.sources import locations
 from kote.sources.listing import list_files
 from kote.sources.locations import S3_SCHEMES, WEB_SCHEMES, Access, Found, Listing

@@ -12,7 +12,7 @@ from typing import Any
 
 import pandas
 
-from kote.pandas.face import companions, guards, hand_outs, inherited, locating
+from kote.pandas.face import companions, hand_outs, inherited, locating, shortcuts
 from kote.pandas.face.classes import DataFrame, Series
 from kote.pandas.face.dispatch import adopter_finders, wrap_function
 
@@ -31,7 +31,7 @@ def public_names() -> dict[str, Any]:
                 name, original, name not in inherited.FUNCTIONS_WITHOUT_ROW_WORK
             )
             if name in ("isna", "isnull", "notna", "notnull"):
-                names[name] = guards.direct_for_scalars(names[name], original)
+                names[name] = shortcuts.direct_for_scalars(names[name], original)
             if name == "array":
                 names[name] = hand_outs.guarded_constructor(names[name])
             if name in locating.READERS:

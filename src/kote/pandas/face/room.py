@@ -7,12 +7,12 @@ import pandas
 
 from kote import capacity
 from kote.pandas import internals
-from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.inherited import BOX_VALUES, COPY_COLUMNS, INTERLEAVE
 from kote.pandas.face.state import PLAN
 from kote.pandas.internals import MANAGER
 from kote.pandas.plans.column import require_room_to_compute
 from kote.pandas.plans.dtypes import Storage, storage_of
+from kote.pandas.plans.fallback import InPandas
 from kote.pandas.plans.rows import ADVICE
 
 _POINTER_BYTES = 8

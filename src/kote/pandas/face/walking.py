@@ -11,11 +11,11 @@ import pandas
 from kote._engine import UserCall
 from kote.pandas import internals
 from kote.pandas.face import room
-from kote.pandas.face.fallback import running
 from kote.pandas.face.state import PLAN, from_plan, is_own, own_classes, plan_of
 from kote.pandas.plans import FramePlan
 from kote.pandas.plans.boxing import boxed, has_mixed_rows, is_boxed_by_engine, object_rows
 from kote.pandas.plans.dtypes import Storage, storage_of
+from kote.pandas.plans.fallback import running
 from kote.pandas.plans.stored import secure_shared
 from kote.settings import options
 

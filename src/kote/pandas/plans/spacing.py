@@ -1,6 +1,9 @@
 """Whether labels are evenly spaced, found without holding them."""
 
+from typing import Any
+
 import numpy as np
+import pandas
 
 from kote._engine import Expr, Plan
 from kote.sinks.streaming import most_rows_in_piece, pieces
@@ -21,3 +24,9 @@ def as_range(plan: Plan, value: Expr) -> range | None:
             return None
         found = range(found.start, found.stop + len(numbers) * found.step, found.step)
     return found
+
+
+def is_regular(index: Any) -> bool:
+    """Whether an Index is a range or has a `freq`, which it keeps only through some steps."""
+    is_time = isinstance(index, pandas.DatetimeIndex | pandas.TimedeltaIndex)
+    return isinstance(index, pandas.RangeIndex) or (is_time and index.freq is not None)

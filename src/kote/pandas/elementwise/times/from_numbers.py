@@ -16,8 +16,7 @@ from kote.pandas.elementwise import adjustment, distinct, numpy_loops, scalars
 from kote.pandas.elementwise.logic import folded
 from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
 from kote.pandas.elementwise.times.ticks import PER_SECOND, column_of, is_outside
-from kote.pandas.face import warned
-from kote.pandas.plans import Column, Decline, Rows
+from kote.pandas.plans import Column, Decline, Rows, warned
 from kote.pandas.plans.dtypes import FLOAT64, INT64, Storage, engine_type
 
 # For each field: the seconds in one, and its range.

@@ -20,9 +20,8 @@ from kote.pandas.elementwise import distinct
 from kote.pandas.elementwise.keeping import reused
 from kote.pandas.elementwise.times.formatting import require_directives
 from kote.pandas.elementwise.times.ticks import PER_SECOND, column_of, is_outside
-from kote.pandas.face import warned
 from kote.pandas.internals import Values
-from kote.pandas.plans import Column, Decline, Rows
+from kote.pandas.plans import Column, Decline, Rows, warned
 from kote.pandas.plans.dtypes import Dtype, engine_type
 
 _SAMPLE_ROWS = 16

@@ -10,8 +10,7 @@ from kote._engine import call, cast, literal, rescale_time
 from kote.pandas.elementwise import boxes, distinct
 from kote.pandas.elementwise.times import formatting
 from kote.pandas.elementwise.times.zones import wall_clock
-from kote.pandas.face import warned
-from kote.pandas.plans import Column, Decline, Rows
+from kote.pandas.plans import Column, Decline, Rows, warned
 from kote.pandas.plans.dtypes import INT64
 from kote.pandas.plans.objects import DATE_TICKS, OBJECT, PERIOD_ORDINALS
 

@@ -7,7 +7,3 @@ values    `Series.apply`, and `map`
 frames    `DataFrame.apply`, by rows and by columns
 formulas  the exception: functions that can have no effect, and so need not run that often
 """
-
-from kote.pandas.lowerings.callbacks import frames, values
-
-__all__ = ["frames", "values"]

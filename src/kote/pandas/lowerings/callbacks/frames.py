@@ -7,7 +7,6 @@ import pandas
 
 from kote._engine import call_on_each
 from kote.pandas import internals
-from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import PLAN, from_plan, own_classes, plan_of
 from kote.pandas.internals import MANAGER
@@ -15,6 +14,7 @@ from kote.pandas.lowerings.callbacks.values import Function, with_arguments, wit
 from kote.pandas.lowerings.text.joined_rows import joined_rows
 from kote.pandas.plans import Decline, FramePlan, SeriesPlan
 from kote.pandas.plans.boxing import column_of_answers, has_mixed_rows, object_rows
+from kote.pandas.plans.fallback import InPandas
 from kote.pandas.plans.stored import secure_shared
 from kote.settings import options
 

@@ -10,13 +10,13 @@ import pandas
 
 from kote._engine import call_on_each
 from kote.pandas import internals
-from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import from_plan, own_classes, plan_of
 from kote.pandas.internals import Values
 from kote.pandas.plans import Column, Decline, FramePlan, Rows, SeriesPlan
 from kote.pandas.plans.boxing import boxed, column_of_answers, is_boxed_by_engine
 from kote.pandas.plans.dtypes import Dtype, Storage
+from kote.pandas.plans.fallback import InPandas
 
 Function: TypeAlias = Callable[[Any], Any]
 

@@ -16,14 +16,3 @@ resample      `resample()` and its aggregates
 resampled_groups  the same within each group
 value_counts  `value_counts`, also of a Series and a frame
 """
-
-from kote.pandas.lowerings.groupby import (
-    methods,
-    resample,
-    resampled_groups,
-    selection,
-    statistics,
-    value_counts,
-)
-
-__all__ = ["methods", "resample", "resampled_groups", "selection", "statistics", "value_counts"]

@@ -7,8 +7,8 @@ import numpy as np
 import pandas
 
 from kote.pandas import internals
-from kote.pandas.lowerings.sorting.order import is_regular
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan
+from kote.pandas.plans.spacing import is_regular
 
 ARRAY_TYPES = (np.ndarray, pandas.Index, internals.ExtensionArray)
 

@@ -12,23 +12,27 @@ import pyarrow as pa
 from kote._engine import Expr, call, cast, literal
 from kote.pandas import internals
 from kote.pandas.elementwise.numbers import dtype_in
+from kote.pandas.elementwise.ordering import (
+    can_be_missing,
+    comparable,
+    distinct_value,
+    with_missing,
+)
 from kote.pandas.lowerings.groupby.groups import Keys
-from kote.pandas.lowerings.reductions.request import (
+from kote.pandas.lowerings.reductions.columns import (
     EXACT_IN_FLOAT,
     LARGEST_PRODUCT,
-    Aggregate,
-    Request,
     check_number,
     check_ordered,
-    distinct_value,
     is_timedelta,
     product_bounds,
     ranked_number,
     truth_test,
 )
-from kote.pandas.lowerings.sorting.order import can_be_missing, comparable, with_missing
+from kote.pandas.lowerings.reductions.request import Request
 from kote.pandas.plans import Column, Decline
 from kote.pandas.plans.dtypes import FLOAT64, INT64, Dtype, Storage, engine_type
+from kote.pandas.plans.totals import Aggregate
 
 AS_NUMPY = "from the nearer value"
 """Linear interpolation as NumPy rounds it, which differs from a group-by's in the last bit."""

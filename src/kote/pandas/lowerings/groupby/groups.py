@@ -9,18 +9,15 @@ from numpy.typing import NDArray
 
 from kote._engine import Expr, Plan, call
 from kote.pandas.elementwise import boxes
+from kote.pandas.elementwise.ordering import can_be_missing, distinct_value, with_missing
 from kote.pandas.internals import Values, flat_index
 from kote.pandas.lowerings.groupby.keys import Grouping
-from kote.pandas.lowerings.reductions.request import Aggregate, distinct_value
-from kote.pandas.lowerings.sorting.order import (
-    can_be_missing,
-    with_missing,
-)
 from kote.pandas.plans import Column, Decline, KeyIndex, Rows
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import Storage
 from kote.pandas.plans.multi_index import Level, MultiKeyIndex
 from kote.pandas.plans.rows import run_plan
+from kote.pandas.plans.totals import Aggregate
 
 # So many leading rows nearly always show that the groups are not in order.
 _GLANCE_ROWS = 4096

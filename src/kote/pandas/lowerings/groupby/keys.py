@@ -12,10 +12,10 @@ from kote.pandas.face.state import is_lazy, plan_of, to_pandas
 from kote.pandas.lowerings.groupby.array_keys import ARRAY_TYPES, array_key, is_list_of_values
 from kote.pandas.lowerings.groupby.periods import Periods, periods_of
 from kote.pandas.lowerings.groupby.snapshot import Snapshot
-from kote.pandas.lowerings.sorting.order import is_regular
 from kote.pandas.plans import Column, Decline, FramePlan, LazyIndex, ObjectPlan, Rows, SeriesPlan
 from kote.pandas.plans.alignment import aligned_column
 from kote.pandas.plans.column import compute
+from kote.pandas.plans.spacing import is_regular
 
 
 @dataclass(frozen=True, slots=True)

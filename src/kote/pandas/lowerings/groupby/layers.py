@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from kote._engine import Expr, Table, call, literal
-from kote.pandas.lowerings.sorting.order import is_regular
 from kote.pandas.plans import Column, Decline, LazyIndex, PositionIndex, Rows
 from kote.pandas.plans.dtypes import INT64, Storage
 from kote.pandas.plans.multi_index import Layers, Level, MultiKeyIndex
+from kote.pandas.plans.spacing import is_regular
 
 # The choice among the layers is a chain of conditions.
 _MOST_LAYERS = 64

@@ -12,8 +12,8 @@ from kote.pandas.face.state import plan_of
 from kote.pandas.lowerings.groupby.keys import Grouping, grouper_key
 from kote.pandas.lowerings.groupby.methods import agg_frame, agg_series, of_frame, of_series
 from kote.pandas.lowerings.groupby.selection import GroupedFrame, GroupedSeries, of_snapshot, select
+from kote.pandas.lowerings.indexing.reindex import reindexed
 from kote.pandas.lowerings.reductions.request import Request, named_pair
-from kote.pandas.lowerings.rows.reindex import reindexed
 from kote.pandas.plans import Decline, ObjectPlan
 
 _AGGREGATES = [

@@ -9,6 +9,7 @@ import numpy as np
 import pandas
 
 from kote._engine import Expr, call, cast, literal
+from kote.pandas.elementwise.ordering import can_be_missing, with_missing
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of
 from kote.pandas.lowerings.groupby.functions import AS_NUMPY
@@ -18,10 +19,10 @@ from kote.pandas.lowerings.groupby.layers import layered
 from kote.pandas.lowerings.groupby.methods import of_frame, of_series
 from kote.pandas.lowerings.groupby.results import aggregate
 from kote.pandas.lowerings.groupby.selection import GroupedFrame, GroupedSeries
+from kote.pandas.lowerings.reductions.columns import EXACT_IN_FLOAT
 from kote.pandas.lowerings.reductions.pairs import Pairs, check_pearson, paired_columns
 from kote.pandas.lowerings.reductions.quantiles import described_columns, summary
-from kote.pandas.lowerings.reductions.request import EXACT_IN_FLOAT, Request, fractions
-from kote.pandas.lowerings.sorting.order import can_be_missing, with_missing
+from kote.pandas.lowerings.reductions.request import Request, fractions
 from kote.pandas.plans import Column, Decline, FramePlan, Labels, ObjectPlan, Rows, SeriesPlan
 from kote.pandas.plans.alignment import aligned_column
 from kote.pandas.plans.dtypes import BOOL, FLOAT64, Storage

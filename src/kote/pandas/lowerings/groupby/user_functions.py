@@ -10,15 +10,15 @@ import pandas
 
 from kote._engine import call, literal
 from kote.pandas import internals
+from kote.pandas.elementwise.ordering import with_missing
 from kote.pandas.face import groups
 from kote.pandas.face.dispatch import adopt
-from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.state import is_lazy, own_classes, to_pandas
 from kote.pandas.lowerings.groupby.keys import Grouping
 from kote.pandas.lowerings.groupby.selection import GroupedFrame
 from kote.pandas.lowerings.reductions.request import named_pair
-from kote.pandas.lowerings.sorting.order import with_missing
 from kote.pandas.plans import Column, Decline, LazyIndex, ObjectPlan, Rows, SeriesPlan
+from kote.pandas.plans.fallback import InPandas
 
 _FLOATS = (np.dtype(np.float64),)
 _INTEGERS = (np.dtype(np.int64),)

@@ -13,7 +13,7 @@ from kote.pandas import internals
 from kote.pandas.elementwise.numbers import dtype_in
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import to_pandas
-from kote.pandas.lowerings.duplicates import subset_columns
+from kote.pandas.lowerings.duplicates.methods import subset_columns
 from kote.pandas.lowerings.groupby.groups import Groups, Keys, level_of
 from kote.pandas.lowerings.groupby.keys import Grouping, Key
 from kote.pandas.lowerings.groupby.results import aggregate

@@ -2,11 +2,11 @@
 
 from kote._engine import call
 from kote.pandas import internals
+from kote.pandas.elementwise.ordering import comparable, with_missing
 from kote.pandas.lowerings.joining.gaps import must_widen
 from kote.pandas.lowerings.joining.keys import Key, has_duplicates
 from kote.pandas.lowerings.joining.pairs import Side, unmatched_probe
 from kote.pandas.lowerings.joining.request import Request
-from kote.pandas.lowerings.sorting.order import comparable, with_missing
 from kote.pandas.plans import Decline
 from kote.pandas.plans.dtypes import Storage
 from kote.pandas.plans.rows import run_plan

@@ -8,7 +8,6 @@ import numpy as np
 import pandas
 
 from kote.pandas.face.dispatch import wrap_function
-from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import is_lazy, plan_of
 from kote.pandas.internals import NO_DEFAULT, computed_length
@@ -26,6 +25,7 @@ from kote.pandas.plans import (
     SeriesPlan,
 )
 from kote.pandas.plans.alignment import aligned_columns
+from kote.pandas.plans.fallback import InPandas
 from kote.pandas.plans.late_index import LateIndex
 from kote.pandas.plans.stored import secured_index
 from kote.settings import options

@@ -7,13 +7,13 @@ import pandas
 
 from kote._engine import Expr, Plan, call, literal
 from kote.pandas import internals
-from kote.pandas.face.fallback import InPandas
 from kote.pandas.lowerings.joining.gaps import moved, values_to_move
 from kote.pandas.lowerings.joining.keys import Key
 from kote.pandas.lowerings.joining.pairs import JoinedSide
 from kote.pandas.lowerings.joining.request import Request
 from kote.pandas.plans import Column, Decline, FramePlan, Labels, LazyIndex, PositionIndex, Rows
 from kote.pandas.plans.dtypes import engine_type
+from kote.pandas.plans.fallback import InPandas
 from kote.pandas.plans.frame import narrow_cache
 
 KeyMaker = Callable[[int, bool], Column | None]

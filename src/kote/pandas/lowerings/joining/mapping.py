@@ -8,7 +8,6 @@ import pandas
 from kote._engine import Expr, Function, call, cast, literal, lookup
 from kote.pandas import internals
 from kote.pandas.elementwise import distinct
-from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of, to_pandas
 from kote.pandas.internals import Values
@@ -18,6 +17,7 @@ from kote.pandas.lowerings.joining.keys import has_duplicates, matched_keys
 from kote.pandas.plans import Column, Decline, Rows, SeriesPlan
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import FLOAT64, INT64, Storage, engine_array, storage_of
+from kote.pandas.plans.fallback import InPandas
 
 # Up to here pandas finds a repeated label sooner than the engine starts a plan.
 _FEW_LABELS = 4096

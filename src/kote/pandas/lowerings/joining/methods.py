@@ -6,7 +6,6 @@ from typing import Any
 import pandas
 
 from kote.pandas import internals
-from kote.pandas.face import warned
 from kote.pandas.face.registry import lowers
 from kote.pandas.internals import NO_DEFAULT
 from kote.pandas.lowerings.joining import checks
@@ -19,7 +18,7 @@ from kote.pandas.lowerings.joining.request import (
     resolve_keys,
     with_shared_attrs,
 )
-from kote.pandas.plans import Decline
+from kote.pandas.plans import Decline, warned
 
 _JOINS: dict[str, How] = {
     "inner": "inner",

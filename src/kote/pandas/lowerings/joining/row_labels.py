@@ -2,10 +2,10 @@
 
 from kote._engine import Plan, call
 from kote.pandas import internals
+from kote.pandas.elementwise.ordering import can_be_missing, with_missing
 from kote.pandas.lowerings.joining.gaps import moved, widened
 from kote.pandas.lowerings.joining.pairs import How, JoinedSide
 from kote.pandas.lowerings.joining.request import Request
-from kote.pandas.lowerings.sorting.order import can_be_missing, with_missing
 from kote.pandas.plans import Column, Decline, FramePlan, KeyIndex, LazyIndex, PositionIndex, Rows
 from kote.pandas.plans.dtypes import Storage
 from kote.pandas.plans.late_index import LateIndex

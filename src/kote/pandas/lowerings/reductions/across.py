@@ -10,8 +10,10 @@ import pandas
 from kote._engine import Expr, Type, call, cast, literal, lookup
 from kote.pandas.elementwise import distinct, numbers, replacement, scalars
 from kote.pandas.elementwise.logic import folded
+from kote.pandas.elementwise.ordering import can_be_missing
 from kote.pandas.elementwise.scalars import FALSE
-from kote.pandas.lowerings.reductions.request import Request, truth_test
+from kote.pandas.lowerings.reductions.columns import truth_test
+from kote.pandas.lowerings.reductions.request import Request
 from kote.pandas.plans import Column, Decline, FramePlan, SeriesPlan
 from kote.pandas.plans.dtypes import FLOAT64, INT64, Dtype, Storage, engine_type, storage_of
 from kote.pandas.plans.stored import Stored
@@ -148,7 +150,7 @@ def _total(function: str, columns: Sequence[Column], request: Request, type_: Ty
     if request.skipna:
         neutral = literal(int(function == "mul"), type_)
         terms = [
-            call("coalesce", term, neutral) if replacement.can_be_missing(column) else term
+            call("coalesce", term, neutral) if can_be_missing(column) else term
             for term, column in zip(terms, columns, strict=True)
         ]
     total = _in_order(function, terms)
@@ -184,7 +186,7 @@ def _extreme(beats: str, columns: Sequence[Column], request: Request, type_: Typ
         pairs = zip(values[::2], values[1::2], strict=False)
         winners = [call("coalesce", call("if_else", call(beats, b, a), b, a), b) for a, b in pairs]
         values = winners + values[len(winners) * 2 :]
-    if request.skipna or not any(map(replacement.can_be_missing, columns)):
+    if request.skipna or not any(map(can_be_missing, columns)):
         return values[0]
     has_gap = folded("or", [replacement.is_missing(column) for column in columns])
     return call("if_else", has_gap, literal(None, type_), values[0])

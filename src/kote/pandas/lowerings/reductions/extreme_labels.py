@@ -9,10 +9,12 @@ import pandas
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.registry import lowers
 from kote.pandas.lowerings.reductions.across import is_across, label_of_extreme
-from kote.pandas.lowerings.reductions.request import Aggregate, Request, ranked_number
+from kote.pandas.lowerings.reductions.columns import ranked_number
+from kote.pandas.lowerings.reductions.request import Request
 from kote.pandas.plans import Decline, FramePlan, ObjectPlan, SeriesPlan
 from kote.pandas.plans.dtypes import Storage
 from kote.pandas.plans.rows import run_plan
+from kote.pandas.plans.totals import Aggregate
 
 
 def _of_series(function: str, series: SeriesPlan, axis: object = 0, skipna: object = True) -> Any:

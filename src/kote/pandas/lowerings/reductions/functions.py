@@ -9,23 +9,27 @@ import pandas
 
 from kote._engine import Expr, Result, call, cast
 from kote.pandas import internals
-from kote.pandas.lowerings.reductions.request import (
+from kote.pandas.elementwise.ordering import (
+    can_be_missing,
+    comparable,
+    distinct_value,
+    with_missing,
+)
+from kote.pandas.lowerings.reductions.columns import (
     EXACT_IN_FLOAT,
     LARGEST_PRODUCT,
-    Aggregate,
-    Request,
     check_number,
     check_ordered,
-    distinct_value,
     is_timedelta,
     product_bounds,
     truth_test,
 )
+from kote.pandas.lowerings.reductions.request import Request
 from kote.pandas.lowerings.reductions.total import Between, Number, Question, Total, Value, array_of
-from kote.pandas.lowerings.sorting.order import can_be_missing, comparable, with_missing
 from kote.pandas.plans import Column, Decline, Rows
 from kote.pandas.plans.dtypes import FLOAT64, INT64, Storage, take_result
 from kote.pandas.plans.rows import run_plan
+from kote.pandas.plans.totals import Aggregate
 
 _Reader: TypeAlias = Callable[[], Total]
 """Gives an aggregate's answer once its batch has run."""

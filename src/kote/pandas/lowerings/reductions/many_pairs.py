@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kote._engine import Reservation, cast, multiply_rows
-from kote.pandas.lowerings.reductions.request import Request, check_number
+from kote.pandas.lowerings.reductions.columns import check_number
+from kote.pandas.lowerings.reductions.request import Request
 from kote.pandas.plans import Column, Rows
 from kote.pandas.plans.dtypes import FLOAT64
 from kote.sinks.streaming import most_rows_in_piece, pieces

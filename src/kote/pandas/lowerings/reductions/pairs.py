@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from kote._engine import Expr, call, cast, literal
-from kote.pandas.lowerings.reductions.request import Aggregate, Request, check_number
-from kote.pandas.lowerings.sorting.order import can_be_missing
+from kote.pandas.elementwise.ordering import can_be_missing
+from kote.pandas.lowerings.reductions.columns import check_number
+from kote.pandas.lowerings.reductions.request import Request
 from kote.pandas.plans import Column, Decline, FramePlan
 from kote.pandas.plans.dtypes import FLOAT64, INT64
+from kote.pandas.plans.totals import Aggregate
 
 _NAN = literal(None, FLOAT64)
 # Products of squares of larger values overflow, in an order that is pandas' own.

@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 
 from kote._engine import Expr, Plan, call, cast
-from kote.pandas.lowerings.reductions.request import Request, check_number
+from kote.pandas.lowerings.reductions.columns import check_number
+from kote.pandas.lowerings.reductions.request import Request
 from kote.pandas.plans import Column, Decline, Rows
 from kote.pandas.plans.dtypes import FLOAT64
 from kote.pandas.plans.rows import run_plan

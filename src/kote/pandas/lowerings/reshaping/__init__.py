@@ -7,7 +7,3 @@ lengthening  `melt` and `stack`
 pivot_table  `pivot_table` and `crosstab`
 unstack      `unstack` and `pivot`
 """
-
-from kote.pandas.lowerings.reshaping import dummies, lengthening, pivot_table, unstack
-
-__all__ = ["dummies", "lengthening", "pivot_table", "unstack"]

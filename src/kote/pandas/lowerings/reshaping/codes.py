@@ -7,8 +7,8 @@ import pandas
 from kote._engine import Expr, Function, cast
 from kote.pandas import internals
 from kote.pandas.elementwise import boxes
+from kote.pandas.elementwise.ordering import distinct_value
 from kote.pandas.lowerings.joining.conversion import converted
-from kote.pandas.lowerings.reductions.request import distinct_value
 from kote.pandas.plans import Column, Decline, LazyIndex, PositionIndex, Rows
 from kote.pandas.plans.dtypes import INT64, engine_array
 from kote.pandas.plans.multi_index import MultiKeyIndex

@@ -8,13 +8,13 @@ import pandas
 from kote._engine import Expr, call, cast, literal
 from kote.pandas import internals
 from kote.pandas.elementwise import boxes
+from kote.pandas.elementwise.ordering import distinct_value
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of
 from kote.pandas.lowerings.groupby.groups import level_of
 from kote.pandas.lowerings.joining.request import require_many_rows
-from kote.pandas.lowerings.reductions.request import distinct_value
+from kote.pandas.lowerings.labelling.set_index import every_category
 from kote.pandas.lowerings.reshaping.codes import place_among
-from kote.pandas.lowerings.set_index import every_category
 from kote.pandas.plans import Column, Decline, FramePlan, Labels, Rows
 from kote.pandas.plans.dtypes import INT64, Storage, engine_type, storage_of
 

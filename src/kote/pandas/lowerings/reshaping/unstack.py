@@ -16,11 +16,11 @@ from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of
 from kote.pandas.internals import NO_DEFAULT, Values
-from kote.pandas.lowerings.levels import level_numbers
+from kote.pandas.lowerings.indexing.reindex import fill_literal
+from kote.pandas.lowerings.labelling.levels import level_numbers
+from kote.pandas.lowerings.labelling.set_index import multi_index
 from kote.pandas.lowerings.reshaping.arguments import reshaped_frame
 from kote.pandas.lowerings.reshaping.codes import level_codes
-from kote.pandas.lowerings.rows.reindex import fill_literal
-from kote.pandas.lowerings.set_index import multi_index
 from kote.pandas.plans import Column, Decline, FramePlan, Labels, ObjectPlan, Rows
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import INT64, Storage

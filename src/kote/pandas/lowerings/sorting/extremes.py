@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from kote._engine import Expr, Plan, call, literal
+from kote.pandas.elementwise.ordering import comparable
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import to_pandas
-from kote.pandas.lowerings.sorting.order import comparable, is_regular
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows, SeriesPlan
 from kote.pandas.plans.dtypes import Storage
 from kote.pandas.plans.index import by_rank
 from kote.pandas.plans.rows import run_plan
+from kote.pandas.plans.spacing import is_regular
 
 _MOST_ROWS = 2**62
 

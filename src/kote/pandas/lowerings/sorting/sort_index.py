@@ -9,10 +9,11 @@ import pandas
 
 from kote._engine import Expr, call, literal
 from kote.pandas import internals
+from kote.pandas.elementwise.ordering import comparable
 from kote.pandas.face.registry import lowers
-from kote.pandas.lowerings.levels import level_numbers
-from kote.pandas.lowerings.rearranging import rearranged
-from kote.pandas.lowerings.sorting.order import check_options, comparable, directions
+from kote.pandas.lowerings.labelling.levels import level_numbers
+from kote.pandas.lowerings.labelling.rearranging import rearranged
+from kote.pandas.lowerings.sorting.options import check_options, directions
 from kote.pandas.plans import Decline, FramePlan, LazyIndex, ObjectPlan, PositionIndex
 from kote.pandas.plans.multi_index import MultiKeyIndex
 

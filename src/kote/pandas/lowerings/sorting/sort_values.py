@@ -11,16 +11,11 @@ from numpy.typing import NDArray
 
 from kote._engine import Expr, call, literal
 from kote.pandas import internals
+from kote.pandas.elementwise.ordering import comparable, is_nullable_float
 from kote.pandas.face.dispatch import adopt
-from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import from_plan, plan_of
-from kote.pandas.lowerings.sorting.order import (
-    check_options,
-    comparable,
-    directions,
-    is_nullable_float,
-)
+from kote.pandas.lowerings.sorting.options import check_options, directions
 from kote.pandas.plans import (
     Column,
     Decline,
@@ -31,6 +26,7 @@ from kote.pandas.plans import (
     SeriesPlan,
 )
 from kote.pandas.plans.dtypes import Storage
+from kote.pandas.plans.fallback import InPandas
 from kote.pandas.plans.index import by_take
 
 # So many leading rows nearly always show that a sort moves some.

@@ -10,13 +10,12 @@ import pandas
 from kote._engine import call, cast, literal
 from kote.pandas import internals
 from kote.pandas.elementwise import boxes
-from kote.pandas.face import warned
+from kote.pandas.elementwise.ordering import distinct_value
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.registry import lowers
-from kote.pandas.lowerings.labelling import without_values
+from kote.pandas.lowerings.labelling.rearranging import without_values
 from kote.pandas.lowerings.reductions.quantiles import summary, totals_by_column
-from kote.pandas.lowerings.reductions.request import distinct_value
-from kote.pandas.plans import Column, Decline, FramePlan, Rows, SeriesPlan
+from kote.pandas.plans import Column, Decline, FramePlan, Rows, SeriesPlan, warned
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import INT64, Storage
 from kote.pandas.plans.pieces import are_too_many, arrays_by_piece

@@ -8,15 +8,15 @@ import pandas
 
 from kote._engine import TextFunction
 from kote.pandas import internals
+from kote.pandas.elementwise.ordering import can_be_missing, with_missing
 from kote.pandas.face.dispatch import adopt
-from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import is_lazy, plan_of
-from kote.pandas.lowerings.labelling import without_values
-from kote.pandas.lowerings.sorting.order import can_be_missing, with_missing
+from kote.pandas.lowerings.labelling.rearranging import without_values
 from kote.pandas.plans import Column, Decline, ObjectPlan, Rows
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import Storage, engine_type
+from kote.pandas.plans.fallback import InPandas
 from kote.pandas.plans.remembered import remembered
 from kote.pandas.plans.rows import run_plan
 

@@ -5,9 +5,10 @@ from typing import Any
 import pandas
 
 from kote._engine import call
+from kote.pandas.elementwise.ordering import distinct_value
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.registry import lowers
-from kote.pandas.lowerings.reductions.request import Request, distinct_value
+from kote.pandas.lowerings.reductions.request import Request
 from kote.pandas.plans import Column, Decline, FramePlan, Rows, SeriesPlan
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import Storage

@@ -11,11 +11,12 @@ import pandas
 from kote._engine import Expr, call, cast, literal
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.registry import lowers
-from kote.pandas.lowerings.reductions.request import Aggregate, Request
+from kote.pandas.lowerings.reductions.request import Request
 from kote.pandas.lowerings.reductions.total import Number, Question
 from kote.pandas.plans import Decline, FramePlan, ObjectPlan, Rows, SeriesPlan
 from kote.pandas.plans.dtypes import FLOAT64, Storage
 from kote.pandas.plans.rows import run_plan
+from kote.pandas.plans.totals import Aggregate
 
 _FLOAT = Question("mean", np.dtype(np.float64), 1, False)
 # Outside these, pandas' guards against rounding and overflow decide the answer.

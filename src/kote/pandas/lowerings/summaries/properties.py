@@ -4,13 +4,18 @@ import functools
 from typing import Any
 
 from kote._engine import Expr, call, literal
+from kote.pandas.elementwise.ordering import (
+    can_be_missing,
+    comparable,
+    distinct_value,
+    with_missing,
+)
 from kote.pandas.elementwise.scalars import FALSE
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import is_own, is_plain, plan_of
+from kote.pandas.lowerings.duplicates.scattered import scattered_duplicates
 from kote.pandas.lowerings.reductions.functions import compute_totals
-from kote.pandas.lowerings.reductions.request import Request, distinct_value
-from kote.pandas.lowerings.scattered_duplicates import scattered_duplicates
-from kote.pandas.lowerings.sorting.order import can_be_missing, comparable, with_missing
+from kote.pandas.lowerings.reductions.request import Request
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows, SeriesPlan
 from kote.pandas.plans.alignment import aligned_columns
 from kote.pandas.plans.dtypes import Storage

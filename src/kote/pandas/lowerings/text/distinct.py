@@ -16,10 +16,18 @@ import pyarrow as pa
 from kote._engine import Array, Expr, Function, call, literal
 from kote.pandas import internals
 from kote.pandas.elementwise.text import holds_engine_text
-from kote.pandas.face import warned
 from kote.pandas.internals import Values
 from kote.pandas.lowerings.text.categories import at_positions, is_plain
-from kote.pandas.plans import Column, Decline, FramePlan, Labels, ObjectPlan, Rows, SeriesPlan
+from kote.pandas.plans import (
+    Column,
+    Decline,
+    FramePlan,
+    Labels,
+    ObjectPlan,
+    Rows,
+    SeriesPlan,
+    warned,
+)
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import INT64, STRING, Storage
 from kote.pandas.plans.rows import run_plan

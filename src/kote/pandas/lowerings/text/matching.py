@@ -9,7 +9,6 @@ import pandas
 import pyarrow.compute as pc
 
 from kote._engine import Expr, TextFunction, call
-from kote.pandas.face import warned
 from kote.pandas.internals import NO_DEFAULT
 from kote.pandas.lowerings.text.accessor import text_method
 from kote.pandas.lowerings.text.arguments import (
@@ -22,7 +21,7 @@ from kote.pandas.lowerings.text.arrow_kernels import arrow_function, plain_arrow
 from kote.pandas.lowerings.text.patterns import Task, as_pandas_would, as_python_would
 from kote.pandas.lowerings.text.texts import Texts
 from kote.pandas.lowerings.text.translation import parse
-from kote.pandas.plans import Column, Decline, FramePlan, Labels, ObjectPlan, SeriesPlan
+from kote.pandas.plans import Column, Decline, FramePlan, Labels, ObjectPlan, SeriesPlan, warned
 
 # Each literal takes a pass over a batch. Past this many, one pass of RE2 is faster.
 _MAX_LITERALS = 8

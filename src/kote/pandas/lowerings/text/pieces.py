@@ -8,11 +8,11 @@ import numpy as np
 from kote._engine import Splitting, TextFunction
 from kote.pandas import internals
 from kote.pandas.elementwise import boxes
-from kote.pandas.face.fallback import InPandas
 from kote.pandas.lowerings.text.arguments import integer_argument
 from kote.pandas.lowerings.text.texts import Texts, numpy_integers
 from kote.pandas.plans import Column, Decline, Rows
 from kote.pandas.plans.column import compute
+from kote.pandas.plans.fallback import InPandas
 
 _OBJECT = np.dtype(object)
 

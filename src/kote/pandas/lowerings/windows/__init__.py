@@ -13,16 +13,6 @@ frames          which rows a `rolling` or `expanding` window holds
 moving          their aggregates
 rolling         those windows on Series and frames
 rolling_groups  and on group-bys
-smoothing       `ewm` and `interpolate`
+smoothing       `ewm`
+interpolation   `interpolate`
 """
-
-from kote.pandas.lowerings.windows import (
-    columnwise,
-    of_groups,
-    picks,
-    rolling,
-    rolling_groups,
-    smoothing,
-)
-
-__all__ = ["columnwise", "of_groups", "picks", "rolling", "rolling_groups", "smoothing"]

@@ -4,8 +4,8 @@ import numpy as np
 
 from kote._engine import Expr, Type, call, cast
 from kote.pandas.elementwise import numbers
+from kote.pandas.elementwise.ordering import can_be_missing, is_nullable_float
 from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
-from kote.pandas.lowerings.sorting.order import can_be_missing, is_nullable_float
 from kote.pandas.lowerings.windows.partitions import Partitions, missing_where
 from kote.pandas.plans import Column, Decline
 from kote.pandas.plans.dtypes import BOOL, FLOAT64, INT64, Storage, engine_type

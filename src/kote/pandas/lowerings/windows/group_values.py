@@ -15,6 +15,7 @@ from kote.pandas.lowerings.groupby.functions import AS_NUMPY, FUNCTIONS
 from kote.pandas.lowerings.groupby.groups import Keys
 from kote.pandas.lowerings.reductions.request import Request, is_fraction
 from kote.pandas.lowerings.windows import cumulative, frames, moving, neighbours, smoothing
+from kote.pandas.lowerings.windows.interpolation import interpolated
 from kote.pandas.lowerings.windows.partitions import EVERY_ROW, Partitions, as_rows
 from kote.pandas.lowerings.windows.ranks import Ranking
 from kote.pandas.plans import Column, Decline, LazyIndex, SeriesPlan
@@ -169,7 +170,7 @@ class Value:
         return self._apply(neighbours.filled, EVERY_ROW, True)
 
     def interpolate(self, *arguments: object, **options: object) -> "Value":
-        return self._apply(smoothing.interpolated, *arguments, **options)
+        return self._apply(interpolated, *arguments, **options)
 
     def rank(
         self, *, method: object = "average", ascending: object = True, pct: object = False

@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 import pandas
 
 from kote._engine import Expr, call, cast, literal
+from kote.pandas.elementwise.ordering import with_missing
 from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
 from kote.pandas.face.registry import lowers
 from kote.pandas.lowerings.reductions.request import Request
-from kote.pandas.lowerings.sorting.order import with_missing
 from kote.pandas.lowerings.windows.frames import Frame
 from kote.pandas.lowerings.windows.partitions import Partitions, missing_where
 from kote.pandas.plans import Column, Decline, FramePlan, Labels, ObjectPlan, SeriesPlan

@@ -5,9 +5,9 @@ import numpy as np
 from kote._engine import Expr, call, cast, literal
 from kote.pandas import internals
 from kote.pandas.elementwise import arithmetic, boxes
+from kote.pandas.elementwise.ordering import can_be_missing, with_missing
 from kote.pandas.elementwise.scalars import NUMPY_FLOAT64, held_literal, is_nan
 from kote.pandas.elementwise.times import arithmetic as time_arithmetic
-from kote.pandas.lowerings.sorting.order import can_be_missing, with_missing
 from kote.pandas.lowerings.windows.partitions import Partitions, with_gaps
 from kote.pandas.plans import Column, Decline
 from kote.pandas.plans.dtypes import FLOAT64, Storage, engine_type

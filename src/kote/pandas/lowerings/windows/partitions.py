@@ -7,9 +7,9 @@ from typing import Unpack
 import numpy as np
 
 from kote._engine import Expr, call, cast, literal
+from kote.pandas.elementwise.ordering import can_be_missing, with_missing
 from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
 from kote.pandas.lowerings.groupby.groups import Keys
-from kote.pandas.lowerings.sorting.order import can_be_missing, with_missing
 from kote.pandas.plans import Column, Decline, Rows
 from kote.pandas.plans.dtypes import FLOAT64, INT64, Storage
 from kote.pandas.plans.rows import WindowOptions

@@ -7,10 +7,10 @@ import numpy as np
 import pandas
 
 from kote._engine import call, literal
+from kote.pandas.elementwise.ordering import comparable
 from kote.pandas.face.registry import lowers
 from kote.pandas.lowerings.groupby.groups import Groups, Keys, level_of
 from kote.pandas.lowerings.groupby.selection import GroupedSeries
-from kote.pandas.lowerings.sorting.order import comparable
 from kote.pandas.lowerings.windows.columnwise import Grouped
 from kote.pandas.lowerings.windows.partitions import as_rows
 from kote.pandas.plans import Column, Decline, LazyIndex, Rows, SeriesPlan

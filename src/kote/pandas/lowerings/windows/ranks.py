@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import pandas
 
 from kote._engine import Expr, call, cast
+from kote.pandas.elementwise.ordering import can_be_missing, comparable
 from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
-from kote.pandas.lowerings.sorting.order import can_be_missing, comparable
 from kote.pandas.lowerings.windows.partitions import Partitions, missing_where
 from kote.pandas.plans import Column, Decline
 from kote.pandas.plans.decline import check_flags

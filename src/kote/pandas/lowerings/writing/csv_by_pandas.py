@@ -5,8 +5,8 @@ from typing import IO, Any
 import pandas
 
 from kote.pandas import internals
-from kote.pandas.face.fallback import InPandas
 from kote.pandas.plans import FramePlan
+from kote.pandas.plans.fallback import InPandas
 from kote.pandas.plans.pieces import arrays_by_piece, most_rows
 
 

@@ -12,13 +12,13 @@ import pandas
 from kote import _engine, progress
 from kote._engine import CsvFormat, Expr, Plan
 from kote.pandas import internals
-from kote.pandas.face.fallback import InPandas
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.targets import local_path
 from kote.pandas.lowerings.writing import csv_by_pandas
 from kote.pandas.lowerings.writing.csv_dialect import Dialect
 from kote.pandas.lowerings.writing.csv_fields import Speller
 from kote.pandas.plans import Decline, FramePlan, Labels, SeriesPlan
+from kote.pandas.plans.fallback import InPandas
 from kote.pandas.plans.pieces import are_too_many
 from kote.sinks.streaming import streamed
 

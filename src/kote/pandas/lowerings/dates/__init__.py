@@ -1,0 +1,1 @@
+"""`Series.dt`: of datetimes and timedeltas in `times`, and of periods in `periods`."""
