@@ -5,6 +5,7 @@ import decimal
 import os
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pandas
@@ -251,6 +252,23 @@ def test_a_prepared_row_follows_its_table(path):
         con.execute("insert into times (c) values (default)")
     same = "select count(distinct a) from times where a = b and a <= now() and a > today() - 1"
     assert rows(con, same) == [(3,)]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        "(1, current_timestamp)",
+        "(1, localtimestamp)",
+        "(1, default)",
+        "(default, current_timestamp + interval '1 day')",
+    ],
+)
+def test_a_prepared_row_reads_the_clock_each_time(values):
+    con = kote.connect().execute("create table t (a int, b timestamp default current_timestamp)")
+    for _ in range(3):
+        con.execute(f"insert into t values {values}")
+        time.sleep(0.001)
+    assert rows(con, "select count(distinct b) from t") == [(3,)]
 
 
 @pytest.mark.parametrize(

@@ -127,9 +127,10 @@ class SingleRow:
 
 
 def _is_constant(node: nodes.Expression) -> bool:
+    """A setting decides what `/` means, and `current_date` and its kin count as operators."""
     return all(
         isinstance(it, nodes.Constant | nodes.Cast | nodes.TypeName)
-        or (isinstance(it, nodes.Call) and it.is_operator and it.name != "/")
+        or (isinstance(it, nodes.Call) and it.is_operator and it.name not in ("/", *CLOCKS))
         for it in nodes.walk(node)
     )
 
