@@ -14,6 +14,9 @@ import pytest
 
 import kote
 from kote.sql.command import main
+from kote.sql.statements import stored_views
+from kote.sql.syntax import nodes
+from kote.sql.syntax.dialect import parse
 from tests.sql import test_logic
 from tests.store.scenes import afresh, files_holding, rows, segments
 
@@ -122,12 +125,20 @@ def test_a_relation_over_tables_becomes_a_stored_view(path):
         "read_csv('a.csv', storage_options = {'secret': 'hunter2'})",
         "postgresql('postgresql://me:hunter2@127.0.0.1:1/db', 't')",
         "postgresql('127.0.0.1:1', 'db', 't', 'me', 'hunter2')",
+        "s3('http://127.0.0.1:1/bucket/a.csv', 'me', 'hunter2')",
+        "s3('http://127.0.0.1:1/bucket/a', 'me', 'hunter2', 'token', 'CSV', header = true)",
     ],
 )
 def test_a_view_with_credentials_is_refused_before_it_is_read(path, source):
     with pytest.raises(kote.InvalidInputException, match="TEMP view") as raised:
         kote.connect(path).execute(f"create view v as from {source}")
     assert "hunter2" not in str(raised.value)
+
+
+@pytest.mark.parametrize("more", ["", ", 'NOSIGN', 'CSV'", ", 'CSV', header = true"])
+def test_an_s3_view_without_keys_holds_no_secret(more):
+    (query,) = parse(f"from s3('s3://bucket/a.csv'{more})")
+    assert not any(map(stored_views._holds_secret, nodes.walk(query)))
 
 
 def test_a_frame_of_any_dtypes_lasts(path, tiny):

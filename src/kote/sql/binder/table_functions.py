@@ -30,14 +30,24 @@ def bind_table_function(source: nodes.TableFunction, context: Context) -> Rows |
         return _counted(source, arguments)
     if source.with_ordinality:
         refuse(f"WITH ORDINALITY for {call.name}")
+    positional, options = arguments_of(call)
+    return context.environment.read(
+        call.name,
+        [_python_value(node, context, call) for node in positional],
+        {name: _python_value(node, context, call) for name, node in options.items()},
+    )
+
+
+def arguments_of(call: Call) -> tuple[list[Expression], dict[str, Expression]]:
+    """The positional ones, and the options by their names in lower case."""
     positional, options = [], {}
     for name, node in zip(call.names or [None] * len(call.arguments), call.arguments, strict=True):
         name, node = (name, node) if name else _option(node)
         if name:
-            options[name.lower()] = _python_value(node, context, call)
+            options[name.lower()] = node
         else:
-            positional.append(_python_value(node, context, call))
-    return context.environment.read(call.name, positional, options)
+            positional.append(node)
+    return positional, options
 
 
 def spread_list(source: nodes.TableFunction, binder: Expressions) -> Rows:

@@ -3,6 +3,7 @@
 from kote.errors import InvalidInputException
 from kote.sources.redaction import redacted, shown
 from kote.sql.binder.context import Context, View
+from kote.sql.binder.table_functions import arguments_of
 from kote.sql.environment import Embedded, StatementEnvironment
 from kote.sql.syntax import nodes
 
@@ -62,9 +63,12 @@ def _holds_secret(node: nodes.Node) -> bool:
     if not isinstance(node, nodes.TableFunction):
         return False
     call = node.call
+    positional, options = arguments_of(call)
     texts = [it.text for it in nodes.walk(call) if isinstance(it, nodes.Constant)]
+    is_anonymous = "NOSIGN" in map(str.upper, [*texts, *call.mentions])
     return (
-        "storage_options" in {*call.mentions, *(it.lower() for it in call.names if it)}
-        or (call.name == "postgresql" and len(call.arguments) > 3)
+        "storage_options" in options
+        or (call.name == "postgresql" and len(positional) > 3)
+        or (call.name == "s3" and len(positional) > 2 and not is_anonymous)
         or any(redacted(text) != text for text in (*texts, "".join(texts)))
     )
