@@ -20,14 +20,14 @@ LAYERS = {
         io
     """,
     "src/kote/sql": """
-        __init__  column_types  database_tables  parquet_files  syntax  value
-        catalog  configuration  running  scalars
-        analytics  parameters  stored_definitions  transactions
-        binder  stored_database
-        csv_files  results
-        fetching  file_readers
+        __init__  syntax  value
+        configuration  failures
+        catalog  scalars
+        analytics  parameters
+        binder
+        readers  results
         environment
-        statements
+        bound_queries  statements
         session
         relations
         connection

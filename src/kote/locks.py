@@ -9,9 +9,18 @@ _locks: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
 def new_lock() -> threading.RLock:
-    """For state that is whole between any two statements. Otherwise hold a lock across the fork."""
+    """For state that is whole between any two statements."""
     lock = threading.RLock()
     _locks.add(lock)
+    return lock
+
+
+def new_lock_that_forks_wait_for() -> threading.RLock:
+    """For state that is whole only while the lock is free. It is never collected."""
+    lock = threading.RLock()
+    os.register_at_fork(
+        before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release
+    )
     return lock
 
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from kote.locks import new_lock
-from kote.sql.column_types import BINARY, DATETIME, NUMBER, STRING
 from kote.sql.connection import Connection
 from kote.sql.connection import connect as _connect
 from kote.sql.relations.relation import Relation
+from kote.sql.results.column_types import BINARY, DATETIME, NUMBER, STRING
 
 __all__ = [
     "BINARY",

@@ -1,11 +1,11 @@
 """`kote.profile`: what the engine ran, and what pandas had to do instead."""
 
 import contextlib
-import os
-import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
+
+from kote.locks import new_lock_that_forks_wait_for
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,10 +59,7 @@ class Profile:
 
 _open: list[Listener] = []
 # Reentrant, because a signal handler or a finalizer may run a plan while this is held.
-_lock = threading.RLock()
-os.register_at_fork(
-    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
-)
+_lock = new_lock_that_forks_wait_for()
 
 
 @contextlib.contextmanager

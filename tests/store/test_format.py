@@ -9,7 +9,7 @@ import pytest
 
 import kote
 from kote._engine import SegmentFile
-from kote.sql.stored_definitions import NODES
+from kote.sql.catalog.stored_definitions import NODES
 from tests.store.scenes import afresh, rows
 
 _HERE = pathlib.Path(__file__).parent

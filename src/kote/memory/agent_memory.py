@@ -17,7 +17,7 @@ from kote.memory.conditions import Conditions, checked_where, seconds_of
 from kote.memory.embeddings import as_matrix, as_one_row
 from kote.memory.refusal import InvalidArgument
 from kote.memory.schema import DISTANCE, TABLE, VECTORS, quoted
-from kote.sql.catalog import StoredTable
+from kote.sql.catalog.entries import StoredTable
 from kote.sql.connection import connect
 from kote.sql_types import VARCHAR
 

@@ -5,7 +5,6 @@ import math
 import numbers
 import re
 from collections.abc import Mapping, Set
-from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ import pyarrow as pa
 from kote.memory.metadata import TEXT, as_column, is_many
 from kote.memory.refusal import InvalidArgument
 from kote.memory.schema import VECTORS, Columns, is_same_kind, quoted
+from kote.messages import suggestion
 from kote.sql_types import DOUBLE, VARCHAR, SqlType, list_of
 
 _EARLIEST = datetime.datetime.min.replace(tzinfo=datetime.UTC)
@@ -95,7 +95,6 @@ class Conditions:
 
     def _type_of(self, key: str) -> SqlType:
         if key == VECTORS or key not in self._columns:
-            near = get_close_matches(str(key), [it for it in self._columns if it != VECTORS], 1)
-            hint = f" Did you mean {near[0]!r}?" if near else ""
+            hint = suggestion(str(key), self._columns.keys() - {VECTORS}, least_likeness=0.6)
             raise InvalidArgument(f"No memory has the key {key!r}.{hint}")
         return self._columns[key]

@@ -10,10 +10,10 @@ import errno
 import os
 import resource
 import stat
-import threading
 import weakref
 
 from kote import _engine
+from kote.locks import new_lock_that_forks_wait_for
 from kote.settings import options
 from kote.sources.spool import Spool, clone, open_spool
 from kote.sources.write_watch import WriteWatch
@@ -65,10 +65,7 @@ class Snapshot:
 _held: weakref.WeakSet[Snapshot] = weakref.WeakSet()
 _cloned: weakref.WeakSet[Snapshot] = weakref.WeakSet()
 # Reentrant, because saving a file opens one, which the watch hears.
-_lock = threading.RLock()
-os.register_at_fork(
-    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
-)
+_lock = new_lock_that_forks_wait_for()
 
 
 def held_descriptors() -> set[int]:

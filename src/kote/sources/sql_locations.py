@@ -3,8 +3,9 @@
 import contextlib
 import os
 from collections.abc import Iterator, Sequence
+from typing import Any
 
-from kote.errors import BinderException, InvalidInputException, IOException
+from kote.errors import BinderException, Error, InvalidInputException, IOException
 from kote.sources.locations import Access, Found, find, scheme_of
 from kote.sources.redaction import MEMBER_SEPARATOR, shown
 
@@ -48,3 +49,15 @@ def input_errors() -> Iterator[None]:
         raise IOException(f"IO Error: {problem}") from error
     except OSError as error:
         raise IOException(f"IO Error: {error}") from error
+
+
+def versions_of(paths: Any) -> object:
+    """None if finding out would cost as much as reading. A relation then keeps what it read."""
+    try:
+        if not all(map(is_plainly_local, [paths] if isinstance(paths, str) else paths)):
+            return None
+        found = find_files(paths, Access(), by_ranges=True)
+        states = [(it.path, os.stat(it.path)) for it in found]
+    except (Error, OSError, TypeError, ValueError):
+        return object()  # The reader says what is wrong.
+    return [(path, it.st_ino, it.st_size, it.st_mtime_ns, it.st_ctime_ns) for path, it in states]

@@ -1,6 +1,6 @@
 """What any source gives to SQL."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import NamedTuple
 
 from kote._engine import Expr, Plan
@@ -21,3 +21,17 @@ class SourceTable(NamedTuple):
     it may have to convert them, or find that SQL has no type for them."""
     required: Container[str] = ()
     """The columns that a file's schema declares never to be NULL."""
+
+
+def unique_names(names: Iterable[str]) -> list[str]:
+    """A repeated name gets a number, as it must in a table."""
+    counts: dict[str, int] = {}
+    unique = []
+    for name in names:
+        chosen = name
+        while chosen.lower() in counts:
+            counts[name.lower()] += 1
+            chosen = f"{name}_{counts[name.lower()]}"
+        counts[chosen.lower()] = 0
+        unique.append(chosen)
+    return unique

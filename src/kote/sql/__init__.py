@@ -2,14 +2,15 @@
 
     command, clickhouse/            the `kote` command, and chDB's form
     connection, relations/          what a program calls
-    session, transactions           one connection's statements, transaction and plans
-    stored_database                 a catalog in a folder
-    statements/                     what changes the catalog, and COPY
+    session                         one connection's statements
+    bound_queries, statements/      plans that can be used again, and all that is not a query
+    environment, readers/           what the name of a table, or a table function, means
     results/                        rows as tuples, arrays, frames, Arrow and text
-    environment, catalog            what the name of a table means
     binder/                         a query's syntax becomes a plan
-    analytics/, scalars/            functions, operators and casts, by their SQL names
-    syntax/                         text becomes sqlglot's trees
+    analytics/, parameters          aggregates and windows, and the values of `?`
+    catalog/, scalars/              tables and views, and functions by their SQL names
+    configuration, failures         SET, and other errors as SQL's
+    syntax/, value                  text becomes trees, and an expression has a type
 
 Importing this package loads none of them, so that a pandas program does not pay for SQL.
 """

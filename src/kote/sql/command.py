@@ -8,12 +8,13 @@ from collections.abc import Sequence
 
 from kote.errors import Error
 from kote.sql.binder.rows import Rows
+from kote.sql.catalog.opening import database_named
 from kote.sql.configuration import Configuration
-from kote.sql.connection import database_named
+from kote.sql.failures import sql_errors
 from kote.sql.results import lines
 from kote.sql.results.boxes import boxed
-from kote.sql.running import sql_errors
-from kote.sql.session import Session, gives_rows
+from kote.sql.session import Session
+from kote.sql.statements.kinds import gives_rows
 from kote.sql.syntax.dialect import parse
 
 _FAILED = 1

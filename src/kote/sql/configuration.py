@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from kote.errors import InvalidInputException
+from kote.messages import refuse
 from kote.settings import options
-from kote.sql.syntax.trees import refuse
 
 _VARIABLES = "python_enable_replacements"
 _PROCESS_WIDE: dict[str, tuple[str, Callable[[Any], object]]] = {

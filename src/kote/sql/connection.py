@@ -1,6 +1,7 @@
 """A connection, with the interface of DuckDB's and of PEP 249."""
 
 import copy
+import itertools
 import os
 import threading
 import weakref
@@ -9,39 +10,27 @@ from typing import Any, NoReturn, Self
 
 from kote.errors import CatalogException, InvalidInputException
 from kote.locks import new_lock
-from kote.sql.catalog import Database
-from kote.sql.column_types import description_of
+from kote.messages import refuse
+from kote.sql.catalog.opening import IN_MEMORY, database_named
 from kote.sql.configuration import Configuration
-from kote.sql.environment import Captures, capture, embedded
-from kote.sql.fetching import Fetching
-from kote.sql.relations import fragments
+from kote.sql.environment import capture, embedded
+from kote.sql.failures import sql_errors
+from kote.sql.relations import files, fragments
+from kote.sql.relations.outputs import FilePath
 from kote.sql.relations.relation import Relation, relation_of
+from kote.sql.results.column_types import description_of
+from kote.sql.results.fetching import Fetching
 from kote.sql.results.result_set import ResultSet
-from kote.sql.running import sql_errors
 from kote.sql.session import Session
 from kote.sql.syntax import nodes, statements
 from kote.sql.syntax.dialect import parse
 from kote.sql.syntax.statements import Statement
-from kote.sql.syntax.trees import refuse
 
-FilePath = str | os.PathLike[str]
-
-_IN_MEMORY = ":memory:"
-_CSV_SPELLINGS = {
-    "dtype": "types",
-    "na_values": "nullstr",
-    "quotechar": "quote",
-    "escapechar": "escape",
-    "skiprows": "skip",
-    "decimal": "decimal_separator",
-}
-_PYTHON_TYPES = {bool: "boolean", int: "bigint", float: "double", str: "varchar"}
-_named_databases: weakref.WeakValueDictionary[str, Database] = weakref.WeakValueDictionary()
-_naming = new_lock()
+_cursors_lock = new_lock()
 
 
 def connect(
-    database: FilePath | None = _IN_MEMORY,
+    database: FilePath | None = IN_MEMORY,
     read_only: bool = False,
     config: Mapping[str, object] | None = None,
 ) -> "Connection":
@@ -49,21 +38,11 @@ def connect(
 
     Connections to `:memory:name` share one database, for as long as any of them is open.
     """
-    name = os.fsdecode(database or _IN_MEMORY)
-    if read_only and name == _IN_MEMORY:
+    name = os.fsdecode(database or IN_MEMORY)
+    if read_only and name == IN_MEMORY:
         raise CatalogException("Catalog Error: a new database in memory cannot be read-only")
     configuration = Configuration(dict(config or {}))
     return Connection(Session(database_named(name, read_only), configuration, read_only))
-
-
-def database_named(name: str, read_only: bool) -> Database:
-    if not name.startswith(_IN_MEMORY):
-        from kote.sql.stored_database import StoredDatabase
-        from kote.store.database import open_store
-
-        return StoredDatabase(open_store(name, creates=not read_only))
-    with _naming:
-        return Database() if name == _IN_MEMORY else _named_databases.setdefault(name, Database())
 
 
 def _refused(feature: str) -> Callable[..., NoReturn]:
@@ -90,7 +69,7 @@ class Connection(Fetching):
         session = self._session
         session.check_open()
         cursor = Connection(Session(session.database, session.configuration, session.read_only))
-        with _naming:
+        with _cursors_lock:
             cursor._ancestors = (*self._ancestors, self._cursors)
             for sessions in cursor._ancestors:
                 sessions.add(cursor._session)
@@ -101,7 +80,7 @@ class Connection(Fetching):
     def close(self) -> None:
         """An open transaction is rolled back."""
         self._latest = None
-        with _naming:
+        with _cursors_lock:
             for session in [self._session, *self._cursors]:
                 session.close()
 
@@ -235,9 +214,8 @@ class Connection(Fetching):
         flat = [value for row in rows for value in row]
         if not flat:
             raise InvalidInputException("Invalid Input Error: at least one value is needed")
-        keys = map(str, range(1, len(flat) + 1))
-        marks = tuple(tuple(nodes.Parameter(next(keys)) for _ in row) for row in rows)
-        query = nodes.Query(nodes.Values(marks))
+        firsts = itertools.accumulate(map(len, rows), initial=1)
+        query = nodes.Query(nodes.Values(tuple(map(fragments.marks, map(len, rows), firsts))))
         return Relation(self._session, query, self._session.captures_for(query, flat), "values")
 
     def from_df(self, df: object) -> Relation:
@@ -250,44 +228,24 @@ class Connection(Fetching):
         return self.from_df(arrow_object)
 
     def table_function(self, name: str, parameters: Sequence[object] = ()) -> Relation:
-        marks = tuple(nodes.Parameter(str(number)) for number, _ in enumerate(parameters, 1))
-        query = nodes.all_of(nodes.TableFunction(nodes.Call(name.lower(), marks)))
+        call = nodes.Call(name.lower(), fragments.marks(len(parameters)))
+        query = nodes.all_of(nodes.TableFunction(call))
         return Relation(self._session, query, self._session.captures_for(query, parameters), name)
 
     def read_csv(
         self, /, path_or_buffer: FilePath | Sequence[FilePath], **options: Any
     ) -> Relation:
         """Takes the options of SQL's `read_csv`, and pandas' names for some of them."""
-        if type(options.get("header")) is int:
-            if options["header"] != 0:
-                raise InvalidInputException("Invalid Input Error: header is True, False or 0")
-            options["header"] = True
-        spelled = {_CSV_SPELLINGS.get(name, name): value for name, value in options.items()}
-        if isinstance(types := spelled.get("types"), dict):
-            spelled["types"] = {name: _PYTHON_TYPES.get(it, it) for name, it in types.items()}
-        return self._read("read_csv", path_or_buffer, spelled)
+        return files.read(self._session, "read_csv", path_or_buffer, files.csv_options(options))
 
     from_csv_auto = read_csv
 
     def read_parquet(self, /, file_glob: FilePath | Sequence[FilePath], **options: Any) -> Relation:
-        return self._read("read_parquet", file_glob, options)
+        return files.read(self._session, "read_parquet", file_glob, options)
 
     from_parquet = read_parquet
 
     def read_json(
         self, /, path_or_buffer: FilePath | Sequence[FilePath], **options: Any
     ) -> Relation:
-        return self._read("read_json", path_or_buffer, options)
-
-    def _read(self, function: str, files: Any, options: Mapping[str, object]) -> Relation:
-        listed = files if isinstance(files, list | tuple) else [files]
-        if not all(isinstance(file, str | os.PathLike) for file in listed):
-            refuse(f"{function} of anything but paths")
-        paths = [os.fspath(file) for file in listed]
-        given = copy.deepcopy({name: it for name, it in options.items() if it is not None})
-        # Its own captures let every relation that is built on this one share one reading.
-        captures, alias = Captures({}), Relation.new_alias()
-        source = embedded(
-            alias, lambda found, _: found.within(captures).read(function, [paths], given)
-        )
-        return Relation.of_source(self._session, source, alias)
+        return files.read(self._session, "read_json", path_or_buffer, options)

@@ -1,25 +1,23 @@
 """What one statement sees: a catalog, Python's variables, files and parameters."""
 
-import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from types import FrameType
 from typing import Any, NamedTuple, TypeAlias
 
-from kote.errors import CatalogException, Error, InvalidInputException
-from kote.sources.locations import Access
+from kote.errors import CatalogException, InvalidInputException
+from kote.messages import suggestion
 from kote.sources.redaction import shown
-from kote.sources.sql_locations import find_files, is_plainly_local
+from kote.sources.sql_locations import is_plainly_local, versions_of
 from kote.sources.table import Mentions, SourceTable
 from kote.sources.variables import is_deferred, lazy_frame_opener, opener_of
 from kote.sql import scalars
 from kote.sql.binder.context import View
-from kote.sql.binder.rows import suggestion
 from kote.sql.binder.table_functions import ROW_MAKERS
-from kote.sql.catalog import Catalog, StoredTable, StoredView, key_of
-from kote.sql.database_tables import DATABASE_READERS, read_database
-from kote.sql.file_readers import READERS, reader_for
+from kote.sql.catalog.entries import Catalog, StoredTable, StoredView, key_of
+from kote.sql.readers.databases import DATABASE_READERS, read_database
+from kote.sql.readers.files import READERS, reader_for
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import TableName
 from kote.sql.value import Value
@@ -81,7 +79,7 @@ class Reads:
     """The same for stages that it may use."""
 
     def are_files_unchanged(self) -> bool:
-        return all(it.versions and _versions_of(it.paths) == it.versions for it in self.files)
+        return all(it.versions and versions_of(it.paths) == it.versions for it in self.files)
 
 
 @dataclass(slots=True)
@@ -179,7 +177,7 @@ class StatementEnvironment:
             )
         key = repr((function, arguments, options))
         paths: Any = arguments[0] if arguments else ()
-        versions = _versions_of(paths)
+        versions = versions_of(paths)
         files = self.captures.files.get(key)
         # Two uses in one plan need columns of their own.
         is_spare = files and not any(files is used for used in self.reads.files)
@@ -234,18 +232,6 @@ def registration(value: object, name: str) -> Registered:
         return capture(value, name)(environment, mentions)
 
     return Registered(name, open_anew)
-
-
-def _versions_of(paths: Any) -> object:
-    """None if finding out would cost as much as reading. A relation then keeps what it read."""
-    try:
-        if not all(map(is_plainly_local, [paths] if isinstance(paths, str) else paths)):
-            return None
-        found = find_files(paths, Access(), by_ranges=True)
-        states = [(it.path, os.stat(it.path)) for it in found]
-    except (Error, OSError, TypeError, ValueError):
-        return object()  # The reader says what is wrong.
-    return [(path, it.st_ino, it.st_size, it.st_mtime_ns, it.st_ctime_ns) for path, it in states]
 
 
 def _source_of(table: StoredTable) -> SourceTable:

@@ -1,11 +1,11 @@
 """Runs statements against a database, for one connection."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from kote import _engine
 from kote.errors import ConnectionException, Error, InvalidInputException, TransactionException
-from kote.settings import engine_settings
+from kote.messages import refuse
 from kote.sinks.streaming import streamed
 from kote.sources.variables.streams import is_single_use
 from kote.sql import scalars
@@ -15,7 +15,10 @@ from kote.sql.binder.queries import bind_query, new_context
 from kote.sql.binder.rows import Rows
 from kote.sql.binder.sources import typed
 from kote.sql.binder.values import text_rows
-from kote.sql.catalog import Catalog, Database, StoredTable, key_of
+from kote.sql.bound_queries import MOST_REMEMBERED, Bound, BoundQueries
+from kote.sql.catalog.database import Database
+from kote.sql.catalog.entries import Catalog, StoredTable, key_of
+from kote.sql.catalog.transactions import Transactions
 from kote.sql.configuration import Configuration
 from kote.sql.environment import (
     Captures,
@@ -25,43 +28,21 @@ from kote.sql.environment import (
     calling_frame,
     registration,
 )
+from kote.sql.failures import raise_interrupted, sql_errors
 from kote.sql.parameters import bind_parameters
-from kote.sql.running import raise_interrupted, sql_errors
-from kote.sql.statements import alterations, changes, copying, definitions, insertion
+from kote.sql.statements import copying
+from kote.sql.statements.explaining import explain
+from kote.sql.statements.kinds import writer_of
 from kote.sql.statements.many_rows import as_one_insert
-from kote.sql.statements.outcome import Outcome, counted, succeeded
+from kote.sql.statements.outcome import counted, succeeded
 from kote.sql.statements.single_rows import SingleRow, single_row_of
 from kote.sql.syntax import statements
 from kote.sql.syntax.nesting import deep_stack
 from kote.sql.syntax.nodes import Query
 from kote.sql.syntax.statements import Statement
-from kote.sql.syntax.trees import refuse
-from kote.sql.transactions import Transactions
 
-_MOST_PLANS = 256
 _DISCARDED_ROWS = 1 << 20
 _ONE_ROW_COUNTED = counted(1)
-_WRITERS: dict[type, Callable[[Any, Catalog, Context], Outcome]] = {
-    statements.CreateTable: definitions.create_table,
-    statements.CreateFromQuery: definitions.create_from_query,
-    statements.CreateIndex: definitions.create_index,
-    statements.Drop: definitions.drop,
-    statements.Alter: alterations.alter,
-    statements.Insert: insertion.insert,
-    statements.Change: changes.change,
-    statements.Copy: copying.copy_from,
-}
-
-
-class Bound(NamedTuple):
-    """A query's plan, and what it was made from."""
-
-    rows: Rows
-    catalog: Catalog
-    registered: Mapping[str, Registered]
-    reads: Reads
-    is_repeatable: bool
-    divides_integers: bool
 
 
 class Session:
@@ -74,9 +55,7 @@ class Session:
         self.registered: Mapping[str, Registered] = {}
         """Replaced at every change, as a catalog is."""
         self._transactions = Transactions(database)
-        self._plans: dict[Statement, Bound] = {}
-        """Queries of nothing but the catalog, which are bound already."""
-        self._plans_catalog: Catalog = {}
+        self._queries = BoundQueries()
         self._inserts: dict[Statement, tuple[str, SingleRow]] = {}
         """By their statements, with their tables' keys."""
         self._unspent: Captures | None = None
@@ -101,8 +80,8 @@ class Session:
 
     def close(self) -> None:
         self.is_closed = True
-        self.database, self.registered, self._plans_catalog = Database(), {}, {}
-        self._plans, self._unspent = {}, None
+        self.database, self.registered, self._unspent = Database(), {}, None
+        self._queries.forget()
         self._transactions.close()
 
     def register(self, name: str, value: object) -> None:
@@ -139,7 +118,8 @@ class Session:
                     # Only the general way finds the errors in an ON CONFLICT, so it goes first.
                     single = None if statement.on_conflict else self._prepared(statement, table)
                 if single and (longer := single.added_to(table, parameters, context)):
-                    self._plans, self._plans_catalog, self._unspent = {}, {}, None
+                    self._unspent = None
+                    self._queries.forget()
                     self._transactions.publish_rows(catalog, key, longer)
                     self.check_open()
                     return _ONE_ROW_COUNTED
@@ -152,7 +132,7 @@ class Session:
             return self._transactions.writing(write)
 
     def _prepared(self, statement: statements.Insert, table: StoredTable) -> SingleRow:
-        if len(self._inserts) >= _MOST_PLANS:
+        if len(self._inserts) >= MOST_REMEMBERED:
             self._inserts = {}
         with deep_stack:
             single = SingleRow(statement, table)
@@ -160,7 +140,7 @@ class Session:
         return single
 
     def run_whole(self, statement: Statement, captures: Captures) -> Rows:
-        """The same, but a query runs too, for its errors."""
+        """As `execute`, but a query runs too, for its errors."""
         rows = self._execute(statement, captures)
         if isinstance(statement, Query):
             with self.call(), sql_errors, streamed(rows.plan, rows.exprs) as stream:
@@ -171,7 +151,7 @@ class Session:
     def _execute(self, statement: Statement, captures: Captures) -> Rows:
         if isinstance(statement, Query):
             return self.bind(statement, captures, sees_caller=True).rows
-        writer = _writer_of(statement)
+        writer = writer_of(statement)
         with self.call(), sql_errors, deep_stack, _KeepingStreams(self, captures):
             if isinstance(statement, statements.Transaction):
                 self.transact(statement.action)
@@ -183,7 +163,7 @@ class Session:
             def write() -> Rows:
                 environment = self._environment(captures, sees_caller=True)
                 catalog, rows = writer(statement, environment.catalog, new_context(environment))
-                self._plans, self._plans_catalog = {}, {}
+                self._queries.forget()
                 self._transactions.publish(environment.catalog, catalog)
                 self.check_open()
                 return rows
@@ -201,7 +181,7 @@ class Session:
             return rows
 
         with sql_errors:
-            if _writer_of(statement) is None:
+            if writer_of(statement) is None:
                 return run_all()
             self._check_writable()
             return self._transactions.atomically(run_all)
@@ -232,14 +212,11 @@ class Session:
             environment.divides_integers,
         )
         if is_repeatable and not reads.is_external and not captures.variables:
-            # A plan of an older catalog would keep its tables in memory.
-            if len(self._plans) >= _MOST_PLANS or self._plans_catalog is not bound.catalog:
-                self._plans, self._plans_catalog = {}, bound.catalog
-            self._plans[query] = bound
+            self._queries.add(query, bound)
         return bound
 
     def known(self, query: Statement) -> Bound | None:
-        bound = self._plans.get(query)
+        bound = self._queries.get(query)
         return bound if bound and self.holds(bound) else None
 
     def holds(self, bound: Bound) -> bool:
@@ -280,10 +257,7 @@ class Session:
         context = new_context(environment)
         match statement:
             case statements.Explain():
-                rows = bind_query(statement.query, context)
-                key = "analyzed_plan" if statement.analyzes else "physical_plan"
-                text = explain_rows(rows, statement.analyzes)
-                return text_rows(["explain_key", "explain_value"], [[key, text]])
+                return explain(statement, context)
             case statements.ShowTables():
                 return text_rows(["name"], [[name] for name in environment.table_names()])
             case statements.Copy():
@@ -308,7 +282,7 @@ class Session:
             raise TransactionException(
                 "Transaction Error: CHECKPOINT and VACUUM cannot run inside a transaction"
             )
-        self._plans, self._plans_catalog = {}, {}
+        self._queries.forget()
         self._transactions.writing(self.database.compact)
 
     def transact(self, action: str) -> None:
@@ -320,11 +294,6 @@ class Session:
             if action == "begin immediate":
                 self._check_writable()
             self._transactions.begin(is_immediate=action == "begin immediate")
-
-
-def _writer_of(statement: Statement) -> Callable[[Any, Catalog, Context], Outcome] | None:
-    is_export = isinstance(statement, statements.Copy) and statement.direction == "to"
-    return None if is_export else _WRITERS.get(type(statement))
 
 
 class _KeepingStreams(NamedTuple):
@@ -339,14 +308,3 @@ class _KeepingStreams(NamedTuple):
     def __exit__(self, kind: type | None, error: BaseException | None, trace: object) -> None:
         if isinstance(error, Error) and any(map(is_single_use, self.captures.objects.values())):
             self.session._unspent = self.captures
-
-
-def gives_rows(statement: Statement) -> bool:
-    """Whether its result is more than a count or a note of success."""
-    is_report = isinstance(statement, Query | statements.Explain | statements.ShowTables)
-    return is_report or bool(getattr(statement, "returning", ()))
-
-
-def explain_rows(rows: Rows, analyze: bool) -> str:
-    with sql_errors:
-        return _engine.explain(rows.plan, rows.exprs, rows.names, engine_settings(), analyze)

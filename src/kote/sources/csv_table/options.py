@@ -1,11 +1,11 @@
 """The options of `read_csv`, checked. None means that one is to be inferred."""
 
 import codecs
-import difflib
 from collections.abc import Mapping
 from typing import Any
 
 from kote.errors import BinderException, NotImplementedException
+from kote.messages import suggestion
 from kote.sql_types import SqlType
 
 _ALIASES = {
@@ -108,9 +108,9 @@ class Options:
             if name in _FIXED and value != _FIXED[name]:
                 raise NotImplementedException(f"Not implemented Error: read_csv's option {name}")
             if name not in self._known:
-                nearest = difflib.get_close_matches(name, self._known, 1, 0)[0]
                 raise BinderException(
-                    f'Binder Error: read_csv has no option "{name}". Did you mean "{nearest}"?'
+                    f'Binder Error: read_csv has no option "{name}".'
+                    + suggestion(name, self._known)
                 )
         try:
             self.encoding = codecs.lookup(self.encoding).name

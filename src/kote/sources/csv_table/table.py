@@ -14,7 +14,7 @@ from kote.sources.csv_table.options import Options
 from kote.sources.csv_table.parsing import FileColumn, ParsedFiles
 from kote.sources.parquet_table.hive import partition_columns
 from kote.sources.sql_locations import find_files, take_access
-from kote.sources.table import SourceTable, TypedExpr
+from kote.sources.table import SourceTable, TypedExpr, unique_names
 from kote.sql_types import BIGINT, BOOLEAN, DATE, DOUBLE, TIMESTAMP, TIMESTAMP_TZ, VARCHAR, SqlType
 
 _LAYOUTS_WITH_Z = 0xFF00
@@ -85,15 +85,8 @@ def _names_in(layout: Layout, options: Options) -> list[str]:
             f"but {layout.text.name} has {layout.width} columns"
         )
     digits = len(str(layout.width - 1))
-    names: dict[str, str] = {}
-    for place, written in enumerate([*given, *layout.header[len(given) :]]):
-        name = stem = written or f"column{place:0{digits}}"
-        repeats = 0
-        while name.lower() in names:
-            repeats += 1
-            name = f"{stem}_{repeats}"
-        names[name.lower()] = name
-    return list(names.values())
+    written = enumerate([*given, *layout.header[len(given) :]])
+    return unique_names(name or f"column{place:0{digits}}" for place, name in written)
 
 
 def _columns_of(files: list[Layout], options: Options) -> list[FileColumn]:

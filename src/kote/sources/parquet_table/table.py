@@ -15,7 +15,7 @@ from kote.sources.parquet import OpenParquet, ParquetSource, open_parquet
 from kote.sources.parquet_table.columns import ScannedFiles
 from kote.sources.parquet_table.hive import partition_columns
 from kote.sources.sql_locations import find_files, input_errors, take_access
-from kote.sources.table import SourceTable, TypedExpr
+from kote.sources.table import SourceTable, TypedExpr, unique_names
 from kote.sql_types import BIGINT, DOUBLE, FLOAT, INTEGER, SMALLINT, TINYINT, VARCHAR, SqlType
 
 _FILES_HELD_OPEN = 32
@@ -128,7 +128,7 @@ def _stored_columns(
             raise NotImplementedException(
                 f"Not implemented Error: {paths[number]} has two columns of one name"
             )
-        for place, name in enumerate(_distinct(scan.names)):
+        for place, name in enumerate(unique_names(scan.names)):
             if name.lower() not in names and (is_union or number == 0):
                 names[name.lower()], places[name.lower()] = name, [None] * len(scans)
             if name.lower() in names:
@@ -140,16 +140,6 @@ def _stored_columns(
                 f"which {paths[0]} has; set union_by_name = true to read it as NULL"
             )
     return {key: _unified(names[key], scans, places[key]) for key in names}
-
-
-def _distinct(names: Sequence[str]) -> list[str]:
-    """Names that differ only in case get a number."""
-    chosen: dict[str, str] = {}
-    for name in names:
-        numbered = (f"{name}_{number}" for number in itertools.count(1))
-        free = next(it for it in itertools.chain([name], numbered) if it.lower() not in chosen)
-        chosen[free.lower()] = free
-    return list(chosen.values())
 
 
 def _unified(name: str, scans: Sequence[ScannedFiles], places: Sequence[int | None]) -> _Column:

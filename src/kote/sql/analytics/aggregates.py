@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from kote import _engine
 from kote._engine import Expr, Plan, Table
 from kote.errors import BinderException
+from kote.messages import refuse
 from kote.sql import scalars
 from kote.sql.analytics import moments, picks, quantiles, totals  # noqa: F401
 from kote.sql.analytics.calls import BoundCall, Ordering
@@ -18,7 +19,6 @@ from kote.sql.analytics.recipes import (
     is_present,
     only_if,
 )
-from kote.sql.syntax.trees import refuse
 from kote.sql.value import Value
 from kote.sql_types import BIGINT
 

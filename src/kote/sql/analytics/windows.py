@@ -1,11 +1,11 @@
 """Window functions."""
 
-import difflib
 from collections.abc import Hashable, Sequence
 
 from kote import _engine
 from kote._engine import Expr, Plan
 from kote.errors import BinderException, CatalogException
+from kote.messages import refuse, suggestion
 from kote.sql import scalars
 from kote.sql.analytics.aggregates import (
     TWO_PASSES,
@@ -25,7 +25,6 @@ from kote.sql.analytics.sorted_rows import (
     spans_partition,
     starts_with_partition,
 )
-from kote.sql.syntax.trees import refuse
 from kote.sql.value import Value
 from kote.sql_types import BIGINT
 
@@ -63,9 +62,9 @@ def _checked(call: BoundCall) -> BoundCall:
         call = call._replace(name=f"{call.name}_value")
     navigation = NAVIGATIONS.get(call.name)
     if navigation is None and not is_aggregate(call.name):
-        nearest = difflib.get_close_matches(call.name, [*NAVIGATIONS, *aggregate_names()], 1, 0)
         raise CatalogException(
-            f'Catalog Error: there is no window function {call.name}. Did you mean "{nearest[0]}"?'
+            f"Catalog Error: there is no window function {call.name}."
+            + suggestion(call.name, [*NAVIGATIONS, *aggregate_names()])
         )
     if call.ignores_nulls and not (navigation and navigation.may_ignore_nulls):
         raise BinderException(f"Binder Error: {call.name} takes no IGNORE NULLS")

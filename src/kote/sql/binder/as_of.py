@@ -3,6 +3,7 @@
 from kote import _engine
 from kote._engine import Expr
 from kote.errors import BinderException
+from kote.messages import refuse
 from kote.sql import scalars
 from kote.sql.binder.context import Context
 from kote.sql.binder.expressions import Expressions
@@ -10,7 +11,6 @@ from kote.sql.binder.rows import TRUE, Rows
 from kote.sql.binder.scope import Found, Scope
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import Call, Expression
-from kote.sql.syntax.trees import refuse
 
 _MIRRORED = {"=": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 

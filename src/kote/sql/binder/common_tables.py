@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from kote.errors import BinderException
+from kote.messages import refuse
 from kote.sql import scalars
 from kote.sql.analytics import is_aggregate
 from kote.sql.binder.context import Context
@@ -15,7 +16,6 @@ from kote.sql.binder.set_operations import among, distinct
 from kote.sql.binder.sources import qualified, typed
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import CommonTable, Node, Query
-from kote.sql.syntax.trees import refuse
 from kote.store.rows import StoredRows
 
 

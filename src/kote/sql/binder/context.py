@@ -9,7 +9,7 @@ from kote.errors import BinderException
 from kote.sources.table import Mentions, SourceTable
 from kote.sql.binder.correlation import Correlation
 from kote.sql.binder.rows import Rows
-from kote.sql.catalog import Catalog, StoredTable
+from kote.sql.catalog.entries import Catalog, StoredTable
 from kote.sql.syntax.nesting import MAX_NESTING, too_deep
 from kote.sql.syntax.nodes import Query, TableName
 from kote.sql.value import Value

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from kote import _engine
 from kote._engine import Expr
 from kote.errors import BinderException
+from kote.messages import refuse
 from kote.sql import analytics, scalars
 from kote.sql.binder.context import Context
 from kote.sql.binder.correlation import Parts
@@ -14,10 +15,9 @@ from kote.sql.binder.rows import Column, Rows
 from kote.sql.binder.scope import Found, Scope
 from kote.sql.binder.subqueries import bind_subquery
 from kote.sql.binder.type_names import bind_type
-from kote.sql.catalog import DATABASE, SCHEMA
+from kote.sql.catalog.entries import DATABASE, SCHEMA
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import Call, Expression, Node
-from kote.sql.syntax.trees import refuse
 from kote.sql.value import Value
 from kote.sql_types import BOOLEAN, DATE, TIME, TIMESTAMP, TIMESTAMP_TZ, SqlType
 

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from kote import _engine
 from kote._engine import Expr, Plan
 from kote.errors import BinderException
+from kote.messages import refuse
 from kote.sql import analytics, scalars
 from kote.sql.binder.correlation import Parts
 from kote.sql.binder.expressions import Expressions, extract
@@ -12,7 +13,6 @@ from kote.sql.binder.ordering import listed_position
 from kote.sql.binder.rows import TRUE, Column, Rows, join
 from kote.sql.binder.shapes import Compound, Shapes
 from kote.sql.syntax.nodes import Call, Expression, Grouping, Item, Node
-from kote.sql.syntax.trees import refuse
 from kote.sql.value import Value
 from kote.sql_types import BIGINT, BOOLEAN
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from kote import _engine
 from kote._engine import Expr
 from kote.errors import BinderException
+from kote.messages import refuse
 from kote.sql import scalars
 from kote.sql.binder.as_of import join_as_of
 from kote.sql.binder.context import Context
@@ -17,7 +18,6 @@ from kote.sql.binder.subqueries import correlate
 from kote.sql.binder.table_functions import ROW_MAKERS, spread_list
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import Expression, Join, Source
-from kote.sql.syntax.trees import refuse
 from kote.sql.value import Value
 from kote.sql_types import BIGINT
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from kote import _engine
 from kote._engine import Expr
 from kote.errors import BinderException
+from kote.running import first_row
 from kote.sql import scalars
 from kote.sql.analytics import Ordering
 from kote.sql.analytics.aggregates import sorted_by
@@ -12,7 +13,6 @@ from kote.sql.binder.context import Context
 from kote.sql.binder.expressions import Expressions
 from kote.sql.binder.rows import Rows, one_row
 from kote.sql.binder.stars import spread
-from kote.sql.running import first_row
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import Expression
 from kote.sql.value import Value

@@ -4,6 +4,8 @@ import itertools
 import math
 
 from kote.errors import BinderException
+from kote.messages import refuse
+from kote.running import first_row
 from kote.sql import analytics, scalars
 from kote.sql.binder.context import Context
 from kote.sql.binder.expressions import Expressions
@@ -11,10 +13,8 @@ from kote.sql.binder.naming import column_name
 from kote.sql.binder.ordering import constant_of
 from kote.sql.binder.rows import Rows
 from kote.sql.binder.stars import expand_items, name_of
-from kote.sql.running import first_row
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import Call, Constant, Expression, Item, Name, Query, Select, operator
-from kote.sql.syntax.trees import refuse
 from kote.sql.value import Value
 
 MAX_PIVOT_COLUMNS = 100_000

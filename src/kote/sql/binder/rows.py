@@ -1,6 +1,5 @@
 """What a query, or a part of its FROM clause, is bound to."""
 
-import difflib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -124,24 +123,3 @@ def all_true(conditions: Sequence[Expr]) -> Expr:
         return conditions[0] if conditions else TRUE
     half = len(conditions) // 2
     return _engine.call("and", all_true(conditions[:half]), all_true(conditions[half:]))
-
-
-def unique_names(names: Iterable[str]) -> list[str]:
-    """A repeated name gets a number, as it must in a table."""
-    counts: dict[str, int] = {}
-    unique = []
-    for name in names:
-        chosen = name
-        while chosen.lower() in counts:
-            counts[name.lower()] += 1
-            chosen = f"{name}_{counts[name.lower()]}"
-        counts[chosen.lower()] = 0
-        unique.append(chosen)
-    return unique
-
-
-def suggestion(name: str, candidates: Iterable[str]) -> str:
-    """A sentence that offers the nearest candidate, if there is any."""
-    spellings = {candidate.lower(): candidate for candidate in candidates}
-    nearest = difflib.get_close_matches(name.lower(), spellings, n=1, cutoff=0)
-    return f' Did you mean "{spellings[nearest[0]]}"?' if nearest else ""

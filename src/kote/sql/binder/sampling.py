@@ -3,12 +3,12 @@
 import secrets
 
 from kote.errors import BinderException
+from kote.messages import refuse
 from kote.sql import scalars
 from kote.sql.binder.context import Context
 from kote.sql.binder.ordering import constant_of
 from kote.sql.binder.rows import Rows
 from kote.sql.syntax import nodes
-from kote.sql.syntax.trees import refuse
 from kote.sql.value import Value
 from kote.sql_types import BIGINT
 

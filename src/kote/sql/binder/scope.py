@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from kote.errors import BinderException
+from kote.messages import suggestion
 from kote.sql.binder.correlation import Parts
-from kote.sql.binder.rows import Column, suggestion
+from kote.sql.binder.rows import Column
 from kote.sql.syntax.nodes import Name
 
 _SCHEMAS = ("main", "memory", "temp")

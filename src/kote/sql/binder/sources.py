@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from kote.errors import BinderException
-from kote.sources.table import Mentions, SourceTable
+from kote.sources.table import Mentions, SourceTable, unique_names
 from kote.sql import scalars
 from kote.sql.binder.context import Context, View
 from kote.sql.binder.joins import bind_join
 from kote.sql.binder.pivots import bind_pivot
-from kote.sql.binder.rows import Column, Rows, row_id, unique_names
+from kote.sql.binder.rows import Column, Rows, row_id
 from kote.sql.binder.sampling import apply_sample
 from kote.sql.binder.system_tables import system_function, system_table
 from kote.sql.binder.table_functions import bind_table_function

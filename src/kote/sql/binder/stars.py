@@ -4,10 +4,11 @@ import re
 from dataclasses import replace
 
 from kote.errors import BinderException
+from kote.messages import suggestion
 from kote.sql import scalars
 from kote.sql.binder.expressions import Expressions
 from kote.sql.binder.naming import column_name, spelled
-from kote.sql.binder.rows import Column, one_row, suggestion
+from kote.sql.binder.rows import Column, one_row
 from kote.sql.binder.scope import Found, Scope
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import Call, Expression, Item, Node, Star

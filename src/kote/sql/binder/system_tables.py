@@ -3,15 +3,15 @@
 import contextlib
 
 from kote.errors import BinderException, CatalogException
+from kote.messages import refuse
 from kote.sql import scalars
 from kote.sql.binder.context import Context
 from kote.sql.binder.descriptions import described_columns
 from kote.sql.binder.ordering import constant_of
 from kote.sql.binder.rows import Rows
 from kote.sql.binder.values import listed_rows
-from kote.sql.catalog import DATABASE, SCHEMA, StoredTable
+from kote.sql.catalog.entries import DATABASE, SCHEMA, StoredTable
 from kote.sql.syntax.nodes import TableFunction, TableName, all_of
-from kote.sql.syntax.trees import refuse
 from kote.sql_types import BIGINT, BOOLEAN, INTEGER, VARCHAR
 
 _PLACE = dict.fromkeys(("table_catalog", "table_schema", "table_name"), VARCHAR)

@@ -3,6 +3,7 @@
 from kote import _engine
 from kote._engine import Expr, Plan, Table
 from kote.errors import BinderException
+from kote.messages import refuse
 from kote.sources.table import SourceTable
 from kote.sql import analytics, scalars
 from kote.sql.binder.context import Context, View
@@ -11,7 +12,6 @@ from kote.sql.binder.ordering import constant_of
 from kote.sql.binder.rows import Column, Rows, one_row
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import Call, Expression
-from kote.sql.syntax.trees import refuse
 from kote.sql.value import Value
 from kote.sql_types import BIGINT, NULL, list_of
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from kote.errors import BinderException
+from kote.messages import refuse
 from kote.sql import analytics, scalars
 from kote.sql.binder.expressions import Expressions, extract
 from kote.sql.binder.rows import Column
 from kote.sql.syntax.nodes import Call, Expression, Node
-from kote.sql.syntax.trees import refuse
 from kote.sql.value import Value
 from kote.sql_types import NULL, list_of
 

@@ -10,10 +10,11 @@ from sqlglot.parsers.clickhouse import ClickHouseParser
 from sqlglot.tokenizer_core import Token, TokenType
 
 from kote.errors import ParserException
+from kote.messages import refuse
 from kote.sql.syntax.dialect import mended, parse
 from kote.sql.syntax.grammar.commands import Commands
 from kote.sql.syntax.nodes import Call, Describe, Expression, Item, Query, Select, TypeName
-from kote.sql.syntax.trees import Parsed, refuse
+from kote.sql.syntax.trees import Parsed
 
 PARAMETER = "parameter"
 """The name of each argument that came in parentheses of its own, as in `quantile(0.9)(x)`."""

@@ -11,14 +11,13 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
 from kote.errors import BinderException, CatalogException
-from kote.sql.binder.rows import suggestion
+from kote.messages import refuse, suggestion
 from kote.sql.clickhouse import functions
 from kote.sql.clickhouse import typed as typed
 from kote.sql.clickhouse.names import OPERATOR_FUNCTIONS
 from kote.sql.relations.fragments import expression
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import Call, Cast, Constant, Expression, Node, TypeName, operator
-from kote.sql.syntax.trees import refuse
 
 _TABLES = ("PREDICATES", "SCALARS", "DEFAULTING", "STATISTICS", "COUNTS", "LISTS")
 _FORMS = {

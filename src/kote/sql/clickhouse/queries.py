@@ -6,16 +6,16 @@ from typing import Any
 
 from kote._engine import UserCall
 from kote.errors import InvalidInputException
+from kote.messages import refuse
 from kote.sql.binder.queries import bind_query, new_context
+from kote.sql.catalog.stored_database import recently_opened
 from kote.sql.clickhouse.dialect import parse_request
 from kote.sql.clickhouse.formats import TEXT_FORMATS, Answer
 from kote.sql.clickhouse.translation import Translator
 from kote.sql.environment import Captures, StatementEnvironment, calling_frame
+from kote.sql.failures import sql_errors
 from kote.sql.results.result_set import ResultSet
-from kote.sql.running import sql_errors
-from kote.sql.stored_database import recently_opened
 from kote.sql.syntax.nesting import deep_stack
-from kote.sql.syntax.trees import refuse
 
 _OBJECT_FORMATS = ("dataframe", "arrowtable")
 

@@ -5,15 +5,14 @@ from typing import Any
 import pyarrow as pa
 
 from kote.errors import BinderException, CatalogException
-from kote.sources.table import SourceTable
+from kote.messages import refuse
+from kote.sources.table import SourceTable, unique_names
 from kote.sql.binder.queries import bind_query, new_context
-from kote.sql.binder.rows import unique_names
-from kote.sql.catalog import StoredTable, key_of
+from kote.sql.catalog.entries import StoredTable, key_of
 from kote.sql.environment import StatementEnvironment, Variable, embedded
-from kote.sql.file_readers import Reading, reading_for
+from kote.sql.readers.files import Reading, reading_for
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import Call, Constant, Expression, Source, operator
-from kote.sql.syntax.trees import refuse
 
 Columns = list[tuple[str, bool]]
 """Their names, and whether each is Nullable."""

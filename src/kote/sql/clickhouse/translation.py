@@ -5,16 +5,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from kote.errors import BinderException, CatalogException
-from kote.sql.binder.rows import unique_names
+from kote.messages import refuse
+from kote.sources.table import unique_names
 from kote.sql.clickhouse.dialect import NAMED_VALUE
 from kote.sql.clickhouse.expressions import Expressions, Known, is_count
 from kote.sql.clickhouse.names import name_of
 from kote.sql.clickhouse.tables import Columns, open_files, open_function, stored_columns
 from kote.sql.environment import StatementEnvironment
-from kote.sql.file_readers import reading_for
+from kote.sql.readers.files import reading_for
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nodes import Item, Query, Select, Source
-from kote.sql.syntax.trees import refuse
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 import functools
 import string
 
+from kote.messages import refuse
 from kote.sql import scalars
 from kote.sql.clickhouse import spelling
 from kote.sql.scalars.kernels import bigint, builtin, holds, only_if, stored, unless, varchar
 from kote.sql.scalars.literals import exact, packed_list
 from kote.sql.scalars.registry import Parameters, apply, function
-from kote.sql.syntax.trees import refuse
 from kote.sql.value import Value
 from kote.sql_types import (
     BIGINT,

@@ -40,6 +40,11 @@ def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def marks(count: int, first: int = 1) -> tuple[nodes.Parameter, ...]:
+    """`$1`, `$2` and so on."""
+    return tuple(nodes.Parameter(str(number)) for number in range(first, first + count))
+
+
 def options(given: Mapping[str, object]) -> tuple[tuple[Item, ...], dict[str, object]]:
     """Those that are not None, as options whose values are parameters, and those parameters."""
     values = {name: value for name, value in given.items() if value is not None}

@@ -7,22 +7,26 @@ from typing import Any, Self
 
 from kote import _engine
 from kote.errors import InvalidInputException
+from kote.messages import refuse
+from kote.running import run
 from kote.settings import options
+from kote.sources.table import unique_names
 from kote.sql import face_loaders
 from kote.sql.binder.context import View
-from kote.sql.binder.rows import Rows, unique_names
-from kote.sql.column_types import ColumnType, description_of
+from kote.sql.binder.rows import Rows
+from kote.sql.bound_queries import Bound
 from kote.sql.environment import Captures, StatementEnvironment, Variable, embedded
-from kote.sql.fetching import Fetching
+from kote.sql.failures import sql_errors
 from kote.sql.relations import fragments
 from kote.sql.relations.stages import Stage, ends_a_stage
 from kote.sql.results.boxes import boxed
+from kote.sql.results.column_types import ColumnType, description_of
+from kote.sql.results.fetching import Fetching
 from kote.sql.results.result_set import ResultSet
-from kote.sql.running import run, sql_errors
-from kote.sql.session import Bound, Session, explain_rows
+from kote.sql.session import Session
+from kote.sql.statements.explaining import explain_rows
 from kote.sql.syntax import nodes, statements
 from kote.sql.syntax.nodes import Query
-from kote.sql.syntax.trees import refuse
 
 FilePath = str | os.PathLike[str]
 

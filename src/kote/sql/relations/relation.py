@@ -6,18 +6,19 @@ from dataclasses import replace
 from typing import Any, Literal, Self
 
 from kote.errors import InvalidInputException
-from kote.sources.table import SourceTable
+from kote.messages import refuse, suggestion
+from kote.sources.table import SourceTable, unique_names
 from kote.sql.binder.filters import terms_of
-from kote.sql.binder.rows import Rows, suggestion, unique_names
+from kote.sql.binder.rows import Rows
 from kote.sql.environment import Captures, embedded
 from kote.sql.relations import fragments
 from kote.sql.relations.shorthands import Shorthands
-from kote.sql.session import Session, gives_rows
+from kote.sql.session import Session
+from kote.sql.statements.kinds import gives_rows
 from kote.sql.syntax import nodes, statements
 from kote.sql.syntax.dialect import parse
 from kote.sql.syntax.nodes import Call, Cast, Constant, Expression, Item, Query, Select, Source
 from kote.sql.syntax.statements import Statement
-from kote.sql.syntax.trees import refuse
 
 _STAR = (Item(nodes.Star()),)
 _JOINS: dict[str, nodes.JoinKind] = {
@@ -213,7 +214,7 @@ class Relation(Shorthands):
         """Adds one row, if this is a table."""
         match self._rows_from:
             case Select(source=nodes.TableName() as name, where=None):
-                row = tuple(nodes.Parameter(str(number)) for number, _ in enumerate(values, 1))
+                row = fragments.marks(len(values))
                 self._session.execute(
                     statements.Insert(name, (), Query(nodes.Values((row,)))), values
                 )

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from kote import _engine
 from kote._engine import Array, Plan, Result, Stream, Table
+from kote.running import run
 from kote.settings import engine_settings
 from kote.sql import analytics, scalars
-from kote.sql.running import run
 from kote.sql.scalars.kernels import kernel
 from kote.sql.value import Value
 from kote.sql_types import BIGINT, DOUBLE, HUGEINT, TIMESTAMP, VARCHAR, SqlType, native_type

@@ -7,8 +7,9 @@ from typing import NamedTuple, TypeAlias
 from kote import _engine
 from kote._engine import CsvField, CsvFormat, Plan
 from kote.sinks.streaming import streamed
+from kote.sources.table import unique_names
 from kote.sql import scalars
-from kote.sql.binder.rows import Rows, unique_names
+from kote.sql.binder.rows import Rows
 from kote.sql.binder.values import text_rows
 from kote.sql.scalars.kernels import if_else, is_present, kernel, only_if, varchar
 from kote.sql.value import Value

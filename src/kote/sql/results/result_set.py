@@ -12,11 +12,13 @@ from kote import _engine, capacity, profiling
 from kote._engine import Interrupts, Result, Stream, UserCall
 from kote.errors import InvalidInputException
 from kote.locks import new_lock
+from kote.running import run
 from kote.settings import engine_settings
-from kote.sql.binder.rows import Rows, unique_names
+from kote.sources.table import unique_names
+from kote.sql.binder.rows import Rows
+from kote.sql.failures import ADVICE, sql_errors
 from kote.sql.results import arrays, frames, room
 from kote.sql.results.arrow import arrow_schema, table_of
-from kote.sql.running import ADVICE, run, sql_errors
 from kote.sql_types import SqlType, native_type
 
 VECTOR_ROWS = 2048

@@ -4,9 +4,10 @@ import itertools
 import sys
 
 from kote import _engine, capacity
+from kote.running import run
 from kote.sinks.streaming import streamed
 from kote.sql.binder.rows import Rows
-from kote.sql.running import ADVICE, run
+from kote.sql.failures import ADVICE
 from kote.sql_types import native_type
 
 _POINTER_BYTES = 8

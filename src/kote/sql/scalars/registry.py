@@ -2,11 +2,11 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from difflib import get_close_matches
 from types import EllipsisType
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from kote.errors import BinderException, CatalogException
+from kote.messages import suggestion
 from kote.sql.scalars.casts import cast
 from kote.sql.scalars.coercion import WRITTEN_TEXT, Source, cast_cost, source_of, type_of
 from kote.sql.scalars.kernels import kernel
@@ -94,10 +94,9 @@ _ANY_COST = 5
 def _resolve(name: str, *sources: Source) -> tuple[Implementation, list[SqlType | None] | None]:
     """The cheapest overload, and what to cast each argument to, if any needs it."""
     if name not in _overloads:
-        nearest = get_close_matches(name, function_names(), 1, 0)[0]
         raise CatalogException(
-            f"Catalog Error: Scalar Function with name {name} does not exist!\n"
-            f'Did you mean "{nearest}"?'
+            f"Catalog Error: Scalar Function with name {name} does not exist!"
+            + suggestion(name, function_names())
         )
     fitting = [
         (sum(cost for cost, _ in matches), overload, [target for _, target in matches])

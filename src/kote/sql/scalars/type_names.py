@@ -1,10 +1,10 @@
 """The names of types, as SQL may spell them."""
 
 from collections.abc import Sequence
-from difflib import get_close_matches
 
 from kote import sql_types as types
 from kote.errors import BinderException, CatalogException, NotImplementedException
+from kote.messages import suggestion
 from kote.sql_types import MAX_DIGITS, SqlType
 
 _SPELLINGS = {
@@ -49,9 +49,8 @@ def type_named(name: str, arguments: Sequence[int] = ()) -> SqlType:
         raise NotImplementedException(f"Not implemented Error: the type {name.upper()}")
     type = _TYPES.get(name)
     if type is None:
-        nearest = get_close_matches(name, _TYPES, 1, 0)[0]
         raise CatalogException(
-            f'Catalog Error: Type with name {name} does not exist!\nDid you mean "{nearest}"?'
+            f"Catalog Error: Type with name {name} does not exist!" + suggestion(name, _TYPES)
         )
     match arguments:
         case []:

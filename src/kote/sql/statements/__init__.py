@@ -1,1 +1,4 @@
-"""Statements that change the catalog. Each takes one catalog and gives the next."""
+"""Statements other than queries. One that writes takes a catalog and gives the next.
+
+`kinds` has the function for each.
+"""

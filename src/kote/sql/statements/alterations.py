@@ -8,7 +8,7 @@ from kote.sql import scalars
 from kote.sql.binder.context import Context
 from kote.sql.binder.expressions import Expressions
 from kote.sql.binder.type_names import bind_type
-from kote.sql.catalog import Catalog, Index, StoredTable, TableColumn, key_of
+from kote.sql.catalog.entries import Catalog, Index, StoredTable, TableColumn, key_of
 from kote.sql.statements.constraints import check_constraints
 from kote.sql.statements.definitions import check_rules, expect_kind
 from kote.sql.statements.outcome import Outcome, succeeded

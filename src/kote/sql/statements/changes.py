@@ -3,6 +3,7 @@
 import numpy as np
 
 from kote import _engine
+from kote.running import run
 from kote.sql import scalars
 from kote.sql.analytics import BoundCall
 from kote.sql.binder.common_tables import with_common_tables
@@ -12,8 +13,7 @@ from kote.sql.binder.filters import apply_filter
 from kote.sql.binder.grouping import group_by_values
 from kote.sql.binder.rows import Rows, join, row_id
 from kote.sql.binder.sources import bind_source
-from kote.sql.catalog import Catalog, StoredTable
-from kote.sql.running import run
+from kote.sql.catalog.entries import Catalog, StoredTable
 from kote.sql.statements.constraints import check_constraints
 from kote.sql.statements.outcome import Outcome, counted
 from kote.sql.statements.targets import (

@@ -10,7 +10,7 @@ from kote.sql.binder.context import Context
 from kote.sql.binder.ordering import row_number
 from kote.sql.binder.rows import Rows, all_true
 from kote.sql.binder.set_operations import among
-from kote.sql.catalog import Index, StoredTable
+from kote.sql.catalog.entries import Index, StoredTable
 from kote.sql.statements.changes import changed_table
 from kote.sql.statements.constraints import appended, key_rows, likely_matches, rows_to_compare
 from kote.sql.statements.targets import places_of, scan_as

@@ -5,6 +5,7 @@ from collections.abc import Container
 from kote import _engine
 from kote._engine import Expr
 from kote.errors import ConstraintException
+from kote.running import first_row
 from kote.sql import scalars
 from kote.sql.analytics import BoundCall
 from kote.sql.binder.context import Context
@@ -13,8 +14,7 @@ from kote.sql.binder.grouping import group_by_values
 from kote.sql.binder.naming import spelled
 from kote.sql.binder.rows import TRUE, Rows, all_true
 from kote.sql.binder.set_operations import among
-from kote.sql.catalog import Index, StoredTable
-from kote.sql.running import first_row
+from kote.sql.catalog.entries import Index, StoredTable
 from kote.sql.statements.targets import scan_as
 from kote.sql.value import Value
 from kote.sql_types import VARCHAR

@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from kote.errors import BinderException, IOException, NotImplementedException
+from kote.messages import refuse, suggestion
 from kote.sinks.parquet import ROW_GROUP_ROWS, Compression, write_parquet
 from kote.sinks.partitions import write_partitions
 from kote.sinks.replacement import replacing
@@ -18,11 +19,12 @@ from kote.sinks.uploading import uploading
 from kote.sources.locations import scheme_of
 from kote.sources.redaction import shown
 from kote.sources.sql_locations import input_errors, take_access
+from kote.sources.table import unique_names
 from kote.sql import scalars
 from kote.sql.binder.context import Context
 from kote.sql.binder.ordering import constant_of
-from kote.sql.binder.rows import Column, Rows, suggestion, unique_names
-from kote.sql.catalog import Catalog
+from kote.sql.binder.rows import Column, Rows
+from kote.sql.catalog.entries import Catalog
 from kote.sql.environment import embedded
 from kote.sql.results import lines
 from kote.sql.results.result_set import ResultSet
@@ -31,7 +33,6 @@ from kote.sql.statements.outcome import Outcome, counted
 from kote.sql.statements.targets import find_target, places_of
 from kote.sql.syntax import nodes
 from kote.sql.syntax.statements import Copy, Insert
-from kote.sql.syntax.trees import refuse
 from kote.sql.value import Value
 
 _CODECS = {".gz": "gzip", ".zst": "zstd"}

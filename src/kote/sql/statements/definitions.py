@@ -3,15 +3,17 @@
 from dataclasses import replace
 
 from kote.errors import BinderException, CatalogException, ParserException
+from kote.messages import suggestion
+from kote.sources.table import unique_names
 from kote.sql import scalars
 from kote.sql.binder.context import Context
 from kote.sql.binder.expressions import Expressions
-from kote.sql.binder.rows import one_row, suggestion, unique_names
+from kote.sql.binder.rows import one_row
 from kote.sql.binder.sources import qualified, typed
 from kote.sql.binder.type_names import bind_type
-from kote.sql.catalog import (
+from kote.sql.catalog.database import Database
+from kote.sql.catalog.entries import (
     Catalog,
-    Database,
     Index,
     StoredTable,
     StoredView,

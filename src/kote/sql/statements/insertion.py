@@ -5,7 +5,7 @@ from kote.sql import scalars
 from kote.sql.binder.context import Context
 from kote.sql.binder.rows import Rows, one_row
 from kote.sql.binder.values import bind_values
-from kote.sql.catalog import Catalog, StoredTable
+from kote.sql.catalog.entries import Catalog, StoredTable
 from kote.sql.statements.conflicts import upsert
 from kote.sql.statements.constraints import appended
 from kote.sql.statements.outcome import Outcome

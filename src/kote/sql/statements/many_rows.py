@@ -12,7 +12,7 @@ from kote._engine import Plan, Table
 from kote.sources.arrow_table import arrow_column, reader_of
 from kote.sources.table import ColumnReader, SourceTable
 from kote.sql import scalars
-from kote.sql.catalog import Catalog, StoredTable
+from kote.sql.catalog.entries import Catalog, StoredTable
 from kote.sql.environment import embedded
 from kote.sql.parameters import given_objects
 from kote.sql.statements.targets import find_target, places_of

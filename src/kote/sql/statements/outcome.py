@@ -5,7 +5,7 @@ from typing import NamedTuple
 from kote import _engine
 from kote._engine import Plan, Table
 from kote.sql.binder.rows import Column, Rows
-from kote.sql.catalog import Catalog
+from kote.sql.catalog.entries import Catalog
 from kote.sql.value import Value
 from kote.sql_types import BIGINT, BOOLEAN
 

@@ -8,14 +8,14 @@ import numpy as np
 
 from kote import _engine
 from kote._engine import Expr
+from kote.running import first_row
 from kote.sql import scalars
 from kote.sql.binder.context import Context
 from kote.sql.binder.expressions import CLOCKS, Expressions
 from kote.sql.binder.rows import Column, Rows, one_row
 from kote.sql.binder.type_names import bind_type
-from kote.sql.catalog import StoredTable, TableColumn
+from kote.sql.catalog.entries import StoredTable, TableColumn
 from kote.sql.parameters import given_objects
-from kote.sql.running import first_row
 from kote.sql.scalars.coercion import RANGES
 from kote.sql.statements.constraints import is_hashed
 from kote.sql.statements.targets import places_of

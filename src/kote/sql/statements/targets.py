@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from kote.errors import BinderException, CatalogException
+from kote.messages import suggestion
 from kote.sql import scalars
 from kote.sql.binder.context import Context
 from kote.sql.binder.expressions import Expressions
-from kote.sql.binder.rows import Column, Rows, suggestion
+from kote.sql.binder.rows import Column, Rows
 from kote.sql.binder.select import bind_items
 from kote.sql.binder.stars import expand_items
-from kote.sql.catalog import Catalog, StoredTable, TableColumn, key_of
+from kote.sql.catalog.entries import Catalog, StoredTable, TableColumn, key_of
 from kote.sql.statements.outcome import counted
 from kote.sql.syntax.nodes import Item, TableName
 from kote.sql.value import Value

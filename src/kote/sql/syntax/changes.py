@@ -5,6 +5,7 @@ from dataclasses import replace
 from sqlglot import exp
 
 from kote.errors import ParserException
+from kote.messages import refuse
 from kote.sql.syntax import statements
 from kote.sql.syntax.nodes import Expression, Item, Join, Query, Source, TableName, TypeName
 from kote.sql.syntax.queries import read_common_tables, read_query, read_source, read_table_name
@@ -18,7 +19,6 @@ from kote.sql.syntax.trees import (
     item_of,
     name_of,
     optional_expression,
-    refuse,
 )
 
 

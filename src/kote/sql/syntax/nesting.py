@@ -1,10 +1,9 @@
 """How deeply SQL may nest, and room on Python's stack for that much."""
 
-import os
 import sys
-import threading
 
 from kote.errors import ParserException
+from kote.locks import new_lock_that_forks_wait_for
 
 MAX_NESTING = 500
 """Parentheses, subqueries, views and joins each add a level."""
@@ -25,14 +24,9 @@ class _DeepStack:
     """Raises the recursion limit, which all threads share, while any of them is inside."""
 
     def __init__(self) -> None:
-        self._lock = threading.RLock()
+        self._lock = new_lock_that_forks_wait_for()
         self._users = 0
         self._usual = 0
-        os.register_at_fork(
-            before=self._lock.acquire,
-            after_in_parent=self._lock.release,
-            after_in_child=self._lock.release,
-        )
 
     def __enter__(self) -> None:
         with self._lock:

@@ -8,6 +8,7 @@ from typing import cast
 from sqlglot import exp
 
 from kote.errors import ParserException
+from kote.messages import refuse
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nesting import MAX_NESTING, too_deep
 from kote.sql.syntax.nodes import Expression, Query, SortKey, Source
@@ -20,7 +21,6 @@ from kote.sql.syntax.trees import (
     item_of,
     name_of,
     optional_expression,
-    refuse,
 )
 
 MAX_GROUPING_SETS = 4096

@@ -1,10 +1,11 @@
 """Taking sqlglot's trees apart, so that no clause goes unread."""
 
-from typing import Any, NoReturn, TypeVar
+from typing import Any, TypeVar
 
 from sqlglot import exp
 
-from kote.errors import NotImplementedException, ParserException
+from kote.errors import ParserException
+from kote.messages import refuse
 from kote.sql.syntax.nodes import Expression, Item, Name, Node
 
 N = TypeVar("N", bound=Node)
@@ -19,10 +20,6 @@ _SPELLINGS = {
 
 class Parsed(exp.Expression):
     """Carries one of our nodes inside sqlglot's tree."""
-
-
-def refuse(feature: str) -> NoReturn:
-    raise NotImplementedException(f"Not implemented Error: {feature} is not supported")
 
 
 def incomplete(what: str) -> ParserException:

@@ -1,10 +1,10 @@
 """ALTER."""
 
+from kote.messages import refuse
 from kote.sql.syntax import statements
 from kote.sql.syntax.grammar.pivots import Pivots
 from kote.sql.syntax.nodes import Name
 from kote.sql.syntax.statements import Alteration
-from kote.sql.syntax.trees import refuse
 
 
 class Alterations(Pivots):

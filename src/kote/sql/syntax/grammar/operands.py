@@ -7,12 +7,13 @@ from functools import cached_property
 from sqlglot import exp
 from sqlglot.tokenizer_core import TokenType
 
+from kote.messages import refuse
 from kote.sql.syntax import nodes
 from kote.sql.syntax.grammar.operators import Level, Operators
 from kote.sql.syntax.grammar.words import ONLY_FUNCTIONS, STRINGS, T
 from kote.sql.syntax.nodes import Call, Cast, Constant, Expression, Item, Name, Star, operator
 from kote.sql.syntax.queries import read_order, read_window
-from kote.sql.syntax.trees import Parsed, expression_of, refuse
+from kote.sql.syntax.trees import Parsed, expression_of
 
 NULL = Constant("null", "NULL")
 _INTERVAL_UNITS = {

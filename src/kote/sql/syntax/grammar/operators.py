@@ -6,6 +6,7 @@ from typing import Any
 from sqlglot import exp
 from sqlglot.tokenizer_core import TokenType
 
+from kote.messages import refuse
 from kote.sql.syntax.grammar.type_names import TypeNames
 from kote.sql.syntax.nesting import MAX_NESTING, MAX_OPERATORS, too_deep
 from kote.sql.syntax.nodes import (
@@ -21,7 +22,7 @@ from kote.sql.syntax.nodes import (
     operator,
 )
 from kote.sql.syntax.queries import read_query
-from kote.sql.syntax.trees import Parsed, refuse
+from kote.sql.syntax.trees import Parsed
 
 
 class Level(IntEnum):

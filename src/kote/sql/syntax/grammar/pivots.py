@@ -5,12 +5,13 @@ from typing import Any
 
 from sqlglot import exp
 
+from kote.messages import refuse
 from kote.sql.syntax import nodes
 from kote.sql.syntax.grammar.clauses import Clauses
 from kote.sql.syntax.grammar.operators import Level
 from kote.sql.syntax.nodes import Item, Pivot, Spread, Unpivot
 from kote.sql.syntax.queries import read_source
-from kote.sql.syntax.trees import Parsed, item_of, refuse
+from kote.sql.syntax.trees import Parsed, item_of
 
 _TABLE_BEFORE = nodes.TableName(())
 """Stands for it until the tree is read."""

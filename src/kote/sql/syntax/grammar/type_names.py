@@ -2,10 +2,11 @@
 
 from sqlglot import exp
 
+from kote.messages import refuse
 from kote.sql.syntax.grammar.words import Words
 from kote.sql.syntax.nesting import MAX_NESTING, too_deep
 from kote.sql.syntax.nodes import TypeName
-from kote.sql.syntax.trees import Parsed, refuse
+from kote.sql.syntax.trees import Parsed
 
 _SHORT_NAMES = {
     "double precision": "double",

@@ -1,13 +1,9 @@
-"""Running the engine for SQL: its errors become SQL's, and the profile hears of it."""
+"""The engine's errors, and Python's, as SQL's."""
 
-import time
-from collections.abc import Sequence
 from types import TracebackType
 from typing import NoReturn
 
-from kote import _engine, capacity, errors, profiling
-from kote._engine import Expr, Plan
-from kote.settings import engine_settings
+from kote import _engine, capacity, errors
 from kote.sources.redaction import redacted
 from kote.sql.syntax.nesting import too_deep
 
@@ -56,18 +52,3 @@ class _SqlErrors:
 
 
 sql_errors = _SqlErrors()
-
-
-def run(plan: Plan, values: Sequence[Expr]) -> _engine.Result:
-    start = time.perf_counter()
-    result = _engine.run(plan, values, engine_settings())
-    profiling.record_plan(time.perf_counter() - start, result.bytes_read)
-    return result
-
-
-def first_row(plan: Plan, values: Sequence[Expr]) -> list[Expr]:
-    """As literals, or nothing if there is no row."""
-    start = time.perf_counter()
-    row = _engine.first_row(plan, values, engine_settings())
-    profiling.record_plan(time.perf_counter() - start, 0)
-    return row

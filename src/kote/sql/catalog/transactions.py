@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from kote.errors import TransactionException
-from kote.sql.catalog import Catalog, Database, StoredTable
+from kote.sql.catalog.database import Database
+from kote.sql.catalog.entries import Catalog, StoredTable
 
 _T = TypeVar("_T")
 

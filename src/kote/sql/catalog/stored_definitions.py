@@ -6,7 +6,7 @@ import json
 from typing import Any
 
 from kote.errors import IOException
-from kote.sql.catalog import Entry, Index, StoredTable, StoredView, TableColumn
+from kote.sql.catalog.entries import Entry, Index, StoredTable, StoredView, TableColumn
 from kote.sql.syntax import nodes
 from kote.sql.syntax.nesting import deep_stack
 from kote.sql_types import SqlType

@@ -1,6 +1,6 @@
 """`read_csv` in FROM: types that are named in its options, and the casts to them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from kote.errors import BinderException, ParserException
 from kote.sources.csv_table import read_csv_table
@@ -12,20 +12,12 @@ from kote.sql.syntax.dialect import parse
 from kote.sql.value import Value
 from kote.sql_types import SqlType
 
-CSV_READERS = ("read_csv", "read_csv_auto")
 _TYPE_OPTIONS = ("columns", "types", "dtypes", "column_types")
 
 
-def read_csv(arguments: Sequence[object], options: Mapping[str, object]) -> SourceTable:
-    match arguments:
-        case [str(path)]:
-            paths = [path]
-        case [list(paths)] if all(isinstance(path, str) for path in paths):
-            pass
-        case _:
-            raise BinderException("Binder Error: read_csv takes a path or a list of paths")
+def read_csv(paths: str | Sequence[str], /, **options: object) -> SourceTable:
     typed = {name: _types_in(options[name]) for name in _TYPE_OPTIONS if name in options}
-    table = read_csv_table(paths, **{**options, **typed})
+    table = read_csv_table([paths] if isinstance(paths, str) else paths, **{**options, **typed})
     asked: dict[object, SqlType] = {}
     for types in typed.values():
         if isinstance(types, dict):

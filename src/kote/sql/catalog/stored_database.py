@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from typing import NamedTuple, cast
 
 from kote.locks import new_lock
-from kote.sql.catalog import Catalog, Database, Entry, StoredTable, changes_to, conflict
-from kote.sql.stored_definitions import definition_of, entry_of
+from kote.sql.catalog.database import Database, changes_to, conflict
+from kote.sql.catalog.entries import Catalog, Entry, StoredTable
+from kote.sql.catalog.stored_definitions import definition_of, entry_of
 from kote.store.database import Store, Turn, open_store
 from kote.store.snapshots import Record
 

@@ -9,13 +9,13 @@ from urllib.parse import unquote
 
 from kote.errors import BinderException
 from kote.sources.arrow_file_table import read_arrow_file_table
-from kote.sources.arrow_files import ArrowFile, IpcFile, JsonFile, OrcFile
-from kote.sources.locations import WEB_SCHEMES, OpenFile, scheme_of
+from kote.sources.arrow_files import IpcFile, JsonFile, OrcFile
+from kote.sources.locations import WEB_SCHEMES, scheme_of
+from kote.sources.parquet_table import read_parquet_table
 from kote.sources.redaction import shown
 from kote.sources.sql_locations import suffixes_of
 from kote.sources.table import SourceTable
-from kote.sql.csv_files import CSV_READERS, read_csv
-from kote.sql.parquet_files import PARQUET_READERS, read_parquet
+from kote.sql.readers.csv import read_csv
 
 Reader = Callable[[Sequence[object], Mapping[str, object]], SourceTable]
 
@@ -129,25 +129,32 @@ def _read_any(function: str, arguments: Sequence[object], options: Mapping[str, 
     return READERS[reading.function]([reading.paths], {**reading.options, **options})
 
 
-def _through_arrow(open_format: Callable[[OpenFile], ArrowFile]) -> Reader:
-    def read(arguments: Sequence[object], options: Mapping[str, object]) -> SourceTable:
+def _of_paths(name: str, read: Callable[..., SourceTable]) -> Reader:
+    def reader(arguments: Sequence[object], options: Mapping[str, object]) -> SourceTable:
         match arguments:
             case [str(path)]:
-                return read_arrow_file_table(open_format, path, **options)
+                return read(path, **options)
             case [list(paths)] if all(isinstance(path, str) for path in paths):
-                return read_arrow_file_table(open_format, paths, **options)
-        raise BinderException("Binder Error: a reader takes a path or a list of paths")
+                return read(paths, **options)
+        raise BinderException(f"Binder Error: {name} takes a path or a list of paths")
 
-    return read
+    return reader
 
 
-_JSON_READERS = ("read_json", "read_json_auto", "read_ndjson", "read_ndjson_auto")
-
+_READERS_OF_FORMATS: dict[str, Callable[..., SourceTable]] = {
+    "read_csv read_csv_auto": read_csv,
+    "read_parquet parquet_scan": read_parquet_table,
+    "read_json read_json_auto read_ndjson read_ndjson_auto": functools.partial(
+        read_arrow_file_table, JsonFile
+    ),
+    "read_arrow read_feather": functools.partial(read_arrow_file_table, IpcFile),
+    "read_orc": functools.partial(read_arrow_file_table, OrcFile),
+}
 READERS: dict[str, Reader] = {
-    **dict.fromkeys(CSV_READERS, read_csv),
-    **dict.fromkeys(PARQUET_READERS, read_parquet),
-    **dict.fromkeys(_JSON_READERS, _through_arrow(JsonFile)),
-    **dict.fromkeys(("read_arrow", "read_feather"), _through_arrow(IpcFile)),
-    "read_orc": _through_arrow(OrcFile),
+    **{
+        name: _of_paths(name, read)
+        for names, read in _READERS_OF_FORMATS.items()
+        for name in names.split()
+    },
     **{name: functools.partial(_read_any, name) for name in ("file", "url", "s3")},
 }
