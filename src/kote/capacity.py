@@ -1,7 +1,7 @@
-"""Refusing, before the work, an answer that the machine's memory cannot hold.
+"""Whether data fits in memory, and refusing before the work an answer that does not.
 
-Sizes here are lower bounds, so nothing that fits is refused. The engine also checks as an answer
-grows, which is how text, and rows whose number is not known, are caught.
+A refusal rests on a lower bound, so nothing that fits is refused. The engine also checks as an
+answer grows, which is how text, and rows whose number is not known, are caught.
 """
 
 import ctypes
@@ -22,11 +22,17 @@ _BUDGET_SHARE = 4
 _MOST_HELD_BYTES = 1 << 30
 _LARGEST_PIECE_BYTES = 512 << 20
 _OFFSET_BYTES = 4
+_BYTES_PER_VALUE = 16
 
 
 def strains_budget(size: int) -> bool:
     """Whether data of so many bytes should pass through a piece at a time, rather than be held."""
     return size > min(options.memory_limit // _BUDGET_SHARE, _MOST_HELD_BYTES)
+
+
+def fits_in_memory(plan: _engine.Plan, width: int) -> bool:
+    """Whether `width` columns, as long as all that the plan scans, take under half the budget."""
+    return _engine.rows_scanned(plan) * width * _BYTES_PER_VALUE <= options.memory_limit // 2
 
 
 def width_of(type: Type) -> int:

@@ -47,6 +47,7 @@ TypeId: TypeAlias = Literal[
 MAX_NARROW_DIGITS = 18
 """A decimal of up to this many digits is an int64. A wider one is packed."""
 MAX_DIGITS = 38
+TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 _BYTES = Type("string")
 _ENGINE_TYPES: dict[TypeId, Type] = {
@@ -146,7 +147,11 @@ def _spelled(field_name: str) -> str:
     if not field_name:
         return ""
     is_plain = re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", field_name)
-    return f"{field_name} " if is_plain else '"' + field_name.replace('"', '""') + '" '
+    return f"{field_name if is_plain else quoted(field_name)} "
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
 
 
 NULL = SqlType("NULL")
@@ -173,6 +178,21 @@ TIMESTAMP = SqlType("TIMESTAMP")
 TIMESTAMP_NS = SqlType("TIMESTAMP_NS")
 TIMESTAMP_TZ = SqlType("TIMESTAMP WITH TIME ZONE")
 INTERVAL = SqlType("INTERVAL")
+
+
+_BY_KIND_AND_UNIT = {
+    (type.engine.kind, type.engine.unit): type
+    for type in (
+        *(BOOLEAN, FLOAT, DOUBLE, VARCHAR, DATE),
+        *(TINYINT, SMALLINT, INTEGER, BIGINT, UTINYINT, USMALLINT, UINTEGER, UBIGINT),
+        *(TIMESTAMP_S, TIMESTAMP_MS, TIMESTAMP, TIMESTAMP_NS),
+    )
+} | {("float16", None): FLOAT}
+
+
+def plain_type_for(held: Type) -> SqlType:
+    """For any engine type but a duration. A zone is ignored."""
+    return _BY_KIND_AND_UNIT[held.kind, held.unit]
 
 
 @functools.cache

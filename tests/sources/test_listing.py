@@ -20,6 +20,5 @@ def test_folder_is_listed_as_pyarrow_lists_it(tmp_path):
     assert len(files) == len(names) + 3
 
 
-def test_named_files_keep_their_order_and_are_never_ignored():
-    assert list_files(["b", "_a", "b"]) == ["b", "_a", "b"]
+def test_a_named_file_is_never_ignored():
     assert list_files("_a") == ["_a"]

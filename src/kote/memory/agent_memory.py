@@ -16,10 +16,10 @@ from kote.memory import additions, schema
 from kote.memory.conditions import Conditions, checked_where, seconds_of
 from kote.memory.embeddings import as_matrix, as_one_row
 from kote.memory.refusal import InvalidArgument
-from kote.memory.schema import DISTANCE, TABLE, VECTORS, quoted
+from kote.memory.schema import DISTANCE, TABLE, VECTORS
 from kote.sql.catalog.entries import StoredTable
 from kote.sql.connection import connect
-from kote.sql_types import VARCHAR
+from kote.sql_types import VARCHAR, quoted
 
 _MOST_ROWS = 2**62
 _LARGEST_EXACT = 2**53

@@ -13,9 +13,9 @@ import pyarrow as pa
 
 from kote.memory.metadata import TEXT, as_column, is_many
 from kote.memory.refusal import InvalidArgument
-from kote.memory.schema import VECTORS, Columns, is_same_kind, quoted
+from kote.memory.schema import VECTORS, Columns, is_same_kind
 from kote.messages import suggestion
-from kote.sql_types import DOUBLE, VARCHAR, SqlType, list_of
+from kote.sql_types import DOUBLE, VARCHAR, SqlType, list_of, quoted
 
 _EARLIEST = datetime.datetime.min.replace(tzinfo=datetime.UTC)
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 from kote.memory.metadata import TEXT, TIME
 from kote.memory.refusal import InvalidArgument
 from kote.sources.arrow_table import sql_type_of
-from kote.sql_types import BIGINT, DOUBLE, TIMESTAMP, SqlType
+from kote.sql_types import BIGINT, DOUBLE, TIMESTAMP, SqlType, quoted
 
 Columns = Mapping[str, SqlType]
 """By name, in the table's order. Empty before the first memory is added."""
@@ -25,10 +25,6 @@ class Changes(NamedTuple):
     statements: list[str]
     widened: list[str]
     """The columns of integers that those make DOUBLE."""
-
-
-def quoted(key: str) -> str:
-    return '"' + key.replace('"', '""') + '"'
 
 
 def check_key(key: object) -> str:

@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 from kote.settings import options
-from kote.sources.snapshot import held_descriptors
+from kote.sources.snapshot import descriptors_of, held_descriptors
 
 _COPY_BYTES = 1 << 20
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -108,14 +108,9 @@ def _renamed_over(staged: str, path: str, before: os.stat_result) -> bool:
 def _is_held_open(status: os.stat_result) -> bool:
     """Whether the program has a handle through which it would expect the new contents."""
     try:
-        numbers = set(map(int, os.listdir("/dev/fd")))
+        return bool(descriptors_of(status) - held_descriptors())
     except OSError:
         return True
-    for number in numbers - held_descriptors():
-        with contextlib.suppress(OSError):
-            if os.path.samestat(os.fstat(number), status):
-                return True
-    return False
 
 
 def _copy_over(

@@ -1,9 +1,17 @@
 """Where data comes from, for every face. Nothing here knows about frames or SQL's syntax.
 
-`locations` turns a path, a URL or an archive's pattern into open files, with `listing` and
-`patterns` for names, `remote` for networks, `archives` and `copies` for members and downloads, and
-`redaction` for what may be shown. `snapshot` fixes a local file's contents as of the call, with
-`spool` for copies on disk and `write_watch` to hear of a write before it happens. `parquet`, `csv`
-and `arrow_files` read the formats; the modules named `*_table` give them to SQL. `databases` reads
-PostgreSQL and SQLite.
+Finding and opening files:
+    locations           a path, a URL or an archive's pattern, with `listing` and `patterns`
+    files, reader       a file that was found, opened; and the same as a Python file
+    remote/, archives   networks, and members of tar and zip; `copies` holds what they give
+    snapshot            a local file as of the call, with `spool` and `write_watch`
+    expansion           a limit on decompression
+    redaction           what of a location may be shown
+
+Reading formats:
+    parquet, parquet_column, csv, arrow_files, databases/
+
+Tables for SQL, each a `table.SourceTable`:
+    parquet_table/, csv_table/, arrow_file_table   of files, with `sql_locations` and `path_columns`
+    variables/          of Python objects, with `arrow_table` and `float_lists` for their columns
 """

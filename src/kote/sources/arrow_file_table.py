@@ -12,11 +12,10 @@ from kote._engine import Array, Expr, Plan, Table, Type
 from kote.errors import BinderException, InvalidInputException, NotImplementedException
 from kote.sources.arrow_files import ArrowFile, JsonFile
 from kote.sources.arrow_table import arrow_column
-from kote.sources.locations import Found, OpenFile, decompressed, downloaded, open_by_ranges
-from kote.sources.parquet_table.hive import partition_columns
+from kote.sources.files import Found, OpenFile, decompressed, downloaded, open_by_ranges
+from kote.sources.path_columns import file_names, partition_columns
 from kote.sources.sql_locations import CODECS, find_files, input_errors, suffixes_of, take_access
 from kote.sources.table import SourceTable, TypedExpr
-from kote.sql_types import VARCHAR
 
 _CHOICES: dict[str, tuple[object, ...]] = {
     "auto_detect": (True,),
@@ -48,8 +47,7 @@ def read_arrow_file_table(
     is_partitioned = given.get("hive_partitioning")
     constants = partition_columns(found, None if is_partitioned is None else bool(is_partitioned))
     if given.get("filename"):
-        names = [(_engine.literal(it.name, VARCHAR.engine), VARCHAR) for it in found]
-        constants = {"filename": names} | constants
+        constants = {"filename": file_names(found)} | constants
     stored = dict.fromkeys(name for file in files for name in file.schema.names)
     if not stored:
         raise InvalidInputException(f"Invalid Input Error: {files[0].name} has no columns")

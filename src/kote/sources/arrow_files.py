@@ -10,7 +10,7 @@ from typing import Protocol
 import pyarrow as pa
 
 from kote import _engine
-from kote.sources.locations import OpenFile
+from kote.sources.files import OpenFile
 from kote.sources.parquet import Constants, Field
 from kote.sources.reader import FileReader
 

@@ -11,10 +11,8 @@ def is_ignored(name: str) -> bool:
     return name.startswith(_IGNORED_PREFIXES)
 
 
-def list_files(source: str | list[str]) -> list[str]:
-    """A file itself, a list in its own order, or all files below a folder in order of path."""
-    if isinstance(source, list):
-        return list(source)
+def list_files(source: str) -> list[str]:
+    """A file itself, or all files below a folder in order of path."""
     if not os.path.isdir(source):
         return [source]
     return sorted(_files_below(source), key=os.fsencode)

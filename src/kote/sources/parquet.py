@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from kote import _engine
-from kote.sources.locations import Found, OpenFile, open_by_ranges
+from kote.sources.files import Found, OpenFile, open_by_ranges
 from kote.sources.parquet_column import FileColumn, StreamedColumn
 
 _MAGIC = b"PAR1"

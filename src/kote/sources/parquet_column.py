@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from kote import _engine
-from kote.sources.locations import OpenFile
+from kote.sources.files import OpenFile
 from kote.sources.reader import FileReader
 
 _BATCH_BYTES = 4 << 20

@@ -68,6 +68,16 @@ _cloned: weakref.WeakSet[Snapshot] = weakref.WeakSet()
 _lock = new_lock_that_forks_wait_for()
 
 
+def descriptors_of(status: os.stat_result) -> set[int]:
+    """Those by which this process has the file open."""
+    found = set()
+    for number in map(int, os.listdir("/dev/fd")):
+        with contextlib.suppress(OSError):
+            if os.path.samestat(os.fstat(number), status):
+                found.add(number)
+    return found
+
+
 def held_descriptors() -> set[int]:
     """Those by which snapshots keep their files' old contents."""
     with _lock:

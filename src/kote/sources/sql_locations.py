@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from kote.errors import BinderException, Error, InvalidInputException, IOException
-from kote.sources.locations import Access, Found, find, scheme_of
+from kote.sources.files import Found
+from kote.sources.locations import Access, find, scheme_of
 from kote.sources.redaction import MEMBER_SEPARATOR, shown
 
 CODECS = {".gz": "gzip", ".zst": "zstd", ".bz2": "bz2"}

@@ -7,10 +7,10 @@ from sqlglot import exp
 
 from kote._engine import Array, Plan, Table, Type, first_row, lookup
 from kote.settings import engine_settings
+from kote.sql_types import TICKS_PER_SECOND
 from kote.sql_writing.phrases import filled, refuse
 from kote.sql_writing.relation import Relation
 
-TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 RANGES = {
     **{f"int{bits}": range(-(2 ** (bits - 1)), 2 ** (bits - 1)) for bits in (8, 16, 32, 64)},
     **{f"uint{bits}": range(2**bits) for bits in (8, 16, 32)},

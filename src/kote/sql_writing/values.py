@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from sqlglot import exp
 
 from kote._engine import Array, Expr, Type, view_of_expr
+from kote.sql_types import TICKS_PER_SECOND
 from kote.sql_writing.conversions import (
     FLOATS,
-    TICKS_PER_SECOND,
     constant,
     constants_in,
     converted,

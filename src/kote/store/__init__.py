@@ -4,9 +4,11 @@
     loading, saving     between records and the catalog file
     catalog_file        SQLite, which makes a change atomic and durable
     folder, turns       what is a database, and who may write to it
+    snapshots           the records at one moment
     segments            Arrow files
     rows, compaction    a table's rows as an immutable value, and which parts to rewrite
     memory, parts       a run of rows, with edits laid over it
+    limits, type_names  sizes at which rows change form, and the format's names for types
 
 Each depends only on those after it. Nothing here knows SQL: a column has only an engine type.
 """

@@ -17,8 +17,9 @@ from kote.pandas import internals
 from kote.pandas.internals import part_of_pandas
 from kote.pandas.plans.fallback import running
 from kote.sources import locations
+from kote.sources.files import Found, decompressed, downloaded
 from kote.sources.listing import list_files
-from kote.sources.locations import S3_SCHEMES, WEB_SCHEMES, Access, Found, Listing
+from kote.sources.locations import S3_SCHEMES, WEB_SCHEMES, Access, Listing
 from kote.sources.reader import FileReader
 from kote.sources.redaction import MEMBER_SEPARATOR
 
@@ -78,7 +79,7 @@ def reading_anywhere(
         if len(listing.files) > 1 and (keywords.get("chunksize") or keywords.get("iterator")):
             raise ValueError(f"{name} reads in chunks from one file only, not {len(listing.files)}")
         results = []
-        for found in locations.downloaded(listing.files):
+        for found in downloaded(listing.files):
             source, own_keywords = _as_argument(found, name, keywords)
             try:
                 results.append(inner(source, **own_keywords))
@@ -128,7 +129,7 @@ def _as_argument(found: Found, name: str, keywords: dict[str, Any]) -> tuple[Any
     compression = _compression(name, found.path, keywords)
     # pandas would need another package for this one.
     if compression == "zstd":
-        found, compression = locations.decompressed(found, "zstd"), None
+        found, compression = decompressed(found, "zstd"), None
     if found.copy is None:
         return found.path, keywords
     buffer = io.BufferedReader(FileReader(found.copy, found.name))

@@ -9,12 +9,12 @@ from typing import Any
 import pandas
 
 from kote import _engine
+from kote.capacity import fits_in_memory
 from kote.pandas import internals
 from kote.pandas.internals import MANAGER, PENDING
 from kote.pandas.plans import Decline, FramePlan, Labels, ObjectPlan, SeriesPlan
 from kote.pandas.plans.rows import state_lock
 from kote.pandas.plans.stored import distrust
-from kote.sources.extent import fits_in_memory
 
 PLAN = "_kote_plan"
 # The index and columns objects that the user has been given, and may rename in place.

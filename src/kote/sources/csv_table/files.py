@@ -11,7 +11,7 @@ from kote.errors import InvalidInputException, IOException
 from kote.sources.csv import CsvText
 from kote.sources.csv_table.options import Options
 from kote.sources.expansion import CountedStream, Expansion
-from kote.sources.locations import Found, downloaded
+from kote.sources.files import Found, downloaded
 from kote.sources.reader import FileReader
 from kote.sources.sql_locations import CODECS, input_errors, suffixes_of
 

@@ -12,7 +12,7 @@ from kote.sources.csv_table.files import open_texts
 from kote.sources.csv_table.layout import Layout
 from kote.sources.csv_table.options import Options
 from kote.sources.csv_table.parsing import FileColumn, ParsedFiles
-from kote.sources.parquet_table.hive import partition_columns
+from kote.sources.path_columns import file_names, partition_columns
 from kote.sources.sql_locations import find_files, take_access
 from kote.sources.table import SourceTable, TypedExpr, unique_names
 from kote.sql_types import BIGINT, BOOLEAN, DATE, DOUBLE, TIMESTAMP, TIMESTAMP_TZ, VARCHAR, SqlType
@@ -35,10 +35,7 @@ def read_csv_table(paths: str | Sequence[str], **given: object) -> SourceTable:
     found = find_files(paths, access, by_ranges=False)
     added = partition_columns(found, options.is_partitioned)
     if options.filename_column is not None:
-        shown = (it.name.encode(errors="replace").decode() for it in found)
-        added = {
-            options.filename_column: [(literal(it, VARCHAR.engine), VARCHAR) for it in shown]
-        } | added
+        added = {options.filename_column: file_names(found)} | added
     try:
         files = [Layout(text, options) for text in open_texts(found, options)]
         columns = _columns_of(files, options)

@@ -10,12 +10,12 @@ from collections.abc import Mapping, Sequence
 
 from kote._engine import Expr, Type, view_of_expr
 from kote.sources.databases.columns import Dialect, Unsupported, quoted_text
+from kote.sql_types import TICKS_PER_SECOND
 
 _RELATIONS = {"eq": "=", "total_eq": "=", "ne": "<>", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _BY_BYTES = {"postgres": 'COLLATE "C"', "sqlite": "COLLATE BINARY"}
 _INTEGERS = ("int8", "int16", "int32", "int64")
-_TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _EPOCH = datetime.datetime(1970, 1, 1)
 _MAX_TERMS = 100
 _MAX_DEPTH = 50
@@ -149,7 +149,7 @@ class _Writer:
                 return f"DATE '{_EPOCH.date() + datetime.timedelta(value)}'"
             case int() if type.kind == "timestamp" and type.unit in ("s", "ms", "us"):
                 since = datetime.timedelta(
-                    microseconds=value * 10**6 // _TICKS_PER_SECOND[type.unit]
+                    microseconds=value * 10**6 // TICKS_PER_SECOND[type.unit]
                 )
                 moment = _EPOCH + since
                 return f"TIMESTAMPTZ '{moment}Z'" if type.zone else f"TIMESTAMP '{moment}'"

@@ -11,6 +11,7 @@ from kote.sources.databases.addresses import Address
 from kote.sources.databases.columns import DatabaseColumn, Unsupported, quoted_name, quoted_text
 from kote.sources.databases.sessions import AdbcSession, DatabaseFailure, Session
 from kote.sources.databases.tables import COPY_NAME, FixedRows, LiveTable, Origin
+from kote.sql_types import MAX_DIGITS, MAX_NARROW_DIGITS
 
 _AS_THEY_ARE = {
     "smallint": pa.int16(),
@@ -35,8 +36,6 @@ TEXT_TYPES = ("text", "character varying", "character", "name", "enum")
 PARSED_TYPES = ("uuid", "json", "jsonb")
 """These arrive as text, of which Python's drivers make objects."""
 
-_MAX_DIGITS = 38
-_MAX_DIGITS_IN_BIGINT = 18
 _FIRST_USER_OBJECT = 16384
 
 
@@ -194,11 +193,11 @@ def _as_in_sql(name: str, spelled: str) -> DatabaseColumn:
     if declared != "numeric":
         return _plain(name, declared, value)
     digits, scale = map(int, re.findall(r"-?\d+", spelled) or (0, -1))
-    if not 0 <= scale <= digits <= _MAX_DIGITS:
+    if not 0 <= scale <= digits <= MAX_DIGITS:
         value = f"CAST({value} AS float8)"
         return DatabaseColumn(name, declared, pa.float64(), value, value)
     # The engine compares a narrow decimal as its digits.
-    compared = f"({value} * {10**scale})" if digits <= _MAX_DIGITS_IN_BIGINT else None
+    compared = f"({value} * {10**scale})" if digits <= MAX_NARROW_DIGITS else None
     type = pa.decimal128(digits, scale)
     return DatabaseColumn(name, declared, type, f"CAST({value} AS text)", compared)
 

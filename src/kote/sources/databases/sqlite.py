@@ -20,6 +20,7 @@ from kote.settings import options
 from kote.sources.databases.columns import DatabaseColumn, Unsupported, quoted_name, quoted_text
 from kote.sources.databases.sessions import AdbcSession, DatabaseFailure
 from kote.sources.databases.tables import FixedRows, LiveTable, Origin
+from kote.sources.snapshot import descriptors_of
 
 # The driver settles types by the first batch.
 _BATCH = {"adbc.sqlite.query.batch_rows": str(2**17)}
@@ -38,12 +39,7 @@ _BY_AFFINITY = {
 
 def _is_open_here(path: str) -> bool:
     """ADBC has its own copy of SQLite. Two in one process would release each other's locks."""
-    wanted = os.stat(path)
-    for number in os.listdir("/dev/fd"):
-        with contextlib.suppress(OSError):
-            if os.path.samestat(wanted, os.fstat(int(number))):
-                return True
-    return False
+    return bool(descriptors_of(os.stat(path)))
 
 
 class SqliteSession(AdbcSession):

@@ -1,7 +1,6 @@
 """Parquet files as a table for SQL, with DuckDB's types and options.
 
 columns  a file's columns as SQL's types
-hive     columns from folders named key=value
 table    the options, and the files' columns matched by name
 """
 

@@ -17,24 +17,6 @@ from kote.sql_types import SqlType
 
 _INT64 = Type("int64")
 _NESTED_VALUE_BYTES = 128
-_TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
-_BY_KIND = {
-    type.engine.kind: type
-    for type in (
-        sql_types.BOOLEAN,
-        sql_types.TINYINT,
-        sql_types.SMALLINT,
-        sql_types.INTEGER,
-        sql_types.BIGINT,
-        sql_types.UTINYINT,
-        sql_types.USMALLINT,
-        sql_types.UINTEGER,
-        sql_types.UBIGINT,
-        sql_types.FLOAT,
-        sql_types.DOUBLE,
-        sql_types.DATE,
-    )
-}
 _BY_EXTENSION = {"arrow.uuid": sql_types.UUID, "arrow.json": sql_types.VARCHAR}
 
 
@@ -108,14 +90,14 @@ def _typed(value: Expr, arrow_type: pa.DataType, form: str) -> TypedExpr:
         # Parquet has no such type: only Arrow's own notes in the footer tell of it.
         return _engine.cast(value, _INT64), sql_types.BIGINT
     if value.type.kind != "string":
-        return value, _BY_KIND[value.type.kind]
+        return value, sql_types.plain_type_for(value.type)
     is_text = arrow_type in (pa.string(), pa.large_string(), pa.string_view())
     return value, sql_types.VARCHAR if is_text else sql_types.BLOB
 
 
 def _in_microseconds(value: Expr, unit: str, type: SqlType) -> TypedExpr:
     if unit != "us":
-        ticks, per_second = _engine.cast(value, _INT64), _TICKS_PER_SECOND[unit]
+        ticks, per_second = _engine.cast(value, _INT64), sql_types.TICKS_PER_SECOND[unit]
         function, factor = ("floordiv", 1000) if unit == "ns" else ("mul", 10**6 // per_second)
         value = _engine.call(function, ticks, _engine.literal(factor, _INT64))
     return _engine.cast(value, type.engine), type

@@ -13,10 +13,10 @@ from kote.errors import BinderException, InvalidInputException, IOException, Not
 from kote.sources.arrow_table import arrow_column, sql_type_of
 from kote.sources.parquet import OpenParquet, ParquetSource, open_parquet
 from kote.sources.parquet_table.columns import ScannedFiles
-from kote.sources.parquet_table.hive import partition_columns
+from kote.sources.path_columns import file_names, partition_columns
 from kote.sources.sql_locations import find_files, input_errors, take_access
 from kote.sources.table import SourceTable, TypedExpr, unique_names
-from kote.sql_types import BIGINT, DOUBLE, FLOAT, INTEGER, SMALLINT, TINYINT, VARCHAR, SqlType
+from kote.sql_types import BIGINT, DOUBLE, FLOAT, INTEGER, SMALLINT, TINYINT, SqlType
 
 _FILES_HELD_OPEN = 32
 _UNSUPPORTED = ("encryption_config", "explicit_cardinality", "hive_types", "schema")
@@ -42,7 +42,7 @@ def read_parquet_table(paths: str | Sequence[str], **given: object) -> SourceTab
     by_file: dict[str, list[TypedExpr]] = {}
     if options.filename:
         name = options.filename if isinstance(options.filename, str) else "filename"
-        by_file[name] = [(_engine.literal(it.name, VARCHAR.engine), VARCHAR) for it in found]
+        by_file[name] = file_names(found)
     added = [*["file_row_number"] * options.file_row_number, *by_file]
     by_file |= keys
     with input_errors():

@@ -11,20 +11,9 @@ from kote._engine import Array, Expr, Type
 from kote.sources.arrow_table import arrow_column, no_type_for
 from kote.sources.table import ColumnReader, TypedExpr
 from kote.sources.variables.objects import object_column
-from kote.sql_types import SqlType
 
 _INT64 = Type("int64")
 _TICKS = {(unit, 1) for unit in ("s", "ms", "us", "ns")}
-_BY_KIND_AND_UNIT = {
-    (type.engine.kind, type.engine.unit): type
-    for type in (
-        *(sql_types.BOOLEAN, sql_types.FLOAT, sql_types.DOUBLE, sql_types.VARCHAR, sql_types.DATE),
-        *(sql_types.TINYINT, sql_types.SMALLINT, sql_types.INTEGER, sql_types.BIGINT),
-        *(sql_types.UTINYINT, sql_types.USMALLINT, sql_types.UINTEGER, sql_types.UBIGINT),
-        *(sql_types.TIMESTAMP_S, sql_types.TIMESTAMP_MS, sql_types.TIMESTAMP),
-        sql_types.TIMESTAMP_NS,
-    )
-} | {("float16", None): sql_types.FLOAT}
 
 
 def array_column(values: Any, name: str, owner: object = None) -> ColumnReader:
@@ -65,7 +54,7 @@ def category_reader(dtype: Any, name: str) -> ColumnReader:
 def as_sql(value: Expr) -> TypedExpr:
     """Of any engine type but a duration, under either rule for missing values."""
     held = value.type
-    type: SqlType = _BY_KIND_AND_UNIT[held.kind, held.unit]
+    type = sql_types.plain_type_for(held)
     if held.zone:
         value, type = in_microseconds(value), sql_types.TIMESTAMP_TZ
     return value if value.type == type.engine else _engine.cast(value, type.engine), type

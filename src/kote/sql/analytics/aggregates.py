@@ -9,16 +9,9 @@ from kote.messages import refuse
 from kote.sql import scalars
 from kote.sql.analytics import moments, picks, quantiles, totals  # noqa: F401
 from kote.sql.analytics.calls import BoundCall, Ordering
-from kote.sql.analytics.recipes import (
-    DEFINITIONS,
-    Members,
-    Mismatch,
-    Recipe,
-    apply,
-    combined,
-    is_present,
-    only_if,
-)
+from kote.sql.analytics.recipes import DEFINITIONS, Members, Mismatch, Recipe, combined
+from kote.sql.scalars.kernels import bigint, holds, is_present, only_if
+from kote.sql.scalars.registry import apply
 from kote.sql.value import Value
 from kote.sql_types import BIGINT
 
@@ -68,7 +61,7 @@ def prepare(plan: Plan, keys: Sequence[Expr], call: BoundCall) -> tuple[Plan, Re
         call = call._replace(name="approx_count_distinct", distinct=False)
     if call.filter:
         arguments = [
-            it._replace(expr=_engine.guarded(it.expr, call.filter)) for it in call.arguments
+            it._replace(expr=_engine.guarded(it.expr, call.filter.expr)) for it in call.arguments
         ]
         call = call._replace(arguments=arguments)
     if call.distinct and call.name not in _UNAFFECTED_BY_DUPLICATES:
@@ -88,11 +81,11 @@ def sorted_by(plan: Plan, order: Sequence[Ordering]) -> Plan:
 
 def once_each(plan: Plan, keys: Sequence[Expr], call: BoundCall) -> tuple[Plan, BoundCall]:
     """DISTINCT, as a filter that takes the first row with each value."""
-    conditions = [call.filter] if call.filter else []
+    conditions = [call.filter.expr] if call.filter else []
     alike = [*keys, *conditions, *map(scalars.sort_key, call.arguments)]
     plan, (number,) = plan.window(alike, [("row_number", [], 0)], keeps=False)
-    is_first = _engine.call("eq", number, _engine.literal(0, number.type))
-    is_taken = _engine.call("and", is_first, call.filter) if call.filter else is_first
+    is_first = holds("eq", Value(number, BIGINT), bigint(0))
+    is_taken = holds("and", is_first, call.filter) if call.filter else is_first
     return plan, call._replace(distinct=False, filter=is_taken)
 
 

@@ -18,7 +18,7 @@ class BoundCall(NamedTuple):
     arguments: Sequence[Value]
     distinct: bool = False
     order: Sequence[Ordering] = ()
-    filter: Expr | None = None
+    filter: Value | None = None
     ignores_nulls: bool = False
 
 

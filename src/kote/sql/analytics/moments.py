@@ -4,18 +4,10 @@ from collections.abc import Callable
 
 from kote import _engine
 from kote.sql import scalars
-from kote.sql.analytics.recipes import (
-    Recipe,
-    apply,
-    as_double,
-    combined,
-    counting,
-    defines,
-    is_present,
-    of_doubles,
-    only_if,
-)
+from kote.sql.analytics.recipes import Recipe, as_double, combined, counting, defines, of_doubles
 from kote.sql.analytics.totals import mean
+from kote.sql.scalars.kernels import is_present, only_if
+from kote.sql.scalars.registry import apply
 from kote.sql.value import Value
 from kote.sql_types import UINTEGER
 
@@ -73,14 +65,14 @@ def _skewness(value: Value) -> Recipe:
     def finish(n: Value, variance: Value, third: Value, fourth: Value) -> Value:
         correction = apply("/", _root(apply("*", n, apply("-", n, 1))), apply("-", n, 2))
         skew = apply("/", apply("*", correction, third), apply("*", variance, _root(variance)))
-        return only_if(skew, apply(">", n, 2).expr)
+        return only_if(skew, apply(">", n, 2))
 
     return _central_moments(value, finish)
 
 
 def _excess(variance: Value, fourth: Value) -> Value:
     ratio = apply("/", fourth, apply("*", variance, variance))
-    return only_if(apply("-", ratio, 3), apply(">", variance, 0).expr)
+    return only_if(apply("-", ratio, 3), apply(">", variance, 0))
 
 
 @defines("kurtosis_pop")
@@ -93,7 +85,7 @@ def _sample_kurtosis(value: Value) -> Recipe:
     def finish(n: Value, variance: Value, third: Value, fourth: Value) -> Value:
         scaled = apply("+", apply("*", apply("+", n, 1), _excess(variance, fourth)), 6)
         factor = apply("/", apply("-", n, 1), apply("*", apply("-", n, 2), apply("-", n, 3)))
-        return only_if(apply("*", scaled, factor), apply(">", n, 3).expr)
+        return only_if(apply("*", scaled, factor), apply(">", n, 3))
 
     return _central_moments(value, finish)
 
@@ -121,7 +113,7 @@ def _slope(y: Value, x: Value) -> Recipe:
 
 def _intercept(y: Value, x: Value) -> Recipe:
     def finish(slope: Value, spread: Value, mean_y: Value, mean_x: Value) -> Value:
-        return only_if(apply("-", mean_y, apply("*", slope, mean_x)), apply("<>", spread, 0).expr)
+        return only_if(apply("-", mean_y, apply("*", slope, mean_x)), apply("<>", spread, 0))
 
     return combined(finish, _slope(y, x), _variance(x), mean(y), mean(x))
 
@@ -129,7 +121,7 @@ def _intercept(y: Value, x: Value) -> Recipe:
 def _determination(y: Value, x: Value) -> Recipe:
     def finish(correlation: Value, spread_y: Value, spread_x: Value) -> Value:
         square = apply("case", apply("=", spread_y, 0), 1.0, apply("*", correlation, correlation))
-        return only_if(square, apply("<>", spread_x, 0).expr)
+        return only_if(square, apply("<>", spread_x, 0))
 
     return combined(finish, of_doubles("corr", [y, x], 1), _variance(y), _variance(x))
 

@@ -7,9 +7,9 @@ from kote import _engine
 from kote._engine import Expr
 from kote.sql import scalars
 from kote.sql.analytics.calls import BoundCall, BoundWindow
-from kote.sql.analytics.recipes import apply, is_present
 from kote.sql.analytics.sorted_rows import Range, SortedRows, distance, greater, minus, number, plus
-from kote.sql.scalars.kernels import unless
+from kote.sql.scalars.kernels import is_present, only_if, unless
+from kote.sql.scalars.registry import apply
 from kote.sql.value import Value
 from kote.sql_types import BIGINT
 
@@ -65,7 +65,7 @@ class _Candidates:
         self._seen: Expr | None = None
         """How many are at or before each row, unless all rows count."""
         if call.ignores_nulls:
-            marks = _engine.cast(is_present(self._value), BIGINT.engine)
+            marks = _engine.cast(is_present(self._value).expr, BIGINT.engine)
             self._seen = rows.compute("running_sum", marks)
 
     def before(self, position: Expr) -> Expr:
@@ -103,7 +103,7 @@ def _neighbour(rows: SortedRows, call: BoundCall, window: BoundWindow) -> Value:
     default = scalars.cast(rest[1], value.type) if len(rest) > 1 else scalars.null(value.type)
     found = _engine.call("if_else", is_inside, candidates.value(index).expr, default.expr)
     found = _engine.call("if_else", _engine.call("eq", steps, number(0)), value.expr, found)
-    return Value(_engine.call("only_if", found, is_present(_count(steps))), value.type)
+    return only_if(Value(found, value.type), is_present(_count(steps)))
 
 
 def _from_frame(rows: SortedRows, call: BoundCall, window: BoundWindow) -> Value:

@@ -4,19 +4,10 @@ from kote import _engine
 from kote._engine import Expr
 from kote.errors import InvalidInputException
 from kote.sql import scalars
-from kote.sql.analytics.recipes import (
-    Members,
-    Mismatch,
-    Recipe,
-    apply,
-    combined,
-    defines,
-    is_present,
-    only_if,
-    option,
-    single,
-)
+from kote.sql.analytics.recipes import Members, Mismatch, Recipe, combined, defines, option, single
 from kote.sql.analytics.totals import extreme
+from kote.sql.scalars.kernels import holds, is_present, only_if
+from kote.sql.scalars.registry import apply
 from kote.sql.value import Value
 from kote.sql_types import BIGINT, VARCHAR, list_of
 
@@ -24,15 +15,15 @@ EVERY_ROW = Members(None, None)
 _NO_RANK = _engine.literal(0, BIGINT.engine)
 
 
-def _also(members: Members, condition: Expr) -> Members:
-    both = _engine.call("and", members.is_taken, condition) if members.is_taken else condition
+def _also(members: Members, condition: Value) -> Members:
+    both = holds("and", members.is_taken, condition) if members.is_taken else condition
     return members._replace(is_taken=both)
 
 
 def _rank(members: Members) -> Expr:
     """Missing in the rows that are not taken."""
     rank = members.rank or _NO_RANK
-    return _engine.call("only_if", rank, members.is_taken) if members.is_taken else rank
+    return _engine.call("only_if", rank, members.is_taken.expr) if members.is_taken else rank
 
 
 @defines("first arbitrary")

@@ -11,14 +11,14 @@ from kote.sql.analytics.picks import present_values
 from kote.sql.analytics.recipes import (
     Mismatch,
     Recipe,
-    apply,
     as_double,
     combined,
     counting,
     defines,
-    only_if,
     option,
 )
+from kote.sql.scalars.kernels import is_present, only_if
+from kote.sql.scalars.registry import apply
 from kote.sql.value import Value
 from kote.sql_types import BIGINT, DOUBLE, HUGEINT, TIMESTAMP
 
@@ -58,7 +58,7 @@ def _for_each(shares: Value, make: Callable[[Share], Recipe]) -> Recipe:
         return make(checked(given))
 
     def listed(*values: Value) -> Value:
-        return only_if(apply("list_value", *values), apply("not", apply("is_null", values[0])).expr)
+        return only_if(apply("list_value", *values), is_present(values[0]))
 
     if not given:
         raise BinderException("Binder Error: the list of quantiles is empty")
@@ -97,7 +97,7 @@ def _neighbours(
             typed = _engine.cast(found, value.type.engine)
             if value.type.is_float:
                 typed = _engine.call("coalesce", typed, _engine.literal(float("nan"), typed.type))
-            return only_if(Value(typed, value.type), apply(">", Value(count, BIGINT), 0).expr)
+            return only_if(Value(typed, value.type), apply(">", Value(count, BIGINT), 0))
 
         return finish(restored(low), restored(high), Value(count, BIGINT))
 

@@ -24,7 +24,7 @@ class Recipe(NamedTuple):
 class Members(NamedTuple):
     """Which rows an aggregate that keeps NULLs takes, and in what order."""
 
-    is_taken: Expr | None
+    is_taken: Value | None
     rank: Expr | None
     """An int64. Without one, rows come as they are."""
 
@@ -95,19 +95,6 @@ def as_double(value: Value) -> Value:
     if not value.type.is_number and value.type.id != "NULL":
         raise Mismatch
     return scalars.cast(value, DOUBLE)
-
-
-def apply(name: str, *arguments: Value | float | str | None) -> Value:
-    values = [it if isinstance(it, Value) else scalars.constant(it) for it in arguments]
-    return scalars.call(name, values)
-
-
-def only_if(value: Value, condition: Expr) -> Value:
-    return Value(_engine.call("only_if", value.expr, condition), value.type)
-
-
-def is_present(value: Value) -> Expr:
-    return _engine.call("not", _engine.call("is_missing", value.expr))
 
 
 def option(value: Value, what: str) -> object:

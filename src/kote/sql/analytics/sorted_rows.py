@@ -9,8 +9,8 @@ from kote.errors import BinderException
 from kote.sql import scalars
 from kote.sql.analytics.aggregates import sorted_by
 from kote.sql.analytics.calls import BoundWindow, FrameEnd, Ordering
-from kote.sql.analytics.recipes import apply
 from kote.sql.scalars.kernels import unless
+from kote.sql.scalars.registry import apply
 from kote.sql.value import Value
 from kote.sql_types import BIGINT
 

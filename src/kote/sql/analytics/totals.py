@@ -8,16 +8,15 @@ from kote.sql import scalars
 from kote.sql.analytics.recipes import (
     Mismatch,
     Recipe,
-    apply,
     as_double,
     combined,
     counting,
     defines,
-    is_present,
     of_doubles,
-    only_if,
     single,
 )
+from kote.sql.scalars.kernels import is_present, only_if
+from kote.sql.scalars.registry import apply
 from kote.sql.value import Value
 from kote.sql_types import BIGINT, BOOLEAN, DOUBLE, HUGEINT, MAX_DIGITS, NULL, TIMESTAMP, decimal
 
@@ -160,7 +159,7 @@ def _define_bitwise(function: str) -> None:
 
         def finish(bits: Value, count: Value) -> Value:
             narrow = Value(_engine.cast(bits.expr, value.type.engine), value.type)
-            return only_if(narrow, apply(">", count, 0).expr)
+            return only_if(narrow, apply(">", count, 0))
 
         words = _engine.cast(value.expr, BIGINT.engine)
         return combined(finish, single(function, [words], BIGINT), counting(value))

@@ -17,7 +17,7 @@ from kote.sql.analytics.aggregates import (
 )
 from kote.sql.analytics.calls import BoundCall, BoundWindow
 from kote.sql.analytics.navigation import NAVIGATIONS
-from kote.sql.analytics.recipes import Recipe, is_present, only_if
+from kote.sql.analytics.recipes import Recipe
 from kote.sql.analytics.sorted_rows import (
     SortedRows,
     number,
@@ -25,6 +25,7 @@ from kote.sql.analytics.sorted_rows import (
     spans_partition,
     starts_with_partition,
 )
+from kote.sql.scalars.kernels import guarded, is_present, only_if
 from kote.sql.value import Value
 from kote.sql_types import BIGINT
 
@@ -139,11 +140,11 @@ def _count_distinct(rows: SortedRows, call: BoundCall, window: BoundWindow) -> V
     """Counts the rows of the frame whose value last came before it."""
     value = call.arguments[0]
     if call.filter:
-        value = only_if(Value(_engine.guarded(value.expr, call.filter), value.type), call.filter)
+        value = only_if(guarded(value, call.filter), call.filter)
     after = plus(rows.position, 1)
     rows.plan, (after_last,) = rows.plan.window(
         [scalars.sort_key(value)], [("shift", [after, number(0)], 1)], keeps=False
     )
-    after_last = _engine.call("if_else", is_present(value), after_last, after)
+    after_last = _engine.call("if_else", is_present(value).expr, after_last, after)
     ((first, end),) = rows.frame(window)
     return Value(rows.compute("count_below", after_last, plus(first, 1), first, end), BIGINT)

@@ -29,7 +29,6 @@ CLOCKS: dict[str, SqlType] = {
     **dict.fromkeys(("current_date", "today"), DATE),
     **dict.fromkeys(("current_time", "localtime"), TIME),
 }
-RANDOM = scalars.RANDOM_FUNCTIONS
 _ELEMENT_STRIDE = 2**32 + 15
 """Numbers the elements of all rows apart. It is odd, so that wrapping around loses no bits."""
 
@@ -85,7 +84,7 @@ class Expressions:
             [self.bind(argument) for argument in call.arguments],
             call.distinct,
             [self.ordering(key) for key in call.order],
-            self.condition(call.filter) if call.filter else None,
+            scalars.cast(self.bind(call.filter), BOOLEAN) if call.filter else None,
             call.ignores_nulls,
         )
 
@@ -162,7 +161,7 @@ class Expressions:
         if not call.arguments and name in CLOCKS:
             now = scalars.cast(scalars.constant(self.context.findings.now), TIMESTAMP)
             return scalars.cast(now, CLOCKS[name])
-        if not call.arguments and name in RANDOM:
+        if not call.arguments and name in scalars.RANDOM_FUNCTIONS:
             self.context.findings.is_repeatable = False
             self.rows.plan, number = self.rows.plan.number_rows()
             for position in self._lambda_positions:

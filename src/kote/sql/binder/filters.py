@@ -2,7 +2,7 @@
 
 from kote.sql import scalars
 from kote.sql.binder.correlation import Correlation
-from kote.sql.binder.expressions import RANDOM, Expressions
+from kote.sql.binder.expressions import Expressions
 from kote.sql.binder.rows import all_true
 from kote.sql.binder.subqueries import filter_by_subquery
 from kote.sql.syntax.nodes import Call, Expression, Subquery
@@ -17,7 +17,7 @@ def terms_of(condition: Expression) -> list[Expression]:
 def extends_plan(node: Expression) -> bool:
     """Whether binding `node` adds to the plan, so that it cannot be a join's condition."""
     return any(
-        isinstance(it, Subquery) or (isinstance(it, Call) and it.name in RANDOM)
+        isinstance(it, Subquery) or (isinstance(it, Call) and it.name in scalars.RANDOM_FUNCTIONS)
         for it in node.landmarks
     )
 

@@ -16,6 +16,7 @@ from kote.sql.value import Value
 from kote.sql_types import BIGINT, BOOLEAN
 
 _TOO_MANY = "a subquery used as an expression returned more than one row"
+_IN = ("any", "=")
 _KEYED_COLUMNS = 2
 _EXTREMES = {"<": ["max"], "<=": ["max"], ">": ["min"], ">=": ["min"], "<>": ["min", "max"]}
 
@@ -76,9 +77,6 @@ def filter_by_subquery(term: Expression, outer: Outer) -> bool:
     kind = "anti" if is_negated else "semi"
     outer.rows.plan, _ = join(outer.rows.plan, rows.plan, kind, [], conditions)  # type: ignore[arg-type]
     return True
-
-
-_IN = ("any", "=")
 
 
 def bind_subquery(subquery: Subquery, outer: Outer) -> Value:

@@ -7,7 +7,7 @@ not say that, so it is worked out here.
 import functools
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from kote.errors import BinderException, CatalogException
@@ -326,12 +326,8 @@ def _applied(name: str, forms: str, arguments: Sequence[Expression]) -> Expressi
 
 
 def _filled(form: str, arguments: Sequence[Expression]) -> Expression:
-    def fill(member: Any) -> Any:
-        if isinstance(member, nodes.Parameter):
-            return arguments[int(member.key) - 1]
-        if isinstance(member, Node):
-            return type(member)(*(fill(getattr(member, it.name)) for it in fields(member)))  # type: ignore[arg-type]
-        return tuple(map(fill, member)) if isinstance(member, tuple) else member
+    def argument(node: Node) -> Node | None:
+        return arguments[int(node.key) - 1] if isinstance(node, nodes.Parameter) else None
 
-    filled: Expression = fill(expression(form))
+    filled: Expression = nodes.rewritten(expression(form), argument)
     return filled

@@ -5,12 +5,12 @@ from kote.sql.results.lines import (
     JSON_ESCAPES,
     as_text,
     escaped,
-    fields_of,
     joined,
     json_object,
     listed,
     or_else,
 )
+from kote.sql.scalars.functions.structs import fields_of
 from kote.sql.scalars.kernels import is_present, kernel, only_if, varchar
 from kote.sql.value import Value
 from kote.sql_types import VARCHAR, SqlType

@@ -36,10 +36,6 @@ def table_name(text: str) -> nodes.TableName:
     return source if isinstance(source, nodes.TableName) else nodes.TableName((text,))
 
 
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
 def marks(count: int, first: int = 1) -> tuple[nodes.Parameter, ...]:
     """`$1`, `$2` and so on."""
     return tuple(nodes.Parameter(str(number)) for number in range(first, first + count))

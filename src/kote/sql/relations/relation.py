@@ -19,6 +19,7 @@ from kote.sql.syntax import nodes, statements
 from kote.sql.syntax.dialect import parse
 from kote.sql.syntax.nodes import Call, Cast, Constant, Expression, Item, Query, Select, Source
 from kote.sql.syntax.statements import Statement
+from kote.sql_types import quoted
 
 _STAR = (Item(nodes.Star()),)
 _JOINS: dict[str, nodes.JoinKind] = {
@@ -133,9 +134,7 @@ class Relation(Shorthands):
         return self._derived(Query(self._base(), order=fragments.order(order_expr)))
 
     def sort(self, *names: str) -> Self:
-        return self.order(
-            ", ".join(fragments.quoted(it) if it in self.columns else it for it in names)
-        )
+        return self.order(", ".join(quoted(it) if it in self.columns else it for it in names))
 
     def limit(self, n: int, offset: int = 0) -> Self:
         count, skipped = (Constant("number", f"{it:d}") for it in (n, offset))

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from kote import _engine
-from kote.sources.extent import fits_in_memory
+from kote.capacity import fits_in_memory
 from kote.sources.table import SourceTable
 from kote.sql.binder.queries import bind_query, new_context
 from kote.sql.binder.rows import Rows

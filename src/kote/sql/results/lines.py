@@ -11,6 +11,7 @@ from kote.sources.table import unique_names
 from kote.sql import scalars
 from kote.sql.binder.rows import Rows
 from kote.sql.binder.values import text_rows
+from kote.sql.scalars.functions.structs import fields_of
 from kote.sql.scalars.kernels import if_else, is_present, kernel, only_if, varchar
 from kote.sql.value import Value
 from kote.sql_types import VARCHAR, SqlType
@@ -154,8 +155,3 @@ def listed(values: Value, spell: Callable[[Value], Value]) -> Value:
     spelled = scalars.call_lambda("list_transform", values, parameters, spell(parameters[0]))
     inside = scalars.call("array_to_string", [spelled, varchar(",")])
     return only_if(joined("[", inside, "]"), is_present(values))
-
-
-def fields_of(struct: Value) -> list[Value]:
-    numbers = range(1, len(struct.type.children) + 1)
-    return [scalars.call("struct_extract_at", [struct, scalars.constant(it)]) for it in numbers]

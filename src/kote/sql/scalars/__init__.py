@@ -11,16 +11,14 @@ kernels         calls into the engine
 
 from kote.sql.scalars import functions as functions
 from kote.sql.scalars.casts import cast, unify
-from kote.sql.scalars.coercion import common_type
 from kote.sql.scalars.functions.comparisons import sort_key
 from kote.sql.scalars.functions.lambdas import LAMBDA_FUNCTIONS, call_lambda, lambda_parameters
-from kote.sql.scalars.functions.lists import list_element
 from kote.sql.scalars.functions.maths import RANDOM_FUNCTIONS, random_value
 from kote.sql.scalars.functions.vectors import VECTOR_FUNCTIONS, assigned, unbounded_cosine
 from kote.sql.scalars.kernels import null
 from kote.sql.scalars.literals import constant, number, python_value
 from kote.sql.scalars.number_lists import is_vector
-from kote.sql.scalars.registry import call, function_names, is_function
+from kote.sql.scalars.registry import call, function_names
 from kote.sql.scalars.type_names import type_named
 
 __all__ = [
@@ -31,13 +29,10 @@ __all__ = [
     "call",
     "call_lambda",
     "cast",
-    "common_type",
     "constant",
     "function_names",
-    "is_function",
     "is_vector",
     "lambda_parameters",
-    "list_element",
     "null",
     "number",
     "python_value",

@@ -7,7 +7,7 @@ from kote import _engine
 from kote._engine import Expr
 from kote.errors import BinderException, TypeMismatchException
 from kote.sources.float_lists import floats_behind, packer, plain_floats
-from kote.sql.scalars.coercion import as_decimal, common_type, fields_of, includes
+from kote.sql.scalars.coercion import as_decimal, common_type, field_types, includes
 from kote.sql.scalars.kernels import prepared
 from kote.sql.value import Value
 from kote.sql_types import BIGINT, VARCHAR, SqlType
@@ -116,7 +116,7 @@ def _check_shapes(source: SqlType, target: SqlType) -> None:
     if not source.id == target.id == "STRUCT":
         return
     if source.names[0] and target.names[0]:
-        given, wanted = fields_of(source), fields_of(target)
+        given, wanted = field_types(source), field_types(target)
         pairs = [(given[name], wanted[name]) for name in wanted if name in given]
         if not pairs:
             raise BinderException(f"Binder Error: {source} and {target} have no field in common")

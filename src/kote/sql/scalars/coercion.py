@@ -195,7 +195,7 @@ def _combine_types(a: SqlType, b: SqlType, forces: bool) -> SqlType | None:
 def _combine_structs(a: SqlType, b: SqlType, forces: bool) -> SqlType | None:
     pairs: list[tuple[SqlType, SqlType]]
     if a.names[0] and b.names[0]:
-        lefts, rights = fields_of(a), fields_of(b)
+        lefts, rights = field_types(a), field_types(b)
         names = (*a.names, *(name for name in b.names if name.lower() not in lefts))
         pairs = [(lefts.get(name.lower(), NULL), rights.get(name.lower(), NULL)) for name in names]
     elif len(a.children) == len(b.children):
@@ -208,6 +208,6 @@ def _combine_structs(a: SqlType, b: SqlType, forces: bool) -> SqlType | None:
     return struct_of(names, found) if len(found) == len(children) else None
 
 
-def fields_of(struct: SqlType) -> dict[str, SqlType]:
+def field_types(struct: SqlType) -> dict[str, SqlType]:
     """By their names in lower case."""
     return dict(zip(map(str.lower, struct.names), struct.children, strict=True))

@@ -10,6 +10,7 @@ from kote.messages import suggestion
 from kote.sql.scalars.casts import cast
 from kote.sql.scalars.coercion import WRITTEN_TEXT, Source, cast_cost, source_of, type_of
 from kote.sql.scalars.kernels import kernel
+from kote.sql.scalars.literals import constant
 from kote.sql.value import Value
 from kote.sql_types import NULL, SqlType, decimal, list_of
 
@@ -19,6 +20,9 @@ Parameters: TypeAlias = Sequence[Parameter | EllipsisType]
 """An ellipsis stands for any more like the one before it."""
 Implementation: TypeAlias = Callable[..., Value]
 _Declared = TypeVar("_Declared", bound=Implementation)
+
+_MOST_REMEMBERED = 32
+_ANY_COST = 5
 
 
 class _Overload(NamedTuple):
@@ -59,10 +63,6 @@ def with_named_arguments(
     _forms[name] = implementation
 
 
-def is_function(name: str) -> bool:
-    return name in _overloads or name in _forms
-
-
 def function_names() -> list[str]:
     """Without those that start with an underscore, which other dialects are translated to."""
     return sorted(name for name in _overloads.keys() | _forms.keys() if not name.startswith("_"))
@@ -82,12 +82,9 @@ def call(name: str, arguments: Sequence[Value], names: Sequence[str | None] = ()
     return implementation(*[each if to is None else cast(each, to) for each, to in pairs])
 
 
-def apply(name: str, *arguments: Value) -> Value:
-    return call(name, arguments)
-
-
-_MOST_REMEMBERED = 32
-_ANY_COST = 5
+def apply(name: str, *arguments: Value | float | str | None) -> Value:
+    """As `call`, and an argument may be a Python constant."""
+    return call(name, [it if isinstance(it, Value) else constant(it) for it in arguments])
 
 
 @functools.lru_cache(maxsize=4096)

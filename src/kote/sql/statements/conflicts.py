@@ -11,6 +11,7 @@ from kote.sql.binder.ordering import row_number
 from kote.sql.binder.rows import Rows, all_true
 from kote.sql.binder.set_operations import among
 from kote.sql.catalog.entries import Index, StoredTable
+from kote.sql.scalars.kernels import is_present
 from kote.sql.statements.changes import changed_table
 from kote.sql.statements.constraints import appended, key_rows, likely_matches, rows_to_compare
 from kote.sql.statements.targets import places_of, scan_as
@@ -87,7 +88,7 @@ def _firsts(table: StoredTable, key: Index, stored: StoredRows) -> tuple[StoredR
     rows = scan_as(table, stored)
     values = [rows.values[place] for place in key.columns]
     number = row_number(rows, values)
-    present = [_engine.call("not", _engine.call("is_missing", value.expr)) for value in values]
+    present = [is_present(value).expr for value in values]
     repeats = all_true([_engine.call("gt", number, _engine.literal(0, number.type)), *present])
     others = _kept(table, rows, repeats)
     return _kept(table, rows, _engine.call("not", repeats)) if others.total else stored, others

@@ -15,6 +15,7 @@ from kote.sql.binder.naming import spelled
 from kote.sql.binder.rows import TRUE, Rows, all_true
 from kote.sql.binder.set_operations import among
 from kote.sql.catalog.entries import Index, StoredTable
+from kote.sql.scalars.kernels import is_present
 from kote.sql.statements.targets import scan_as
 from kote.sql.value import Value
 from kote.sql_types import VARCHAR
@@ -92,7 +93,7 @@ def check_unique(table: StoredTable, index: Index, written: StoredRows) -> None:
     keys = key_rows(table, index, compared)
     if written.total < compared.total:
         keys = among(keys, key_rows(table, index, written), is_wanted=True)
-    present = [_engine.call("not", _engine.call("is_missing", it)) for it in keys.exprs]
+    present = [is_present(it).expr for it in keys.values]
     keys.plan = keys.plan.filter(all_true(present))
     grouped = group_by_values(keys, keys.values, [BoundCall("count_star", [])])
     *values, count = grouped.values

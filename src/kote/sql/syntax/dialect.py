@@ -9,10 +9,10 @@ from sqlglot.parsers.duckdb import DuckDBParser
 from sqlglot.tokenizer_core import TokenType
 
 from kote.errors import ParserException
-from kote.sql.syntax.changes import read_statement
 from kote.sql.syntax.grammar.commands import Commands
 from kote.sql.syntax.grammar.words import syntax_error
 from kote.sql.syntax.nesting import deep_stack, too_deep
+from kote.sql.syntax.statement_reading import read_statement
 from kote.sql.syntax.statements import Statement
 
 _LONGEST_CACHED = 100_000

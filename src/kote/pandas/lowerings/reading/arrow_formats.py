@@ -23,7 +23,8 @@ from kote.pandas.plans import Decline, FramePlan
 from kote.pandas.plans.fallback import InPandas
 from kote.settings import options
 from kote.sources.arrow_files import ArrowFile, ColumnsByArrow, IpcFile, JsonFile, OrcFile
-from kote.sources.locations import Held, OpenFile, decompressed_file, scheme_of
+from kote.sources.files import Held, OpenFile, decompressed_file
+from kote.sources.locations import scheme_of
 from kote.sources.reader import FileReader
 from kote.sources.snapshot import Snapshot
 

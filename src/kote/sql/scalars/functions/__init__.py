@@ -1,6 +1,6 @@
 """Each module declares a family of functions as it is imported."""
 
-from kote.sql.scalars.functions import (
+from kote.sql.scalars.functions import (  # noqa: F401
     arithmetic,
     comparisons,
     conditionals,
@@ -19,23 +19,3 @@ from kote.sql.scalars.functions import (
     time_zones,
     vectors,
 )
-
-__all__ = [
-    "arithmetic",
-    "comparisons",
-    "conditionals",
-    "date_parts",
-    "encodings",
-    "lambdas",
-    "list_reductions",
-    "lists",
-    "maths",
-    "patterns",
-    "reflection",
-    "strings",
-    "structs",
-    "time_arithmetic",
-    "time_text",
-    "time_zones",
-    "vectors",
-]

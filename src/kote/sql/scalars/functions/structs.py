@@ -15,7 +15,7 @@ def _field(struct: Value, position: int) -> Value:
     return kernel("field", struct.type.children[position - 1], struct, options=(str(position),))
 
 
-def _fields(struct: Value) -> list[Value]:
+def fields_of(struct: Value) -> list[Value]:
     return [_field(struct, i + 1) for i in range(len(struct.type.children))]
 
 
@@ -42,7 +42,7 @@ def _insert(arguments: Sequence[Value], names: Sequence[str | None]) -> Value:
     if len(arguments) < 2 or arguments[0].type.id != "STRUCT":
         raise InvalidInputException("Invalid Input Error: struct_insert takes a struct and fields")
     struct, *added = arguments
-    return _pack([*_fields(struct), *added], [*struct.type.names, *names[1:]])
+    return _pack([*fields_of(struct), *added], [*struct.type.names, *names[1:]])
 
 
 def _update(arguments: Sequence[Value], names: Sequence[str | None]) -> Value:
@@ -50,7 +50,7 @@ def _update(arguments: Sequence[Value], names: Sequence[str | None]) -> Value:
         raise InvalidInputException("Invalid Input Error: struct_update takes a struct and fields")
     struct, *given = arguments
     spelled = (*struct.type.names, *_pack(given, names[1:]).type.names)
-    pairs = zip(spelled, [*_fields(struct), *given], strict=True)
+    pairs = zip(spelled, [*fields_of(struct), *given], strict=True)
     latest = {name.lower(): (name, field) for name, field in pairs}.values()
     return _pack([field for _, field in latest], [name for name, _ in latest])
 
@@ -62,7 +62,7 @@ with_named_arguments("struct_insert", _insert)
 
 @function("struct_concat", ["STRUCT", ...])
 def _concatenate(*structs: Value) -> Value:
-    fields = [field for struct in structs for field in _fields(struct)]
+    fields = [field for struct in structs for field in fields_of(struct)]
     names = [name for struct in structs for name in struct.type.names]
     return _pack(fields, names) if any(names) else _row(*fields)
 

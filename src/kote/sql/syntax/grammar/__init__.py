@@ -1,1 +1,4 @@
-"""Our subclass of sqlglot's parser, a layer a file: words, types, operators, operands, clauses."""
+"""Our subclass of sqlglot's parser. Each file's class extends the one before it:
+
+words, type_names, operators, operands, clauses, pivots, alterations, commands
+"""

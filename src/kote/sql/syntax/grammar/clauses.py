@@ -9,7 +9,7 @@ from kote.sql.syntax.grammar.operands import Operands
 from kote.sql.syntax.grammar.operators import QUERY_WORDS
 from kote.sql.syntax.grammar.words import ONLY_FUNCTIONS, RESERVED, STRINGS, T
 from kote.sql.syntax.nodes import Item, Query
-from kote.sql.syntax.queries import read_query, read_table_name
+from kote.sql.syntax.query_reading import read_query, read_table_name
 from kote.sql.syntax.trees import Parsed
 
 QUERY_STARTS = (*QUERY_WORDS, "(")

@@ -11,7 +11,7 @@ from kote.sql.syntax.grammar.alterations import Alterations
 from kote.sql.syntax.grammar.clauses import QUERY_STARTS
 from kote.sql.syntax.grammar.operators import Level
 from kote.sql.syntax.nodes import Constant, Expression, Item, Query
-from kote.sql.syntax.queries import read_query
+from kote.sql.syntax.query_reading import read_query
 from kote.sql.syntax.trees import Parsed
 
 _LEFT_TO_SQLGLOT = ("create", "drop", "insert", "update", "delete", "truncate")

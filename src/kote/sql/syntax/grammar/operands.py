@@ -12,7 +12,7 @@ from kote.sql.syntax import nodes
 from kote.sql.syntax.grammar.operators import Level, Operators
 from kote.sql.syntax.grammar.words import ONLY_FUNCTIONS, STRINGS, T
 from kote.sql.syntax.nodes import Call, Cast, Constant, Expression, Item, Name, Star, operator
-from kote.sql.syntax.queries import read_order, read_window
+from kote.sql.syntax.query_reading import read_order, read_window
 from kote.sql.syntax.trees import Parsed, expression_of
 
 NULL = Constant("null", "NULL")

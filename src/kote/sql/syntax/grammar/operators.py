@@ -21,7 +21,7 @@ from kote.sql.syntax.nodes import (
     TypeName,
     operator,
 )
-from kote.sql.syntax.queries import read_query
+from kote.sql.syntax.query_reading import read_query
 from kote.sql.syntax.trees import Parsed
 
 

@@ -10,7 +10,7 @@ from kote.sql.syntax import nodes
 from kote.sql.syntax.grammar.clauses import Clauses
 from kote.sql.syntax.grammar.operators import Level
 from kote.sql.syntax.nodes import Item, Pivot, Spread, Unpivot
-from kote.sql.syntax.queries import read_source
+from kote.sql.syntax.query_reading import read_source
 from kote.sql.syntax.trees import Parsed, item_of
 
 _TABLE_BEFORE = nodes.TableName(())

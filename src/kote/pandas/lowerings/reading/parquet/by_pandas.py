@@ -7,7 +7,8 @@ import pandas
 import pyarrow as pa
 from pyarrow import fs
 
-from kote.sources.locations import Found, Listing, open_by_ranges
+from kote.sources.files import Found, open_by_ranges
+from kote.sources.locations import Listing
 from kote.sources.reader import FileReader
 
 

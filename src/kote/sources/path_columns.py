@@ -1,4 +1,4 @@
-"""Columns from folders named key=value."""
+"""Columns with a constant for each file: its name, and the folders named key=value above it."""
 
 import contextlib
 import datetime
@@ -9,13 +9,19 @@ from urllib.parse import unquote
 
 from kote import _engine
 from kote.errors import BinderException
-from kote.sources.locations import Found
+from kote.sources.files import Found
 from kote.sources.table import TypedExpr
 from kote.sql_types import BIGINT, DATE, TIMESTAMP, VARCHAR, SqlType
 
 _NULLS = ("NULL", "__HIVE_DEFAULT_PARTITION__")
 _EPOCH = datetime.datetime(1970, 1, 1)
 _DAY = r"\d{4}-\d\d-\d\d"
+
+
+def file_names(files: Sequence[Found]) -> list[TypedExpr]:
+    return [
+        (_engine.literal(it.name.encode(errors="replace"), VARCHAR.engine), VARCHAR) for it in files
+    ]
 
 
 def partition_columns(

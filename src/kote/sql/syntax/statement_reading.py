@@ -8,7 +8,12 @@ from kote.errors import ParserException
 from kote.messages import refuse
 from kote.sql.syntax import statements
 from kote.sql.syntax.nodes import Expression, Item, Join, Query, Source, TableName, TypeName
-from kote.sql.syntax.queries import read_common_tables, read_query, read_source, read_table_name
+from kote.sql.syntax.query_reading import (
+    read_common_tables,
+    read_query,
+    read_source,
+    read_table_name,
+)
 from kote.sql.syntax.statements import IfPresent, Key, OnConflict, Statement
 from kote.sql.syntax.trees import (
     Parsed,
