@@ -4,7 +4,8 @@
 #   make test        the tests; ARGS goes to pytest
 #   make test-pandas pandas' own tests, under kote; ARGS=--quick runs a sample
 #   make docs        rewrite the table of native calls
-#   make bench       kote beside its peers; SUITE, and ROWS or SCALE, choose the work, ARGS has the rest
+#   make bench       kote beside its peers, each upgraded to its newest release in build/peers;
+#                    SUITE, and ROWS or SCALE, choose the work; ARGS=--help lists suites or options
 #   make lint        ruff, mypy, clang-format and clang-tidy
 #   make format      apply ruff's and clang-format's layout
 #   make sanitize    the tests under ASan and UBSan, in an environment of their own
@@ -53,8 +54,17 @@ test-pandas: build $(STAMPS)/extra-test
 docs: build
 	$(BIN)/python docs/native_calls.py
 
-bench: build $(STAMPS)/extra-bench
+PEERS_sql = duckdb polars pandas pyarrow
+PEERS_chdb = chdb
+PEERS_fireducks = fireducks
+
+bench: build $(STAMPS)/extra-bench peers-sql peers-chdb peers-fireducks
 	$(BIN)/python -m benchmarks $(SUITE) $(if $(ROWS),--rows $(ROWS)) $(if $(SCALE),--scale $(SCALE)) $(ARGS)
+
+# A peer may have no wheel for this platform. The benchmark then says that it was left out.
+peers-%:
+	@test -d build/peers/$* || $(PYTHON) -m venv build/peers/$*
+	-build/peers/$*/bin/pip --disable-pip-version-check --quiet install --upgrade --only-binary :all: $(PEERS_$*)
 
 lint: lint-python lint-cxx
 

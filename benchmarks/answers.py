@@ -18,10 +18,13 @@ def difference(
 ) -> str | None:
     """What is wrong with `answer`, if anything.
 
-    A drop-in must match types, dtypes and labels too. A SQL engine must match values, and their
-    order if `is_ordered`. Files are compared as they read back, but a drop-in's CSV byte for byte.
+    With `is_drop_in`, as for kote against pandas, types, dtypes and labels must match too.
+    Otherwise values must, and their order if `is_ordered`. Files are compared as they read back,
+    but a drop-in's CSV byte for byte.
     """
     if isinstance(answer, Path):
+        if not answer.exists():
+            return "wrong answer: no file"
         if is_drop_in and answer.suffix == ".csv":
             return (
                 None
@@ -35,9 +38,10 @@ def difference(
             assert type(answer) is type(expected), f"{type(answer)} is not {type(expected)}"
             _assert_same(_as_frame(answer), _as_frame(expected))
         else:
-            rows = _as_rows(answer), _as_rows(expected)
+            rows = as_rows(answer), as_rows(expected)
             _assert_same_values(*(rows if is_ordered else map(_sorted, rows)))
-    except AssertionError as error:
+    # The other two mean values that cannot even be converted to the expected type.
+    except (AssertionError, TypeError, ValueError) as error:
         return f"wrong answer: {' '.join(str(error).split())}"
     return None
 
@@ -54,7 +58,8 @@ def _as_frame(answer: Any) -> pandas.DataFrame:
     return pandas.DataFrame([answer] if is_scalar else answer)
 
 
-def _as_rows(answer: Any) -> pandas.DataFrame:
+def as_rows(answer: Any) -> pandas.DataFrame:
+    """Any engine's answer as plain columns, of which named index levels are the first."""
     frame = answer.to_pandas() if hasattr(answer, "to_pandas") else _as_frame(answer)
     return frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
 

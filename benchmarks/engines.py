@@ -1,15 +1,15 @@
 """How each engine is asked a question. Each imports only its own library."""
 
 import functools
+import importlib
 import os
 import tempfile
-import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from benchmarks.suite import Question
+from benchmarks.suite import Question, Tables
 
 Ask = Callable[[Question, Path], Any]
 """Computes the whole answer afresh, in the engine's own format, or writes it to the new file."""
@@ -37,35 +37,68 @@ def _format(path: Path) -> str:
     return path.suffix.removeprefix(".")
 
 
-def _drop_in(module: Any, files: dict[str, Path], in_memory: bool) -> Ask:
-    import pandas
+def _read(module: Any, path: Path) -> Any:
+    return getattr(module, f"read_{_format(path)}")(str(path))
 
-    def read(library: Any, name: str) -> Any:
-        return getattr(library, f"read_{_format(files[name])}")(files[name])
 
-    loaded = {name: read(pandas, name) for name in files} if in_memory else {}
-
-    def table(name: str) -> Any:
-        # A new frame every time, so that nothing computed in an earlier run can serve.
-        return module.DataFrame(loaded[name]) if in_memory else read(module, name)
+def _in_pandas_code(module: Any, table: Tables, finish: Callable[[Any], Any]) -> Ask:
+    """`finish` makes a lazy library compute all of an answer."""
 
     def ask(question: Question, output: Path) -> Any:
         answer = question.pandas(table, module)
         if question.output:
-            return getattr(answer, f"to_{question.output}")(output, index=False)
-        # A plain pandas object holds all its values and its index.
-        for kind in (pandas.DataFrame, pandas.Series):
-            if isinstance(answer, kind):
-                return kind(answer)
-        return answer
+            return getattr(answer, f"to_{question.output}")(str(output), index=False)
+        return finish(answer)
 
     return ask
+
+
+def _tables(module: Any, files: dict[str, Path], in_memory: bool) -> Tables:
+    """A new frame every time, so that nothing computed in an earlier run can serve."""
+    import pandas
+
+    if not in_memory:
+        return lambda name: _read(module, files[name])
+    loaded = {name: _read(pandas, path) for name, path in files.items()}
+    return lambda name: module.DataFrame(loaded[name])
+
+
+def _as_plain_pandas(answer: Any) -> Any:
+    """A plain pandas object holds all its values and its index."""
+    import pandas
+
+    for kind in (pandas.DataFrame, pandas.Series):
+        if isinstance(answer, kind):
+            return kind(answer)
+    return answer
 
 
 def _pandas(files: dict[str, Path], in_memory: bool, limits: Limits) -> Ask:
     import pandas
 
-    return _drop_in(pandas, files, in_memory)
+    return _in_pandas_code(pandas, _tables(pandas, files, in_memory), _as_plain_pandas)
+
+
+def _chdb(files: dict[str, Path], in_memory: bool, limits: Limits) -> Ask:
+    module = importlib.import_module("chdb.datastore")
+
+    def finish(answer: Any) -> Any:
+        return answer.to_pandas() if hasattr(answer, "to_pandas") else answer
+
+    return _in_pandas_code(module, _tables(module, files, in_memory), finish)
+
+
+def _fireducks(files: dict[str, Path], in_memory: bool, limits: Limits) -> Ask:
+    """Its tables and answers stay in its own format: converting to pandas' is not timed."""
+    module = importlib.import_module("fireducks.pandas")
+
+    def finish(answer: Any) -> Any:
+        return answer._evaluate() if hasattr(answer, "_evaluate") else answer
+
+    if not in_memory:
+        return _in_pandas_code(module, lambda name: _read(module, files[name]), finish)
+    loaded = {name: finish(_read(module, path)) for name, path in files.items()}
+    return _in_pandas_code(module, lambda name: loaded[name], finish)
 
 
 def _limit_kote(limits: Limits) -> None:
@@ -83,7 +116,9 @@ def _kote(files: dict[str, Path], in_memory: bool, limits: Limits) -> Ask:
 
     kote.options.min_rows = 0
     _limit_kote(limits)
-    ask_drop_in = _drop_in(kote.pandas, files, in_memory)
+    ask_drop_in = _in_pandas_code(
+        kote.pandas, _tables(kote.pandas, files, in_memory), _as_plain_pandas
+    )
 
     def ask(question: Question, output: Path) -> Any:
         with kote.profile() as profile:
@@ -123,7 +158,7 @@ def _duckdb(files: dict[str, Path], in_memory: bool, limits: Limits) -> Ask:
         connection.execute(f"set threads = {limits.threads}")
     if limits.memory:
         connection.execute("set memory_limit = ?", [limits.memory])
-        connection.execute("set temp_directory = ?", [f"{tempfile.gettempdir()}/{uuid.uuid4()}"])
+        connection.execute("set temp_directory = ?", [tempfile.mkdtemp()])
     for name, path in files.items():
         relation = getattr(connection, f"read_{_format(path)}")(str(path))
         (relation.create if in_memory else relation.create_view)(name)
@@ -170,8 +205,15 @@ ENGINES: dict[str, Callable[[dict[str, Path], bool, Limits], Ask]] = {
     "duckdb": _duckdb,
     "polars:in-memory": functools.partial(_polars, mode="in-memory"),
     "polars:streaming": functools.partial(_polars, mode="streaming"),
+    "chdb": _chdb,
+    "fireducks": _fireducks,
 }
+DROP_INS = ("pandas", "chdb", "fireducks")
+"""The peers that run pandas code. They are given no `Limits`."""
 
 
 def library_of(engine: str) -> str:
     return engine.partition(":")[0]
+
+
+LIBRARIES = list(dict.fromkeys(map(library_of, ENGINES)))

@@ -1,17 +1,18 @@
 """How long Ctrl-C takes to stop each kind of work."""
 
+import argparse
 import itertools
 import os
 import signal
 import threading
 import time
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 import kote
 import kote.pandas as pd
+from benchmarks.options import add_selection, add_size, rows_of
 from benchmarks.suite import output_folder
 
 ROWS = 30_000_000
@@ -52,7 +53,13 @@ WORK = {
 }
 
 
-def run(rows: int, names: Sequence[str], moments: Sequence[float] = _MOMENTS) -> int:
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add_size(parser, ROWS)
+    add_selection(parser, "--questions", WORK)
+
+
+def run(options: argparse.Namespace) -> int:
+    rows = rows_of(options)
     random = np.random.default_rng(3)
     columns = {"id": np.arange(rows), "key": random.integers(0, rows, rows)}
     table = pd.DataFrame(columns | {"x": random.random(rows), "shop": columns["key"] % 100})
@@ -63,10 +70,10 @@ def run(rows: int, names: Sequence[str], moments: Sequence[float] = _MOMENTS) ->
     with output_folder() as folder:
         scope = {"kote": kote, "pd": pd, "t": table, "path": os.path.join(folder, "rows")}
         scope["sql"] = lambda query: connection.execute(query).fetchall()
-        for name in names:
+        for name in options.questions:
             seconds, gap_start, gap = _longest_gap(WORK[name], scope)
-            waits = [gap_start, *(seconds * moment for moment in moments)] if moments else []
-            stop = max((_time_to_stop(WORK[name], scope, wait) for wait in waits), default=0)
+            waits = [gap_start, *(seconds * moment for moment in _MOMENTS)]
+            stop = max(_time_to_stop(WORK[name], scope, wait) for wait in waits)
             print(f"| {name} | {seconds:.1f} | {gap * 1e3:.0f} | {stop * 1e3:.0f} |", flush=True)
     return 0
 

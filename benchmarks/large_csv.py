@@ -1,15 +1,18 @@
 """Filter and group a CSV file of 10 GB, and see how much memory that takes."""
 
+import argparse
 import json
 import math
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from benchmarks import report
+from benchmarks.engines import library_of
+from benchmarks.environments import ROOT, python_of
+from benchmarks.options import add_selection, add_size, rows_of
 from benchmarks.suite import output_folder
 from benchmarks.worker import peak_bytes
 
@@ -24,8 +27,14 @@ _QUERY = """
 """
 
 
-def run(rows: int, libraries: Sequence[str]) -> int:
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add_size(parser, ROWS)
+    add_selection(parser, "--engines", map(library_of, ENGINES))
+
+
+def run(options: argparse.Namespace) -> int:
     """Prints the table. Returns 1 if kote gave a wrong answer, failed or fell back."""
+    rows, libraries = rows_of(options), options.engines
     with output_folder() as folder:
         path = Path(folder) / "orders.csv"
         wanted = _write(path, rows)
@@ -33,7 +42,7 @@ def run(rows: int, libraries: Sequence[str]) -> int:
         print(report.describe_machine(libraries), end="\n\n")
         print("| Engine | Memory limit | Seconds | Peak MB |\n|---|---|---|---|")
         has_failed = False
-        for engine in (it for it in ENGINES if it.partition(":")[0] in libraries):
+        for engine in (it for it in ENGINES if library_of(it) in libraries):
             for limit in _LIMITS:
                 figures = _measure(engine, limit, path, wanted)
                 print(f"| {engine} | {limit} | {figures or 'failed | '} |", flush=True)
@@ -65,8 +74,15 @@ def _grouped(frame: Any) -> list[list[Any]]:
 
 
 def _measure(engine: str, limit: str, path: Path, wanted: list[list[Any]]) -> str | None:
-    command = [sys.executable, "-m", "benchmarks.large_csv", engine, limit, str(path)]
-    child = subprocess.run(command, cwd=Path(__file__).parent.parent, stdout=subprocess.PIPE)
+    command = [
+        str(python_of(library_of(engine))),
+        "-m",
+        "benchmarks.large_csv",
+        engine,
+        limit,
+        str(path),
+    ]
+    child = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE)
     if child.returncode:
         return None
     answer, seconds, peak = json.loads(child.stdout)

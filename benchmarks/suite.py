@@ -10,8 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from benchmarks.environments import ROOT
+
 _SUITES = Path(__file__).parent / "suites"
-_DATA = Path(__file__).parent.parent / "build" / "benchmarks"
+_DATA = ROOT / "build" / "benchmarks"
 
 Tables = Callable[[str], Any]
 """Gives the frame of the table with this name."""
@@ -50,13 +52,13 @@ class Shape:
     face: Literal["pandas", "sql"] = "pandas"
     """The language in which kote is asked."""
     reference: Literal["pandas", "duckdb"] = "pandas"
-    """Whose answers count as right. If not pandas', it runs only when it is asked for."""
+    """Whose answers count as right. If not pandas', pandas runs only when it is asked for."""
+    share: float = 1
+    """The part of the suite's rows that it has."""
 
 
 @dataclass(frozen=True)
 class Suite:
-    """Threads are compared on the first shape."""
-
     rows: int
     shapes: Sequence[Shape]
     questions: Sequence[Question]
@@ -64,6 +66,8 @@ class Suite:
     """How often every engine repeats a question, however long that takes."""
     memory_limit: str | None = None
     """For kote and DuckDB. The others have no such limit, and are then left out."""
+    compares_threads: bool = True
+    """Whether the first shape is also timed on one thread and on two."""
 
 
 def suite_names() -> list[str]:

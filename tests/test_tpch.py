@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks.answers import difference
-from benchmarks.engines import connect
+from benchmarks.engines import Limits, connect
 from benchmarks.suites.tpch import SUITE, convert_for_pandas, generate
 
 QUESTIONS = pytest.mark.parametrize("question", SUITE.questions, ids=lambda it: it.name)
@@ -24,7 +24,7 @@ def floats(tmp_path_factory, exact):
 
 
 def answer(engine, folder, question):
-    return connect(engine, folder, False, None)(question, None)
+    return connect(engine, folder, False, Limits())(question, None)
 
 
 def test_there_are_22():

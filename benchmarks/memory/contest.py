@@ -1,5 +1,9 @@
-"""Load the same memories into each store, ask it, reopen it, and add to it."""
+"""Stored vectors, beside sqlite-vec and LanceDB.
 
+Loads the same memories into each store, asks it, reopens it, and adds to it.
+"""
+
+import argparse
 import json
 import re
 import subprocess
@@ -12,8 +16,10 @@ from statistics import mean, median
 from typing import NamedTuple
 
 from benchmarks import report
+from benchmarks.environments import ROOT
 from benchmarks.memory.memories import FILTERS, WIDTH, K, Memories, questions
 from benchmarks.memory.stores import STORES, Kote, LanceDb, PlainSqlite, Store
+from benchmarks.options import add_selection, add_size, rows_of
 from benchmarks.suite import output_folder
 
 ROWS = 1_000_000
@@ -37,8 +43,14 @@ class Recall(NamedTuple):
         return _ms(self.seconds) + ("" if self.found == 1 else f" (finds {self.found:.0%})")
 
 
-def run(rows: int, libraries: Sequence[str]) -> int:
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add_size(parser, ROWS)
+    add_selection(parser, "--engines", STORES)
+
+
+def run(options: argparse.Namespace) -> int:
     """The exit status is 1 if kote missed one of the nearest."""
+    rows, libraries = rows_of(options), options.engines
     _print(f"# memory, {rows:,} vectors of {WIDTH} floats")
     _print(report.describe_machine([*libraries, "numpy"]))
     with output_folder() as folder:
@@ -155,9 +167,8 @@ def _insert_some(store: Store, memories: Memories) -> float:
 
 def _reopened(library: str, folder: Path) -> list[float]:
     command = [sys.executable, "-m", "benchmarks.memory.contest", library, str(folder)]
-    root = Path(__file__).parents[2]
     figures: list[float] = json.loads(
-        subprocess.check_output(command, cwd=root, timeout=_TIME_LIMIT)
+        subprocess.check_output(command, cwd=ROOT, timeout=_TIME_LIMIT)
     )
     return figures
 

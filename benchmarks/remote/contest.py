@@ -1,5 +1,6 @@
-"""The servers, the runs and the tables."""
+"""One group-by over files behind real HTTP and S3 servers, with latency added."""
 
+import argparse
 import contextlib
 import json
 import math
@@ -7,7 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,11 @@ import pyarrow.parquet as pq
 
 from benchmarks import report
 from benchmarks.engines import library_of
+from benchmarks.environments import ROOT, python_of
+from benchmarks.options import add_selection, add_size, rows_of
 from benchmarks.remote.houses import houses
-from benchmarks.remote.readers import ENGINES as ENGINES
-from benchmarks.worker import Measurement, Outcome
+from benchmarks.remote.readers import ENGINES
+from benchmarks.results import Measurement, Outcome, Standing
 from tests.servers import minio, nginx
 from tests.servers.programs import MissingProgram
 from tests.servers.proxy import proxying
@@ -26,17 +29,22 @@ ROWS = 2_800_000
 FILES = 200
 DELAY = 0.030
 
-_ROOT = Path(__file__).parents[2]
-_DUCKDB = _ROOT / "build" / "duckdb"
+_DUCKDB = ROOT / "build" / "duckdb"
 _INSTALL_DUCKDB = (
     f"micromamba create -p {_DUCKDB} -c conda-forge python-duckdb=1.5.1 duckdb-extension-httpfs"
 )
 _TIME_LIMIT = 300
 
 
-def run(rows: int, libraries: Sequence[str]) -> int:
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add_size(parser, ROWS)
+    add_selection(parser, "--engines", map(library_of, ENGINES))
+
+
+def run(options: argparse.Namespace) -> int:
     """The exit status is 1 if kote failed or gave a wrong answer, and 2 without the servers."""
-    engines = [it for it in ENGINES if library_of(it) in libraries]
+    rows = rows_of(options)
+    engines = [it for it in ENGINES if library_of(it) in options.engines]
     print(f"# remote, {rows:,} rows, {DELAY * 1000:g} ms added to each request\n")
     print(
         report.describe_machine(
@@ -102,9 +110,7 @@ def _compare(
             times = Outcome(min(found["times"])), Outcome(found["times"][0])
             by_engine[engine] = Measurement(dict(zip(questions, times, strict=True)), found["peak"])
     in_sql = by_engine.pop("kote:sql", None)
-    print(
-        f"\n## {shape}\n\n{report.shape_table(report.Standing(questions, by_engine))}", flush=True
-    )
+    print(f"\n## {shape}\n\n{report.shape_table(Standing(questions, by_engine))}", flush=True)
     if in_sql is not None:
         best = in_sql.outcomes["best run"]
         print(f"\nkote in SQL: {best.failure or f'{best.seconds * 1000:,.1f} ms'}.", flush=True)
@@ -113,13 +119,14 @@ def _compare(
 
 def _measure(engine: str, url: str, variables: dict[str, str]) -> dict[str, Any] | str:
     """What the engine's process printed, or why it failed."""
-    python = _DUCKDB / "bin" / "python" if library_of(engine) == "duckdb" else Path(sys.executable)
+    library = library_of(engine)
+    python = _DUCKDB / "bin" / "python" if library == "duckdb" else python_of(library)
     if not python.exists():
         return f"it needs its httpfs extension: {_INSTALL_DUCKDB}"
     command = [str(python), "-m", "benchmarks.remote.readers", engine, url]
     try:
         done = subprocess.run(
-            command, cwd=_ROOT, env=variables, capture_output=True, text=True, timeout=_TIME_LIMIT
+            command, cwd=ROOT, env=variables, capture_output=True, text=True, timeout=_TIME_LIMIT
         )
     except subprocess.TimeoutExpired:
         return f"it took over {_TIME_LIMIT} s"

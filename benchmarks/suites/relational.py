@@ -65,7 +65,7 @@ def _with(name: str, value: Callable[[Any], Any], sql: str) -> Question:
 
 
 def _totals_by_pair(parcels: Any) -> Any:
-    return parcels.groupby(["sender", "depot"], sort=False).grams.agg(["sum", "size"])
+    return parcels.groupby(["sender", "depot"], sort=False)["grams"].agg(["sum", "size"])
 
 
 SUITE = Suite(
@@ -86,18 +86,18 @@ SUITE = Suite(
         ),
         _question(
             "top_text_groups",
-            lambda parcels: parcels.groupby("address").grams.sum().nlargest(10),
+            lambda parcels: parcels.groupby("address")["grams"].sum().nlargest(10),
             "select address, sum(grams) as total from parcels group by address"
             " order by total desc, address limit 10",
         ),
         _question(
             "distinct_by_group",
-            lambda parcels: parcels.groupby("depot").sender.nunique(),
+            lambda parcels: parcels.groupby("depot")["sender"].nunique(),
             "select depot, count(distinct sender) as n from parcels group by depot order by depot",
         ),
         _question(
             "median_by_group",
-            lambda parcels: parcels.groupby("depot").postage.median(),
+            lambda parcels: parcels.groupby("depot")["postage"].median(),
             "select depot, median(postage) as middle from parcels group by depot order by depot",
         ),
         _question(
@@ -109,23 +109,25 @@ SUITE = Suite(
         ),
         _with(
             "share_of_group",
-            lambda parcels: parcels.postage / parcels.groupby("sender").postage.transform("sum"),
+            lambda parcels: (
+                parcels["postage"] / parcels.groupby("sender")["postage"].transform("sum")
+            ),
             "postage / sum(postage) over (partition by sender)",
         ),
         _with(
             "running_total",
-            lambda parcels: parcels.groupby("depot").grams.cumsum(),
+            lambda parcels: parcels.groupby("depot")["grams"].cumsum(),
             "sum(grams) over (partition by depot order by parcel)",
         ),
         _question(
             "count_containing",
-            lambda parcels: parcels.address.str.contains("77 Mill", regex=False).sum(),
+            lambda parcels: parcels["address"].str.contains("77 Mill", regex=False).sum(),
             "select count(*) as n from parcels where address like '%77 Mill%'",
         ),
-        _with("upper_case", lambda parcels: parcels.address.str.upper(), "upper(address)"),
+        _with("upper_case", lambda parcels: parcels["address"].str.upper(), "upper(address)"),
         _question(
             "by_month",
-            lambda parcels: parcels.groupby(parcels.posted.dt.month).postage.mean(),
+            lambda parcels: parcels.groupby(parcels["posted"].dt.month)["postage"].mean(),
             "select extract(month from posted) as month, avg(postage) as mean from parcels"
             " group by month order by month",
         ),

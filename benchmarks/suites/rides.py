@@ -10,11 +10,14 @@ _RIDERS = 80_000
 _CITIES = ["Lagos", "Lima", "Cairo", "Osaka", "Porto", "Quito", "Perth", "Oslo", "São Paulo"]
 
 
-def _rides(rows: int, *, nulls: bool = False, cents: bool = True, sparse: bool = False) -> Any:
+def rides_of(
+    rows: int, *, first: int = 0, nulls: bool = False, cents: bool = True, sparse: bool = False
+) -> Any:
+    """`first` is the number of the first ride, so that a large table can be made in pieces."""
     import numpy as np
     import pandas
 
-    random = np.random.default_rng(2013)
+    random = np.random.default_rng(2013 + first)
     riders = random.integers(-(2**63), 2**63, _RIDERS) if sparse else np.arange(_RIDERS)
     popularity = 1 / np.arange(1, len(_CITIES) + 1)
     cities = random.choice(len(_CITIES), rows, p=popularity / popularity.sum())
@@ -22,7 +25,7 @@ def _rides(rows: int, *, nulls: bool = False, cents: bool = True, sparse: bool =
     fares = 2.5 + minutes * random.lognormal(-0.2, 0.35, rows)
     rides = pandas.DataFrame(
         {
-            "ride": np.arange(rows),
+            "ride": np.arange(first, first + rows),
             "rider": random.choice(riders, rows),
             "city": pandas.array(_CITIES, dtype="str").take(cities),
             "seats": random.integers(1, 7, rows, dtype="int32"),
@@ -38,19 +41,19 @@ def _rides(rows: int, *, nulls: bool = False, cents: bool = True, sparse: bool =
 
 def _by_pandas(data: dict[str, bool] | None = None, **writing: Any) -> Callable[[Path, int], None]:
     def write(folder: Path, rows: int) -> None:
-        _rides(rows, **(data or {})).to_parquet(folder / "rides.parquet", **writing)
+        rides_of(rows, **(data or {})).to_parquet(folder / "rides.parquet", **writing)
 
     return write
 
 
 def _in_three_groups(folder: Path, rows: int) -> None:
-    _rides(rows).to_parquet(folder / "rides.parquet", row_group_size=rows // 3 + 1)
+    rides_of(rows).to_parquet(folder / "rides.parquet", row_group_size=rows // 3 + 1)
 
 
 def _by_polars(folder: Path, rows: int) -> None:
     import polars
 
-    polars.from_pandas(_rides(rows)).write_parquet(folder / "rides.parquet")
+    polars.from_pandas(rides_of(rows)).write_parquet(folder / "rides.parquet")
 
 
 def _by_duckdb(folder: Path, rows: int) -> None:
@@ -58,7 +61,7 @@ def _by_duckdb(folder: Path, rows: int) -> None:
     import pyarrow
 
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
-        rides = connection.from_arrow(pyarrow.table(_rides(rows)))
+        rides = connection.from_arrow(pyarrow.table(rides_of(rows)))
         rides.write_parquet(str(folder / "rides.parquet"))
 
 
@@ -67,10 +70,10 @@ def _question(name: str, of_rides: Callable[[Any], Any], sql: str) -> Question:
 
 
 def _narrowed_in_steps(rides: Any) -> Any:
-    rides = rides[rides.seats <= 4]
-    rides = rides[rides.minutes.between(5, 45)]
-    rides = rides[rides.city.isin(["Lima", "Osaka", "Oslo"])]
-    return rides.fare.mean()
+    rides = rides[rides["seats"] <= 4]
+    rides = rides[rides["minutes"].between(5, 45)]
+    rides = rides[rides["city"].isin(["Lima", "Osaka", "Oslo"])]
+    return rides["fare"].mean()
 
 
 def _dearest(rides: Any, count: int) -> Any:
@@ -84,7 +87,7 @@ def _fares_by_city(rides: Any) -> Any:
 
 
 def _best_riders(rides: Any) -> Any:
-    takings = rides[rides.minutes >= 10].groupby("rider").fare.sum()
+    takings = rides[rides["minutes"] >= 10].groupby("rider")["fare"].sum()
     return takings.sort_values(ascending=False).head(10)
 
 
@@ -108,12 +111,12 @@ SUITE = Suite(
     questions=[
         _question(
             "count_filtered",
-            lambda rides: len(rides[rides.fare > 35]),
+            lambda rides: len(rides[rides["fare"] > 35]),
             "select count(*) as n from rides where fare > 35",
         ),
         _question(
             "count_either",
-            lambda rides: len(rides[(rides.city == "Cairo") | (rides.minutes > 60)]),
+            lambda rides: len(rides[(rides["city"] == "Cairo") | (rides["minutes"] > 60)]),
             "select count(*) as n from rides where city = 'Cairo' or minutes > 60",
         ),
         _question(
@@ -124,12 +127,12 @@ SUITE = Suite(
         ),
         _question(
             "sum_where",
-            lambda rides: rides.fare.where(rides.fare > 8, 8).sum(),
+            lambda rides: rides["fare"].where(rides["fare"] > 8, 8).sum(),
             "select sum(case when fare > 8 then fare else 8 end) as total from rides",
         ),
         _question(
             "mean_of_ratio",
-            lambda rides: (rides.fare / rides.seats).mean(),
+            lambda rides: (rides["fare"] / rides["seats"]).mean(),
             "select avg(fare / seats) as mean from rides",
         ),
         _question(
@@ -139,7 +142,7 @@ SUITE = Suite(
         ),
         _question(
             "top_after_filter",
-            lambda rides: _dearest(rides[rides.city == "Porto"], 20)[["ride", "rider", "fare"]],
+            lambda rides: _dearest(rides[rides["city"] == "Porto"], 20)[["ride", "rider", "fare"]],
             "select ride, rider, fare from rides where city = 'Porto'"
             " order by fare desc nulls last, ride limit 20",
         ),
@@ -151,7 +154,7 @@ SUITE = Suite(
         ),
         _question(
             "two_keys",
-            lambda rides: rides.groupby(["city", "seats"]).fare.mean(),
+            lambda rides: rides.groupby(["city", "seats"])["fare"].mean(),
             "select city, seats, avg(fare) as mean from rides where city is not null"
             " group by city, seats order by city, seats",
         ),

@@ -1,4 +1,7 @@
-"""Prints kote's time as a multiple of pandas', for each kind of chain and each wide call."""
+"""Chains of thousands of steps, and frames of thousands of columns, beside pandas.
+
+Prints kote's time as a multiple of pandas', for each kind of chain and each wide call.
+"""
 
 import argparse
 import functools
@@ -38,32 +41,30 @@ def _wide_call(name: str, source: str, plain: Any, folder: Path, pd: Any) -> Any
     return wide.CALLS[name](wide.SOURCES[source](pd, plain, folder), folder)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.rough_use", description=__doc__)
-    parser.add_argument("kind", choices=["chains", "wide"])
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("kind", nargs="?", choices=["chains", "wide"], default="chains")
     parser.add_argument("names", nargs="*", help="steps or calls; by default all")
     parser.add_argument("--size", type=int, help="5,000 steps or 10,000 columns by default")
     parser.add_argument("--rows", type=int, help="100,000 or 1,000 by default")
     parser.add_argument("--sources", nargs="+", choices=wide.SOURCES, default=wide.SOURCES)
     parser.add_argument("--clock", choices=_CLOCKS, default="wall")
-    given = parser.parse_intermixed_args()
-    clock = _CLOCKS[given.clock]
+
+
+def run(options: argparse.Namespace) -> int:
+    clock = _CLOCKS[options.clock]
     warnings.simplefilter("ignore", pandas.errors.PerformanceWarning)
     print(f"{'':26} {'pandas':>8} {'kote':>8}")
-    if given.kind == "chains":
-        for name in given.names or chains.STEPS:
-            sizes = given.rows or 100_000, given.size or 5000
+    if options.kind == "chains":
+        for name in options.names or chains.STEPS:
+            sizes = options.rows or 100_000, options.size or 5000
             work = functools.partial(_chain, chains.STEPS[name], *sizes)
             print(f"{name:26} {_compared(work, clock)}", flush=True)
-        return
-    plain = wide.table(given.rows or 1000, given.size or 10_000)
+        return 0
+    plain = wide.table(options.rows or 1000, options.size or 10_000)
     with output_folder() as folder:
-        for source in given.sources:
+        for source in options.sources:
             wide.save(plain, Path(folder), source)
-            for name in given.names or wide.CALLS:
+            for name in options.names or wide.CALLS:
                 work = functools.partial(_wide_call, name, source, plain, Path(folder))
                 print(f"{source:8}{name:18} {_compared(work, clock)}", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+    return 0

@@ -1,14 +1,17 @@
-"""The suite `postgresql`: a whole table from a real server, against pandas with SQLAlchemy."""
+"""A whole table from a real PostgreSQL server, against pandas with SQLAlchemy."""
 
+import argparse
 import json
 import subprocess
 import sys
 import time
-from pathlib import Path
 from typing import Any
 
 from benchmarks import report
-from benchmarks.worker import Measurement, Outcome, peak_bytes
+from benchmarks.environments import ROOT
+from benchmarks.options import add_size, rows_of
+from benchmarks.results import Measurement, Outcome, Standing
+from benchmarks.worker import peak_bytes
 from tests.servers import postgresql
 from tests.servers.programs import MissingProgram
 
@@ -30,8 +33,13 @@ from generate_series(1, {rows}) n
 """
 
 
-def run(rows: int) -> int:
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add_size(parser, ROWS)
+
+
+def run(options: argparse.Namespace) -> int:
     """The exit status is 1 if kote failed or gave a wrong answer, and 2 without the server."""
+    rows = rows_of(options)
     print(f"# postgresql, {rows:,} rows of 7 columns\n")
     print(report.describe_machine(["kote", "pandas", "sqlalchemy", "psycopg"]), flush=True)
     try:
@@ -53,15 +61,14 @@ def run(rows: int) -> int:
         ]
         by_question = dict(zip(_QUESTIONS, outcomes, strict=True))
         by_engine[library] = Measurement(by_question, measured["peak"])
-    standing = report.Standing(_QUESTIONS, by_engine)
+    standing = Standing(_QUESTIONS, by_engine)
     print(f"\n{report.shape_table(standing)}")
-    return int(bool(standing.failures()))
+    return int(bool(report.failures(standing)))
 
 
 def _measure(library: str, url: str) -> Any:
-    command = [sys.executable, "-m", "benchmarks.databases", library, url]
-    root = Path(__file__).parent.parent
-    return json.loads(subprocess.check_output(command, cwd=root, timeout=_TIME_LIMIT))
+    command = [sys.executable, "-m", "benchmarks.postgresql", library, url]
+    return json.loads(subprocess.check_output(command, cwd=ROOT, timeout=_TIME_LIMIT))
 
 
 def _best(module: Any, con: object) -> tuple[float, str]:
