@@ -1,6 +1,7 @@
 """Whether an engine's answer is the expected one."""
 
 import filecmp
+import re
 from pathlib import Path
 from typing import Any
 
@@ -42,8 +43,21 @@ def difference(
             _assert_same_values(*(rows if is_ordered else map(_sorted, rows)))
     # The other two mean values that cannot even be converted to the expected type.
     except (AssertionError, TypeError, ValueError) as error:
-        return f"wrong answer: {' '.join(str(error).split())}"
+        return f"wrong answer: {_shortened(str(error))}"
     return None
+
+
+def in_column_order(answer: Any, expected: Any) -> Any:
+    """For a peer that gives the expected columns in another order, as chDB's joins do."""
+    if not isinstance(answer, pyarrow.Table):
+        return answer
+    names = list(map(str, as_rows(expected).columns))
+    return answer.select(names) if sorted(answer.column_names) == sorted(set(names)) else answer
+
+
+def _shortened(message: str) -> str:
+    """On one line, with only the first three of each list of values."""
+    return re.sub(r"(\[(?:[^,\[\]]*,){3})[^\]]*", r"\1 ...", " ".join(message.split()))
 
 
 def _read(path: Path) -> Any:

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import exchange, report
-from benchmarks.answers import difference
+from benchmarks.answers import difference, in_column_order
 from benchmarks.engines import DROP_INS, ENGINES, LIBRARIES, Limits, library_of
 from benchmarks.environments import version_of
 from benchmarks.options import add_selection, add_size, positive, rows_of
@@ -120,7 +120,7 @@ class Contest:
         if shape.name not in self._references:
             job = dataclasses.replace(self._job(shape, shape.reference), time_limit=0)
             self._references[shape.name] = job, measure(job)
-        by_engine = {}
+        by_engine: dict[str, Measurement] = {}
         for engine in engines:
             if engine == shape.reference and threads is None:
                 by_engine[engine] = self._references[shape.name][1]
@@ -157,5 +157,7 @@ class Contest:
         if failure := reference.outcomes[question.name].failure:
             return f"there is no answer to check against: {failure}"
         answer, expected = (exchange.load(it.answer_path(question)) for it in (job, reference_job))
+        if job.engine in DROP_INS:
+            answer = in_column_order(answer, expected)
         is_drop_in = job.engine == f"kote:{shape.reference}"
         return difference(answer, expected, is_drop_in=is_drop_in, is_ordered=question.is_ordered)

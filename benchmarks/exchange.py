@@ -42,4 +42,4 @@ def _as_table(answer: Any) -> Any:
 
     rows = as_rows(answer)
     columns = [pyarrow.array(column) for _, column in rows.items()]
-    return pyarrow.table(columns, names=[str(number) for number in range(len(columns))])
+    return pyarrow.table(columns, names=list(map(str, rows.columns)))

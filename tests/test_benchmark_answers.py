@@ -4,7 +4,7 @@ import pandas
 import pyarrow as pa
 import pytest
 
-from benchmarks.answers import difference
+from benchmarks.answers import difference, in_column_order
 
 TOTALS = pandas.Series([10**12, 5], index=pandas.Index(["a", "b"], name="key"), name="total")
 
@@ -44,6 +44,23 @@ def test_unordered_sql_must_match_in_values():
 
     assert judge([5, 10**12]) is None
     assert judge([10**12, 5]).startswith("wrong answer")
+
+
+def test_columns_in_another_order_count_only_once_matched_by_name():
+    def judge(**columns):
+        return difference(in_column_order(pa.table(columns), TOTALS), TOTALS, is_drop_in=False)
+
+    swapped = {"total": [10**12, 5], "key": ["a", "b"]}
+    assert difference(pa.table(swapped), TOTALS, is_drop_in=False).startswith("wrong answer")
+    assert judge(**swapped) is None
+    assert judge(total=[5, 10**12], key=["a", "b"]).startswith("wrong answer")
+    assert judge(**swapped, extra=[1, 2]).startswith("wrong answer")
+
+
+def test_values_of_another_kind_are_a_wrong_answer():
+    assert difference(pa.table({"mean": ["none"]}), 0.3, is_drop_in=False).startswith(
+        "wrong answer"
+    )
 
 
 @pytest.mark.parametrize("is_drop_in", [True, False])
