@@ -47,7 +47,7 @@ ORDERS = """id,shop,price,qty,paid,day
         {"skiprows": range(1, 3)},
         {"true_values": ["north"], "false_values": ["east, far"]},
     ],
-    ids=str,
+    ids=lambda keywords: ",".join(keywords),
 )
 def test_keywords(write, same_read, keywords):
     same_read(write(ORDERS), **keywords)
