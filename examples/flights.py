@@ -6,7 +6,9 @@ package of that name, under CC0.
 """
 
 import argparse
+import contextlib
 import importlib.util
+import inspect
 import sys
 import tempfile
 import time
@@ -48,12 +50,10 @@ def best_time(pd: ModuleType, path: Path) -> tuple[pandas.Series, float]:
 
 
 def compare(path: Path) -> None:
-    print(f"kote's plan:\n{kote.explain(latest_planes(kote.pandas, path))}\n")
     expected, pandas_seconds = best_time(pandas, path)
     with kote.profile() as profile:
         answer, kote_seconds = best_time(kote.pandas, path)
     pandas.testing.assert_series_equal(answer, expected, check_exact=True)
-    print(f"{answer}\n")
     print(f"The answers are equal. Calls that fell back to pandas: {len(profile.fallbacks)}.")
     print(f"import pandas as pd       {pandas_seconds * 1000:8,.1f} ms")
     print(f"import kote.pandas as pd  {kote_seconds * 1000:8,.1f} ms", end="   ")
@@ -66,10 +66,14 @@ def main() -> None:
     rows = parser.parse_args().rows
 
     flights = load_flights()
-    with tempfile.TemporaryDirectory() as folder:
-        real, enlarged = Path(folder, "flights.parquet"), Path(folder, "enlarged.parquet")
-        print(f"== The {len(flights):,} flights that left New York City in 2013 ==\n")
+    real, enlarged = Path("flights.parquet"), Path("enlarged.parquet")
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         flights.to_parquet(real)
+        answer = latest_planes(kote.pandas, real)
+        print(f"== The code ==\n\n{inspect.getsource(latest_planes)}")
+        print(f"== kote's plan, from the bottom up; the file has {flights.shape[1]} columns ==\n")
+        print(f"{kote.explain(answer)}\n")
+        print(f"== The {len(flights):,} flights that left New York City in 2013 ==\n\n{answer}\n")
         compare(real)
 
         print(f"\n== {rows:,} flights, drawn from those at random ==\n", flush=True)
