@@ -88,7 +88,7 @@ def by_question(rides: Run, relational: Run) -> Figure:
         axes.set_xscale("log")
         # Labels stand to the right of the bars, and take about half of the panel.
         right = high * (high / low) ** 0.75
-        _mark_leads(axes.xaxis, low, right)
+        _mark_leads(axes.xaxis, low, high * 1.5)
         axes.set_xlim(low, right)
         axes.axvline(1, color=_INK)
         _draw_bars(axes, standing)
@@ -147,19 +147,22 @@ def _draw_bars(axes: Axes, standing: Standing) -> None:
 
 
 def _draw_lines(figure: Figure, steps: list[str], unit: str, leads: dict[str, list[float]]) -> Axes:
-    """A line for each peer. It has no point where the peer failed or did not run."""
     axes = figure.subplots()
     for peer, own in leads.items():
         name, colour, marker = _PEERS[peer]
         axes.plot(own, label=name, color=colour, marker=marker, markersize=5)
     low, high = _extent([lead for own in leads.values() for lead in own])
     axes.set_yscale("log")
-    _mark_leads(axes.yaxis, low, high)
-    axes.set_ylim(low, high * 1.15)
+    _mark_leads(axes.yaxis, low, high * 1.2)
+    axes.set_ylim(low, high * 1.2)
     axes.axhline(1, color=_INK)
     axes.axhspan(low, 1, color=_LOSS, alpha=0.14, linewidth=0)
+    _label(axes, "kote loses", (0, low), (1, 7), _LOSS)
     axes.set_xticks(range(len(steps)), steps)
-    axes.set_xlabel(unit)
+    has_gaps = any(math.isnan(lead) for own in leads.values() for lead in own)
+    axes.set_xlabel(
+        unit + " (no point where an engine failed, timed out or was not run)" * has_gaps
+    )
     axes.legend(title="lead over", loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
     return axes
 

@@ -24,8 +24,6 @@ from benchmarks.suite import Question, load_suite
 MAX_RUNS = 7
 SECONDS_PER_QUESTION = 0.6
 
-_PROGRAM = "import sys; from benchmarks.worker import serve; serve(*sys.argv[1:])"
-
 
 @dataclass(frozen=True)
 class Job:
@@ -73,7 +71,8 @@ def _run_process(job: Job) -> tuple[int, list[str]]:
         job_path.write_bytes(pickle.dumps(job))
         log_path.touch()
         done = subprocess.run(
-            [python_of(library_of(job.engine)), "-c", _PROGRAM, job_path, log_path],
+            # Not -c: FireDucks then reads every column of a file, needed or not.
+            [python_of(library_of(job.engine)), "-m", "benchmarks.worker", job_path, log_path],
             cwd=ROOT,
             # Several peers carry AWS's client, which would look for a cloud's metadata service.
             env=os.environ | {"TMPDIR": folder, "AWS_EC2_METADATA_DISABLED": "true"},
@@ -131,3 +130,7 @@ def peak_bytes() -> int:
     # Linux's getrusage carries the parent's peak across exec.
     (kilobytes,) = re.findall(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())
     return int(kilobytes) * 1024
+
+
+if __name__ == "__main__":
+    serve(*sys.argv[1:])

@@ -1,4 +1,4 @@
-"""The questions about taxi rides, on tables of 100 thousand to 100 million rows."""
+"""Five of the questions about taxi rides, on tables of 100 thousand to 100 million rows."""
 
 from pathlib import Path
 
@@ -8,6 +8,14 @@ from benchmarks.suites import rides
 # The size of `DataFrame.to_parquet`'s row groups.
 _PIECE_ROWS = 1 << 20
 _DESCRIPTION = "From Parquet, laid out as `DataFrame.to_parquet` does."
+# One of each kind: filters, arithmetic, a top-k, few groups and many.
+_QUESTIONS = (
+    "mean_after_3_filters",
+    "mean_of_ratio",
+    "top_after_filter",
+    "few_groups",
+    "top_of_many_groups",
+)
 
 
 def write_rides(folder: Path, rows: int) -> None:
@@ -31,10 +39,10 @@ SUITE = Suite(
         Shape("tenth", _DESCRIPTION, write_rides, share=0.1),
         Shape(
             "whole",
-            f"{_DESCRIPTION} Checked against DuckDB: pandas needs some 190 bytes a row.",
+            f"{_DESCRIPTION} Checked against DuckDB, since pandas takes too much memory.",
             write_rides,
             reference="duckdb",
         ),
     ],
-    questions=rides.SUITE.questions,
+    questions=[question for question in rides.SUITE.questions if question.name in _QUESTIONS],
 )
