@@ -1,19 +1,28 @@
 """pandas, with its row work done lazily by kote's engine: `import kote.pandas as pd`."""
 
+import gc as _gc
 import sys as _sys
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 from typing import Any as _Any
 
-import pandas as _pandas
-from pandas import *  # noqa: F403
+# Loading makes tens of thousands of objects that all stay. The collector would search them
+# again and again, for a tenth of the time.
+_was_collecting = _gc.isenabled()
+_gc.disable()
+try:
+    import pandas as _pandas
+    from pandas import *  # noqa: F403
 
-from kote.pandas import lowerings as _lowerings
-from kote.pandas import sql_tables as _sql_tables  # noqa: F401
-from kote.pandas.face import namespace as _namespace
+    from kote.pandas import lowerings as _lowerings
+    from kote.pandas import sql_tables as _sql_tables  # noqa: F401
+    from kote.pandas.face import namespace as _namespace
 
-if not _TYPE_CHECKING:
-    globals().update(_namespace.public_names())
-_lowerings.load()
+    if not _TYPE_CHECKING:
+        globals().update(_namespace.public_names())
+    _lowerings.load()
+finally:
+    if _was_collecting:
+        _gc.enable()
 _sys.meta_path.insert(0, _namespace.SubmoduleAliases())
 
 __all__ = list(_pandas.__all__)

@@ -16,8 +16,9 @@ import pandas
 
 from kote.pandas import internals
 from kote.pandas.face import groups, inherited
-from kote.pandas.face.dispatch import NO_LOWERING, adopt, looking_like, lower
+from kote.pandas.face.dispatch import NO_LOWERING, adopt, lower
 from kote.pandas.face.registry import Call, call_named
+from kote.pandas.face.signatures import looking_like
 from kote.pandas.face.state import is_own
 from kote.pandas.internals import part_of_pandas
 from kote.pandas.plans import Decline

@@ -6,10 +6,9 @@ Each calls pandas from its own frame, so that exactly one frame stands between p
 import abc
 import copy
 import functools
-import inspect
 import sys
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas
 
@@ -17,14 +16,13 @@ from kote._engine import LimitError
 from kote.pandas import internals
 from kote.pandas.face import checkpoints, in_place, inherited, room
 from kote.pandas.face.registry import Call, call_named
+from kote.pandas.face.signatures import looking_like
 from kote.pandas.face.state import from_plan, is_lazy, is_own, is_plain, own_classes, plan_of
 from kote.pandas.internals import PandasData, computed_length, part_of_pandas
 from kote.pandas.plans import Decline, ObjectPlan
 from kote.pandas.plans.fallback import InPandas, running
 from kote.pandas.plans.stored import secure_shared
 from kote.settings import options
-
-_Wrapper = TypeVar("_Wrapper", bound=Callable[..., Any])
 
 NO_LOWERING = Decline("kote has no lowering for this call")
 NO_ROW_WORK = Decline("pandas needs no pass over the rows", row_work=False)
@@ -126,17 +124,6 @@ def falling_back(call: Call, decline: Decline, obj: Any, row_work: bool = True) 
         return (
             InPandas() if reason is None else InPandas(call.name, reason, internals.row_count(obj))
         )
-
-
-def looking_like(original: Callable[..., Any]) -> Callable[[_Wrapper], _Wrapper]:
-    """`functools.wraps`, and the signature too: pandas reads it in a way that sees no wrapping."""
-
-    def disguise(wrapper: Any) -> Any:
-        functools.update_wrapper(wrapper, original)
-        wrapper.__signature__ = inspect.signature(original)
-        return wrapper
-
-    return disguise
 
 
 def _rows_of_pairs(frame: Any) -> int:
