@@ -11,7 +11,15 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 # The engine links to Arrow's libraries, which importing pyarrow loads.
-import pyarrow  # noqa: F401
+import pyarrow
+
+try:
+    importlib.import_module("kote._engine")
+except ImportError:
+    from kote.arrow_release import require_pinned_release
+
+    require_pinned_release(pyarrow.__version__)
+    raise
 
 # Importing it lets the engine show a bar.
 from kote import progress  # noqa: F401
