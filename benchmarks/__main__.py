@@ -14,6 +14,7 @@ _DEFAULT = "rides"
 
 # Each of these modules has `add_options(parser)` and `run(options)`, which gives the exit status.
 PROGRAMS = {
+    "imports": "benchmarks.imports",
     "interrupts": "benchmarks.interrupts",
     "large_csv": "benchmarks.large_csv",
     "memory": "benchmarks.memory.contest",
