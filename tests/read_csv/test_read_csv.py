@@ -199,3 +199,15 @@ def test_a_file_beyond_the_budget_is_streamed_as_it_was(write, assert_same):
             assert frame["n"].sum() == want["n"].sum()
         assert profile.bytes_read > size / 2
         assert_same(frame[frame["key"].str.endswith("777")], want[want["key"].str.endswith("777")])
+
+
+def test_a_file_that_other_code_left_open_is_no_reason_to_decline(write, native, monkeypatch):
+    path, real = write(ORDERS), pandas.read_csv
+
+    def read_while_collecting(*arguments, **keywords):
+        path.open()
+        return real(*arguments, **keywords)
+
+    monkeypatch.setattr(pandas, "read_csv", read_while_collecting)
+    with native():
+        assert pd.read_csv(path).id.sum() == 7

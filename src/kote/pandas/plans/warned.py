@@ -20,6 +20,8 @@ _TESTS_OF_PANDAS = os.path.join(os.path.dirname(pandas.__file__), "tests", "")
 def rehearse(action: Callable[[], Any]) -> tuple[Any, Warned]:
     """The result of `action`, and the warnings that it gave. Cache it where that is possible."""
     with warnings.catch_warnings(record=True, action="always") as caught, InPandas():
+        # The collector may give these at any moment, about other code's objects.
+        warnings.simplefilter("ignore", ResourceWarning)
         result = action()
     return result, [(str(warning.message), warning.category) for warning in caught or ()]
 
