@@ -74,7 +74,7 @@ lint-python: $(STAMPS)/extra-lint $(STAMPS)/extra-bench
 	$(BIN)/mypy
 
 # The build compiles a folder at a time. This takes each file alone, so it finds missing includes.
-TIDY_FLAGS = -std=c++20 -Iengine $$($(BIN)/python -c 'import nanobind, pyarrow, sysconfig; \
+TIDY_FLAGS = -std=c++20 -Iengine -Ibindings $$($(BIN)/python -c 'import nanobind, pyarrow, sysconfig; \
 	print("", nanobind.include_dir(), pyarrow.get_include(), sysconfig.get_path("include"), sep=" -isystem ")')
 
 lint-cxx: $(STAMPS)/extra-lint

@@ -1,58 +1,53 @@
-// The only C++ that sees Python. src/kote/_engine.pyi documents what it exposes.
+// Each function adds to the module what the file of its name binds. module.cpp gives their order.
 #pragma once
 
-#include <nanobind/nanobind.h>
-
-#include <string>
-#include <vector>
-
-#include "column/array.h"
-#include "expr/expr.h"
-#include "plan/table.h"
+#include "handles.h"
+#include "python_values.h"
 
 namespace kote::python {
 
-namespace nb = nanobind;
-
-/// A plan or an expression is larger than the engine takes.
-class LimitError : public PlanError {
- public:
-  using PlanError::PlanError;
-};
-
-// Python's handles on the engine's shared, immutable objects.
-struct ArrayHandle {
-  ArrayPtr array;
-  std::string name;
-};
-struct ExprHandle {
-  ExprPtr expr;
-};
-struct TableHandle {
-  TablePtr table;
-};
-
-std::vector<ExprPtr> unwrap(const std::vector<ExprHandle>& handles);
-
-/// Keeps a Python object alive, and may be dropped on any thread.
-Owner keep_alive(nb::object object);
-
-/// A capsule of Arrow's C interface, which releases its contents unless a consumer has taken them.
-template <class Struct>
-nb::capsule arrow_capsule(const char* name) {
-  return nb::capsule(new Struct{}, name, [](void* pointer) noexcept {
-    auto* contents = static_cast<Struct*>(pointer);
-    if (contents->release != nullptr) contents->release(contents);
-    delete contents;
-  });
-}
-
-void bind_types(nb::module_& module);
-void bind_arrays(nb::module_& module);
+// plans/
 void bind_exprs(nb::module_& module);
+void bind_functions(nb::module_& module);
+void bind_plan_questions(nb::module_& module);
+void bind_plan_views(nb::module_& module);
 void bind_plans(nb::module_& module);
-void bind_files(nb::module_& module);
+void bind_sql_functions(nb::module_& module);
+void bind_text_functions(nb::module_& module);
+void bind_types(nb::module_& module);
+void bind_windows(nb::module_& module, nb::class_<Plan>& plan);
+
+// runs/
+void bind_followed_call(nb::module_& module);
+void bind_held_results(nb::module_& module);
+void bind_in_memory(nb::module_& module);
+void bind_machine(nb::module_& module);
+void bind_matrices(nb::module_& module);
 void bind_runs(nb::module_& module);
-void bind_text(nb::module_& module);
+void bind_streams(nb::module_& module);
+void bind_user_calls(nb::module_& module);
+
+// sources/
+void bind_arrays(nb::module_& module);
+void bind_csv_reading(nb::module_& module);
+void bind_files(nb::module_& module);
+void bind_foreign_tables(nb::module_& module);
+void bind_parquet_files(nb::module_& module);
+void bind_remote_files(nb::module_& module);
+
+// sinks/
+void bind_arrow_results(nb::module_& module);
+void bind_csv_writing(nb::module_& module);
+void bind_parquet_writing(nb::module_& module);
+
+// store/
+void bind_segments(nb::module_& module);
+void bind_stored_parts(nb::module_& module);
+
+// objects/
+void bind_answers(nb::module_& module);
+void bind_boxing(nb::module_& module);
+void bind_sql_tuples(nb::module_& module);
+void bind_vector_cells(nb::module_& module);
 
 }  // namespace kote::python

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "column/error.h"
+#include "python_values.h"
 
 namespace kote::python {
 namespace {

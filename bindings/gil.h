@@ -2,12 +2,13 @@
 // These take the place of nanobind's own guards, which know of neither.
 #pragma once
 
+#include <nanobind/nanobind.h>
+
 #include <atomic>
 #include <mutex>
 #include <optional>
 
-#include "bindings.h"
-#include "exec/pausing/pause.h"
+#include "exec/pause.h"
 
 namespace kote::python {
 

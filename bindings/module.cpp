@@ -1,32 +1,8 @@
 #include "bindings.h"
-#include "boxing.h"
 #include "column/error.h"
-#include "conversions.h"
-#include "files.h"
-#include "followed_call.h"
-#include "foreign_tables.h"
-#include "functions.h"
 #include "gil.h"
-#include "in_memory.h"
-#include "matrices.h"
-#include "plan_views.h"
-#include "sql_results.h"
-#include "sql_scalars.h"
-#include "sql_tuples.h"
-#include "stored_parts.h"
-#include "stored_tables.h"
-#include "streams.h"
-#include "vector_cells.h"
 
 namespace kote::python {
-
-Owner keep_alive(nb::object object) {
-  return {object.release().ptr(), [](PyObject* held) {
-            if (!nb::is_alive() || is_shut_out()) return;
-            const WithGil gil;
-            Py_DECREF(held);
-          }};
-}
 
 namespace {
 
@@ -57,28 +33,33 @@ NB_MODULE(_engine, module) {
   bind_types(module);
   bind_arrays(module);
   bind_exprs(module);
-  bind_plans(module);
-  bind_files(module);
-  bind_csv_reading(module);
-  bind_runs(module);
-  bind_streams(module);
-  bind_writers(module);
-  bind_followed_call(module);
-  bind_text(module);
   bind_functions(module);
-  bind_sql_scalars(module);
-  bind_sql_tuples(module);
-  bind_sql_results(module);
-  bind_stored_tables(module);
+  bind_text_functions(module);
+  bind_sql_functions(module);
+  bind_plans(module);
+  bind_plan_views(module);
+  bind_plan_questions(module);
+  bind_files(module);
+  bind_remote_files(module);
+  bind_parquet_files(module);
+  bind_csv_reading(module);
+  bind_foreign_tables(module);
+  bind_runs(module);
+  bind_machine(module);
+  bind_user_calls(module);
+  bind_followed_call(module);
+  bind_streams(module);
+  bind_held_results(module);
+  bind_in_memory(module);
+  bind_matrices(module);
+  bind_csv_writing(module);
+  bind_parquet_writing(module);
+  bind_arrow_results(module);
   bind_stored_parts(module);
   bind_segments(module);
-  bind_conversions(module);
-  bind_in_memory(module);
-  bind_foreign_tables(module);
-  bind_plan_views(module);
   bind_boxing(module);
   bind_answers(module);
-  bind_matrices(module);
+  bind_sql_tuples(module);
   bind_vector_cells(module);
   watch_forks_and_exit();
 }

@@ -24,7 +24,7 @@ add_link_options(-fsanitize=address,undefined,fuzzer)
 
 # What lies under both parsers gives the fuzzer no feedback, which would only distract it.
 file(GLOB base CONFIGURE_DEPENDS "${engine}/column/*.cpp")
-foreach(name exec/pausing/pause exec/run exec/thread_pool
+foreach(name exec/pause exec/run exec/thread_pool
              expr/sql/interval expr/sql/wide io/bitmap plan/memory_table)
   list(APPEND base "${engine}/${name}.cpp")
 endforeach()

@@ -24,8 +24,7 @@ constexpr size_t kMaxSpareBytesPerThread = size_t{16} << 20;
 
 Block allocate_on_heap(size_t bytes) {
   void* data = nullptr;
-  if (posix_memalign(&data, kAlignment, bytes) != 0)
-    fail<OutOfMemory>("the system refused kote ", bytes, " bytes of memory");
+  if (posix_memalign(&data, kAlignment, bytes) != 0) fail_to_allocate(bytes);
   return {data, bytes};
 }
 

@@ -54,4 +54,8 @@ template <class Error = PlanError, class... Parts>
   throw Error(join_text(parts...));
 }
 
+[[noreturn]] inline void fail_to_allocate(size_t bytes) {
+  fail<OutOfMemory>("the system refused kote ", bytes, " bytes of memory");
+}
+
 }  // namespace kote

@@ -23,7 +23,7 @@ size_t count_flags(const uint8_t* flags, size_t size) {
 Buffer missing_flags(const Vector& values) {
   const size_t size = values.size();
   if (!values.type().has_sentinel()) {
-    const bool is_any = values.mask() != nullptr && std::memchr(values.mask(), 1, size) != nullptr;
+    const bool is_any = values.mask() != nullptr && any_flag(values.mask(), size);
     return is_any ? values.mask_buffer() : Buffer();
   }
   return visit_fixed(values.type(), [&]<class T>(T) {

@@ -1,6 +1,8 @@
 // Finding and marking missing values, under either rule.
 #pragma once
 
+#include <cstring>
+
 #include "column/vector.h"
 
 namespace kote {
@@ -23,5 +25,9 @@ Buffer merge_masks(const Buffer& a, const Buffer& b, size_t size);
 
 /// How many of `size` bytes, each 0 or 1, are 1.
 size_t count_flags(const uint8_t* flags, size_t size);
+
+inline bool any_flag(const uint8_t* flags, size_t size) {
+  return std::memchr(flags, 1, size) != nullptr;
+}
 
 }  // namespace kote

@@ -123,8 +123,7 @@ class PagePool {
     if (const Block spare = whole_.take(bytes, bytes); spare.data != nullptr) return spare;
     void* mapped = mmap(nullptr, bytes + kHugePage, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapped == MAP_FAILED)
-      fail<OutOfMemory>("the system refused kote ", bytes, " bytes of memory");
+    if (mapped == MAP_FAILED) fail_to_allocate(bytes);
     const size_t lead = distance_to_huge_page(mapped);
     char* data = static_cast<char*>(mapped) + lead;
     if (lead != 0) munmap(mapped, lead);

@@ -105,7 +105,7 @@ void detach_from_file(Block block) {
     std::memcpy(saved.data(), piece, size);
     if (mmap(piece, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) ==
         MAP_FAILED) {
-      fail<OutOfMemory>("the system refused kote ", block.capacity, " bytes of memory");
+      fail_to_allocate(block.capacity);
     }
     std::memcpy(piece, saved.data(), size);
   }

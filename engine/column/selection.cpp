@@ -3,6 +3,7 @@
 #include <array>
 
 #include "column/cpu.h"
+#include "column/missing.h"
 
 #ifdef KOTE_X86
 #include <immintrin.h>
@@ -160,6 +161,10 @@ Selection Selection::from_bytes(const uint8_t* bytes, size_t size) {
       },
       result.words(), result.num_words());
   return result;
+}
+
+Selection Selection::of_present(const Vector& values) {
+  return from_bytes(present_flags(values).as(), values.size());
 }
 
 Selection Selection::none(size_t size) {

@@ -12,6 +12,8 @@ class Selection {
  public:
   /// Chooses the rows whose byte is not zero.
   static Selection from_bytes(const uint8_t* bytes, size_t size);
+  /// Chooses the rows of a flat vector that are not missing.
+  static Selection of_present(const Vector& values);
   static Selection none(size_t size);
 
   size_t size() const { return size_; }
@@ -51,5 +53,11 @@ class Selection {
   /// Bits past `size_` are zero.
   Buffer words_;
 };
+
+/// The rows that `chosen` picks, or all of them if it is null.
+inline Vector only_chosen(Vector rows, const Selection* chosen) {
+  if (chosen == nullptr) return rows;
+  return chosen->apply(rows);
+}
 
 }  // namespace kote

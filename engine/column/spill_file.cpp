@@ -129,7 +129,7 @@ void SpillFile::read(size_t offset, size_t size, void* out) const {
 void* SpillFile::map(size_t size) const {
   if (const int error = claim_space(descriptor_, size)) fail_with(error);
   void* data = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_, 0);
-  if (data == MAP_FAILED) fail<OutOfMemory>("the system refused kote ", size, " bytes of memory");
+  if (data == MAP_FAILED) fail_to_allocate(size);
   spilled_total += size;
   return data;
 }

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "column/buffer.h"
+#include "column/error.h"
 
 namespace kote {
 
@@ -95,5 +96,11 @@ class StringRef {
   uint64_t head_;
   uint64_t tail_;
 };
+
+/// Throws unless a StringRef can hold so many bytes.
+inline void check_string_size(size_t bytes) {
+  if (bytes > UINT32_MAX)
+    fail<OutOfMemory>("a single string of 4 GiB or more is beyond kote's limit");
+}
 
 }  // namespace kote

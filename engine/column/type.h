@@ -64,6 +64,7 @@ struct Type {
 inline constexpr Type kBoolType{Kind::kBool};
 inline constexpr Type kInt64Type{Kind::kInt64};
 inline constexpr Type kDoubleType{Kind::kFloat64, Missing::kSentinel};
+inline constexpr Type kTextType{Kind::kString};
 
 /// A pointer that is equal for equal names and lives for ever; null for the empty name.
 const char* intern_zone(std::string_view name);

@@ -14,7 +14,7 @@ Vector::~Vector() = default;
 
 Vector Vector::constant_text(std::string_view text) {
   TextArena arena;
-  Vector result = constant(Type{Kind::kString}, arena.keep(StringRef(text)));
+  Vector result = constant(kTextType, arena.keep(StringRef(text)));
   result.referent_ = arena.owner();
   return result;
 }

@@ -1,4 +1,4 @@
-// The column layer: typed values, and the ways to move them. It knows nothing of expressions.
+// A run of typed values: flat, constant or dictionary-encoded.
 #pragma once
 
 #include <cstdint>

@@ -67,7 +67,7 @@ class ConcatSource final : public Source {
       return size;
     }
     Vector read(size_t input, const Selection* chosen) override {
-      return chosen != nullptr ? chosen->apply(lane_->output(input)) : lane_->output(input);
+      return only_chosen(lane_->output(input), chosen);
     }
 
    private:

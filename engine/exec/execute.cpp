@@ -4,13 +4,14 @@
 
 #include "exec/aggregate/aggregate.h"
 #include "exec/collect.h"
-#include "exec/fetch.h"
 #include "exec/intake.h"
 #include "exec/kept/kept.h"
 #include "exec/limit.h"
-#include "exec/quantiles/by_passes.h"
+#include "exec/row_guess.h"
+#include "exec/scan/fetch.h"
 #include "exec/sort/sort.h"
 #include "exec/sort/top_k.h"
+#include "exec/spill/quantiles_by_passes.h"
 #include "exec/spill/segment_table.h"
 #include "exec/spill/spilled_sort.h"
 #include "exec/stopwatch.h"
@@ -18,7 +19,7 @@
 #include "exec/window/window.h"
 #include "plan/build.h"
 #include "plan/explain.h"
-#include "plan/foreign/foreign_table.h"
+#include "plan/foreign_table.h"
 #include "plan/sharing.h"
 
 namespace kote {
@@ -158,7 +159,7 @@ Plan prepare_query(const Plan& plan, Run& run) {
   const Plan optimized = optimize(with_kept_values(plan, run), run.settings().disabled);
   if (!plan.columns().empty()) mark_caches_used(plan);
   Plan answered = with_foreign_answers(optimized, true);
-  run.progress().expect(answered);
+  run.progress().expect(guess_rows(answered).scanned);
   return answered;
 }
 

@@ -147,11 +147,8 @@ HeldRows limited(HeldRows rows, const Limit& limit) {
     spilled->rows = {spilled->rows.begin + kept.begin, spilled->rows.begin + kept.end};
     return rows;
   }
-  auto& whole = std::get<Columns>(rows);
-  const RowRange kept = limit.within(whole.num_rows);
-  whole.num_rows = kept.size();
-  for (Vector& column : whole.vectors) column = column.slice(kept.begin, kept.size());
-  return rows;
+  const auto& whole = std::get<Columns>(rows);
+  return whole.slice(limit.within(whole.num_rows));
 }
 
 }  // namespace kote

@@ -5,10 +5,10 @@
 #include "exec/concat_source.h"
 #include "exec/execute.h"
 #include "exec/join/expand.h"
-#include "exec/scan.h"
+#include "exec/numbering_source.h"
+#include "exec/scan/scan.h"
 #include "exec/stopwatch.h"
-#include "exec/stream/numbering.h"
-#include "exec/unnest.h"
+#include "exec/unnest_source.h"
 #include "exec/window/window.h"
 #include "plan/build.h"
 

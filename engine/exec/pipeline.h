@@ -1,4 +1,4 @@
-// The execution layer. A pipeline streams rows from a source through filters and projections.
+// A pipeline streams rows from a source through filters and projections.
 // An operator that needs all its input first, such as a sort, drives a pipeline on every thread
 // and returns whole columns, which are the source of the next pipeline.
 #pragma once

@@ -7,8 +7,6 @@
 
 namespace kote {
 
-class Plan;
-
 /// How far a run has come, in rows scanned or in some other unit that the whole run shares.
 /// Safe for concurrent use.
 class Progress {
@@ -38,8 +36,6 @@ class Progress {
 
   /// Announces tasks that will begin later, such as reading back rows that were spilled.
   void expect(size_t amount) { expected_ = total() + amount; }
-  /// The same for the scans of an optimised plan, and those of what its operators compute whole.
-  void expect(const Plan& plan);
 
   size_t done() const { return done_; }
   /// Grows if tasks begin that nobody announced.

@@ -1,7 +1,7 @@
 #include "exec/run.h"
 
 #include "column/stopping.h"
-#include "exec/pausing/pause.h"
+#include "exec/pause.h"
 #include "exec/stopwatch.h"
 #include "exec/thread_pool.h"
 

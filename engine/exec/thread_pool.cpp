@@ -9,7 +9,7 @@
 #include <mutex>
 #include <thread>
 
-#include "exec/pausing/pause.h"
+#include "exec/pause.h"
 
 namespace kote {
 namespace {

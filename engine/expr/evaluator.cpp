@@ -1,5 +1,7 @@
 #include "expr/evaluator.h"
 
+#include "column/stopping.h"
+
 namespace kote {
 
 Evaluator::Evaluator(const ExprPtr& expr, const std::function<bool(const ExprPtr&)>& is_input) {
@@ -26,7 +28,9 @@ Vector Evaluator::operator()(Arguments values, size_t size) const {
   std::vector<Vector> results;
   results.reserve(steps_.size());
   std::vector<Vector> arguments;
+  StopCounter counter;
   for (const Step& step : steps_) {
+    counter.count(size);
     if (step.input) {
       results.push_back(values[*step.input]);
     } else if (step.expr->is_literal()) {

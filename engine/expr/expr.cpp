@@ -6,6 +6,8 @@
 #include "column/cpu.h"
 #include "column/missing.h"
 #include "expr/kernels/families.h"
+#include "expr/print.h"
+#include "expr/traverse.h"
 
 namespace kote {
 namespace {
@@ -83,9 +85,7 @@ Vector look_up(const Array& array, const Vector& any_positions) {
       is_outside.as());
   Vector values = array.take({safe_rows.as<int64_t>(), size});
   const Buffer is_missing = merge_masks(is_outside, positions.mask_buffer(), size);
-  return std::memchr(is_missing.as(), 1, size) != nullptr
-             ? mark_missing(flatten(values), is_missing)
-             : values;
+  return any_flag(is_missing.as(), size) ? mark_missing(flatten(values), is_missing) : values;
 }
 
 }  // namespace
@@ -100,15 +100,9 @@ ExprPtr literal(const Vector& constant) {
 }
 
 ExprPtr call(FunctionPtr function, std::vector<ExprPtr> arguments) {
-  std::vector<Type> types;
-  types.reserve(arguments.size());
-  for (const ExprPtr& argument : arguments) types.push_back(argument->type);
+  const std::vector<Type> types = types_of(arguments);
   const std::optional<Type> type = function->result_type(types);
-  if (!type) {
-    std::string listed;
-    for (const Type& each : types) listed += join_text(listed.empty() ? "" : ", ", each);
-    fail(function->name, " does not take (", listed, ")");
-  }
+  if (!type) fail(function->name, " does not take (", listed(types, join_text<Type>), ")");
   return fold(finish({.form = Expr::Form::kCall,
                       .type = *type,
                       .arguments = std::move(arguments),

@@ -1,4 +1,4 @@
-// The expression layer: immutable, typed trees of functions of one row, and their kernels.
+// Immutable, typed trees of functions of one row.
 // Nothing is converted implicitly; a face says exactly what its language means.
 #pragma once
 

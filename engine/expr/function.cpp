@@ -5,12 +5,7 @@
 #include "column/gather.h"
 #include "column/missing.h"
 #include "column/selection.h"
-#include "expr/conversion/conversions.h"
 #include "expr/kernels/families.h"
-#include "expr/kernels/fingerprint.h"
-#include "expr/kernels/number_text.h"
-#include "expr/sql/numbers/total_order.h"
-#include "expr/time/time.h"
 
 namespace kote {
 
@@ -24,7 +19,7 @@ Vector apply_around_mask(const Function& function, std::span<Vector> arguments, 
   } catch (const DataError&) {
     const size_t size = arguments.front().size();
     const Vector masked = Vector::flat(kBoolType, size, mask, mask);
-    const Selection present = Selection::from_bytes(present_flags(masked).as(), size);
+    const Selection present = Selection::of_present(masked);
     if (present.count() == 0) return Vector::missing(result, size);
     for (Vector& argument : arguments) argument = present.apply(argument).with_mask({});
     const Buffer places = Buffer::zeroed(size * sizeof(uint32_t));
@@ -69,7 +64,6 @@ const FunctionRegistry& FunctionRegistry::builtin() {
     register_comparisons(*all);
     register_conditionals(*all);
     register_fingerprint(*all);
-    register_conversions(*all);
     register_logic(*all);
     register_number_text(*all);
     register_time_arithmetic(*all);

@@ -79,10 +79,8 @@ std::string ExprPrinter::print_node(const Expr& expr) {
     const std::string left = print_operand(arguments[0]);
     return join_text(left, ' ', expr.function->infix, ' ', print_operand(arguments[1]));
   }
-  std::string listed;
-  for (const ExprPtr& argument : arguments)
-    listed += (listed.empty() ? "" : ", ") + print(argument);
-  return join_text(expr.function->name, '(', listed, ')');
+  return join_text(expr.function->name, '(',
+                   listed(arguments, std::bind_front(&ExprPrinter::print, this)), ')');
 }
 
 }  // namespace kote

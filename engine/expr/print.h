@@ -8,6 +8,17 @@
 
 namespace kote {
 
+/// `print(item)` for each item, with `separator` between them.
+template <class Items, class Print>
+std::string listed(const Items& items, Print print, std::string_view separator = ", ") {
+  std::string text;
+  for (const auto& item : items) {
+    if (!text.empty()) text += separator;
+    text += print(item);
+  }
+  return text;
+}
+
 /// Prints expressions, giving a call that is used more than once a name such as `$1`.
 class ExprPrinter {
  public:

@@ -3,26 +3,11 @@
 #include "expr/evaluator.h"
 
 namespace kote {
-namespace {
-
-/// Depth first and from the left, into the nodes for which `visit` returns true.
-template <class Visit>
-void walk(std::span<const ExprPtr> roots, Visit visit) {
-  std::unordered_set<const Expr*> seen;
-  std::vector<ExprPtr> pending(roots.rbegin(), roots.rend());
-  while (!pending.empty()) {
-    const ExprPtr expr = std::move(pending.back());
-    pending.pop_back();
-    if (!seen.insert(expr.get()).second || !visit(expr)) continue;
-    pending.insert(pending.end(), expr->arguments.rbegin(), expr->arguments.rend());
-  }
-}
-
-}  // namespace
 
 ColumnSet columns_of(std::span<const ExprPtr> exprs) {
   ColumnSet columns;
-  walk(exprs, [&](const ExprPtr& expr) {
+  SeenExprs seen;
+  walk(exprs, seen, [&](const ExprPtr& expr) {
     if (expr->is_column()) columns.insert(expr->column);
     return true;
   });
@@ -41,13 +26,13 @@ std::string short_name(const ExprPtr& value) {
   return value->calls("cast") ? short_name(value->arguments.front()) : "value";
 }
 
-std::vector<ExprPtr> split_conjunction(const ExprPtr& predicate) {
-  std::vector<ExprPtr> terms;
-  walk({&predicate, 1}, [&](const ExprPtr& expr) {
-    if (!expr->calls("and")) terms.push_back(expr);
-    return expr->calls("and");
+std::vector<ExprPtr> operands_of(std::string_view connective, const ExprPtr& expr) {
+  std::vector<ExprPtr> operands;
+  walk(expr, [&](const ExprPtr& part) {
+    if (!part->calls(connective)) operands.push_back(part);
+    return part->calls(connective);
   });
-  return terms;
+  return operands;
 }
 
 namespace {

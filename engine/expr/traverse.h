@@ -12,6 +12,34 @@ namespace kote {
 
 using ColumnSet = std::set<ColumnId>;
 
+using SeenExprs = std::unordered_set<const Expr*>;
+
+/// Depth first and from the left, into the nodes for which `visit` returns true.
+template <class Visit>
+void walk(std::span<const ExprPtr> roots, SeenExprs& seen, Visit visit) {
+  std::vector<ExprPtr> pending(roots.rbegin(), roots.rend());
+  while (!pending.empty()) {
+    const ExprPtr expr = std::move(pending.back());
+    pending.pop_back();
+    if (!seen.insert(expr.get()).second || !visit(expr)) continue;
+    pending.insert(pending.end(), expr->arguments.rbegin(), expr->arguments.rend());
+  }
+}
+
+template <class Visit>
+void walk(const ExprPtr& root, Visit visit) {
+  SeenExprs seen;
+  walk({&root, 1}, seen, visit);
+}
+
+/// Whether `holds` is true of `expr` or of any part of it.
+template <class Holds>
+bool any_part(const ExprPtr& expr, Holds holds) {
+  bool is_found = false;
+  walk(expr, [&](const ExprPtr& part) { return !(is_found = is_found || holds(part)); });
+  return is_found;
+}
+
 ColumnSet columns_of(std::span<const ExprPtr> exprs);
 inline ColumnSet columns_of(const ExprPtr& expr) { return columns_of({&expr, 1}); }
 
@@ -20,8 +48,14 @@ std::vector<Type> types_of(std::span<const ExprPtr> exprs);
 /// What `explain` calls a column that holds `value`.
 std::string short_name(const ExprPtr& value);
 
-/// The terms of nested `and`s, from left to right.
-std::vector<ExprPtr> split_conjunction(const ExprPtr& predicate);
+/// The operands of nested calls of `connective`, from left to right.
+std::vector<ExprPtr> operands_of(std::string_view connective, const ExprPtr& expr);
+inline std::vector<ExprPtr> split_conjunction(const ExprPtr& predicate) {
+  return operands_of("and", predicate);
+}
+inline std::vector<ExprPtr> alternatives_of(const ExprPtr& predicate) {
+  return operands_of("or", predicate);
+}
 
 /// `expr` where `condition` is true. Elsewhere its value is arbitrary, but it does not fail.
 ExprPtr guarded(const ExprPtr& expr, const ExprPtr& condition);

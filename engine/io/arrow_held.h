@@ -2,6 +2,8 @@
 
 #include <arrow/c/abi.h>
 
+#include <deque>
+
 #include "column/error.h"
 
 namespace kote {
@@ -17,8 +19,22 @@ struct Held : Struct {
   }
 };
 
-inline void check_arrow_status(int status) {
-  if (status != 0) fail<SourceError>("an Arrow stream failed with error ", status);
-}
+/// All the arrays of one stream.
+struct HeldStream {
+  /// Reads `stream` to its end.
+  explicit HeldStream(ArrowArrayStream& stream) {
+    const auto check = [](int status) {
+      if (status != 0) fail<SourceError>("an Arrow stream failed with error ", status);
+    };
+    check(stream.get_schema(&stream, &schema));
+    do {
+      check(stream.get_next(&stream, &arrays.emplace_back()));
+    } while (arrays.back().release != nullptr);
+    arrays.pop_back();
+  }
+
+  Held<ArrowSchema> schema;
+  std::deque<Held<ArrowArray>> arrays;
+};
 
 }  // namespace kote

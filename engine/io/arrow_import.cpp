@@ -1,7 +1,6 @@
 #include "io/arrow_import.h"
 
 #include <algorithm>
-#include <deque>
 #include <vector>
 
 #include "column/concat.h"
@@ -156,30 +155,23 @@ class ArrowColumn final : public Array {
 
 void check_string_sizes(const Chunk& chunk) {
   if (chunk.text_start<int64_t>(chunk.size) - chunk.text_start<int64_t>(0) <= UINT32_MAX) return;
-  for (size_t row = 0; row < chunk.size; ++row) {
-    if (chunk.text_start<int64_t>(row + 1) - chunk.text_start<int64_t>(row) > UINT32_MAX) {
-      fail<OutOfMemory>("a single string of 4 GiB or more is beyond kote's limit");
-    }
-  }
+  for (size_t row = 0; row < chunk.size; ++row)
+    check_string_size(chunk.text_start<int64_t>(row + 1) - chunk.text_start<int64_t>(row));
 }
 
 }  // namespace
 
 ArrayPtr import_arrow_column(ArrowArrayStream& stream, Type type) {
-  Held<ArrowSchema> schema;
-  check_arrow_status(stream.get_schema(&stream, &schema));
+  auto held = std::make_shared<const HeldStream>(stream);
+  const ArrowSchema& schema = held->schema;
   if (schema.dictionary != nullptr || !format_matches(schema.format, type)) {
     fail("cannot read the Arrow format '", schema.format, "' as ", type);
   }
   const bool has_long_offsets = std::string_view(schema.format) == "U";
 
-  auto arrays = std::make_shared<std::deque<Held<ArrowArray>>>();
   std::vector<Chunk> chunks;
   size_t size = 0;
-  while (true) {
-    ArrowArray& array = arrays->emplace_back();
-    check_arrow_status(stream.get_next(&stream, &array));
-    if (array.release == nullptr) break;
+  for (const ArrowArray& array : held->arrays) {
     if (array.length == 0) continue;
     chunks.push_back({
         .first_row = size,
@@ -193,7 +185,7 @@ ArrayPtr import_arrow_column(ArrowArrayStream& stream, Type type) {
     size += array.length;
   }
   return std::make_shared<ArrowColumn>(type, size, std::move(chunks), has_long_offsets,
-                                       std::move(arrays));
+                                       std::move(held));
 }
 
 }  // namespace kote

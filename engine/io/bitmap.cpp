@@ -3,8 +3,6 @@
 #include <array>
 #include <cstring>
 
-#include "column/buffer.h"
-
 namespace kote {
 namespace {
 
@@ -31,16 +29,22 @@ void unpack_bits(const uint8_t* bits, size_t first, size_t count, bool invert, u
   for (; i < count; ++i) out[i] = bit_at(bits, first + i) ^ (flip & 1);
 }
 
-void pack_inverted(const uint8_t* bytes, size_t count, uint8_t* out) {
+void pack_bits(const uint8_t* bytes, size_t count, bool invert, uint8_t* out) {
   // The product gathers each byte's lowest bit in the top byte.
-  const auto pack = [](uint64_t eight) {
-    return static_cast<uint8_t>(~((eight * 0x0102040810204080) >> 56));
+  const auto pack = [flip = invert ? 0xFFU : 0U](uint64_t eight) {
+    return static_cast<uint8_t>(((eight * 0x0102040810204080) >> 56) ^ flip);
   };
   for (size_t i = 0; i < count / 8; ++i) out[i] = pack(load<uint64_t>(bytes + (8 * i)));
   if (count % 8 == 0) return;
   uint64_t last = 0;
   std::memcpy(&last, bytes + (count / 8 * 8), count % 8);
-  out[count / 8] = pack(last);
+  out[count / 8] = pack(last) & ((1U << (count % 8)) - 1);
+}
+
+Buffer packed_bits(const uint8_t* bytes, size_t count, bool invert) {
+  Buffer bits = Buffer::allocate((count + 7) / 8);
+  pack_bits(bytes, count, invert, bits.as());
+  return bits;
 }
 
 }  // namespace kote

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "column/buffer.h"
+
 namespace kote {
 
 inline uint8_t bit_at(const uint8_t* bits, size_t index) {
@@ -13,7 +15,9 @@ inline uint8_t bit_at(const uint8_t* bits, size_t index) {
 /// Writes bits `first` to `first + count` as bytes, each inverted if `invert`.
 void unpack_bits(const uint8_t* bits, size_t first, size_t count, bool invert, uint8_t* out);
 
-/// Writes `count` bytes, each 0 or 1, as inverted bits.
-void pack_inverted(const uint8_t* bytes, size_t count, uint8_t* out);
+/// Writes `count` bytes, each 0 or 1, as bits, each inverted if `invert`. Spare bits are zero.
+void pack_bits(const uint8_t* bytes, size_t count, bool invert, uint8_t* out);
+/// The same into a new buffer.
+Buffer packed_bits(const uint8_t* bytes, size_t count, bool invert);
 
 }  // namespace kote

@@ -1,4 +1,4 @@
-// The input and output layer: tables and arrays over files and over other libraries' memory.
+// Where a format's reader gets its bytes.
 #pragma once
 
 #include <cstddef>

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "column/gather.h"
+#include "column/missing.h"
 #include "exec/execute.h"
 
 namespace kote {
@@ -26,7 +27,7 @@ ExportedColumn export_fixed(const Vector& vector, Run& run) {
                    may_be_masked ? column.mask.as() + rows.begin : nullptr);
     });
   }
-  if (may_be_masked && std::memchr(column.mask.as(), 1, size) == nullptr) column.mask = {};
+  if (may_be_masked && !any_flag(column.mask.as(), size)) column.mask = {};
   return column;
 }
 

@@ -17,6 +17,15 @@ namespace {
 
 }  // namespace
 
+int64_t modified_at(const struct stat& status) {
+#ifdef __APPLE__
+  const timespec& time = status.st_mtimespec;
+#else
+  const timespec& time = status.st_mtim;
+#endif
+  return static_cast<int64_t>((static_cast<uint64_t>(time.tv_sec) * 1'000'000'000) + time.tv_nsec);
+}
+
 Descriptor::~Descriptor() { close(number_); }
 
 File::File(std::string name, std::shared_ptr<const Descriptor> descriptor)
@@ -27,19 +36,14 @@ File::File(std::string name, std::shared_ptr<const Descriptor> descriptor)
 
 File::File(std::string name, std::shared_ptr<const Descriptor> copy, ByteRange range)
     : name_(std::move(name)),
-      original_{range.size, 0, 0},
+      original_{range.size, 0},
       place_(std::make_shared<const Place>(
           Place{.descriptor = std::move(copy), .offset = range.offset})) {}
 
 File::Version File::version_of(const Descriptor& descriptor) const {
   struct stat status{};
   if (fstat(descriptor.number(), &status) != 0) fail_with_errno(name_);
-#ifdef __APPLE__
-  const timespec modified = status.st_mtimespec;
-#else
-  const timespec modified = status.st_mtim;
-#endif
-  return {static_cast<size_t>(status.st_size), modified.tv_sec, modified.tv_nsec};
+  return {static_cast<size_t>(status.st_size), modified_at(status)};
 }
 
 std::shared_ptr<const File::Place> File::place() const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstdint>
 #include <mutex>
 
@@ -8,6 +10,9 @@
 #include "io/byte_source.h"
 
 namespace kote {
+
+/// In nanoseconds, which wrap: it is good only for telling whether a file was written to.
+int64_t modified_at(const struct stat& status);
 
 /// Owns an open file descriptor.
 class Descriptor {
@@ -44,8 +49,7 @@ class File final : public ByteSource {
  private:
   struct Version {
     size_t size;
-    int64_t modified_seconds;
-    int64_t modified_nanoseconds;
+    int64_t modified;
 
     bool operator==(const Version&) const = default;
   };

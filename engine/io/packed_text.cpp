@@ -76,9 +76,8 @@ PackedText pack_text(std::span<const Vector> parts) {
                  mask.as() + row, nullptr);
     row += part.size();
   }
-  pack_inverted(mask.as(), size, validity);
-  return {size, memory, std::memchr(mask.as(), 1, size) != nullptr ? validity : nullptr, offsets,
-          text};
+  pack_bits(mask.as(), size, true, validity);
+  return {size, memory, any_flag(mask.as(), size) ? validity : nullptr, offsets, text};
 }
 
 void PackedText::describe(ArrowSchema& schema, ArrowArray& array) const {

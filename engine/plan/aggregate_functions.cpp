@@ -45,7 +45,7 @@ Type total_type(const Type& type) {
 Type result_type(const AggregateFunction& function, std::span<const ExprPtr> arguments) {
   if (function.gives == kCount) return kInt64Type;
   if (function.gives == kLastArgument) return arguments.back()->type;
-  if (function.name == "list" || function.name == "exact_sum") return {Kind::kString};
+  if (function.name == "list" || function.name == "exact_sum") return kTextType;
   return function.name == "exact_mean" ? Type{Kind::kFloat64} : total_type(arguments.back()->type);
 }
 
@@ -92,6 +92,14 @@ AggregateCall bind_aggregate(AggregateCall call) {
 
 bool rounds(const AggregateCall& call) {
   return call.column->type.has_sentinel() && aggregate_function(call.function).gives == kTotal;
+}
+
+bool ignores_order(const Aggregate& aggregate) {
+  const auto depends_on_order = [](const AggregateCall& call) {
+    return aggregate_function(call.function).depends_on_order;
+  };
+  return (!aggregate.keep_order || aggregate.keys.empty()) &&
+         std::ranges::none_of(aggregate.calls, depends_on_order);
 }
 
 }  // namespace kote

@@ -40,4 +40,7 @@ AggregateCall bind_aggregate(AggregateCall call);
 /// Whether the order in which rows are added can change the result's last bits.
 bool rounds(const AggregateCall& call);
 
+/// Whether neither the groups' order nor any of their values depends on the order of the rows.
+bool ignores_order(const Aggregate& aggregate);
+
 }  // namespace kote

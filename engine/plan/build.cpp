@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plan/aggregate_functions.h"
+#include "plan/window_functions.h"
 
 namespace kote {
 namespace {
@@ -178,6 +179,21 @@ Plan concat(std::span<const Plan> inputs, std::span<const std::vector<ExprPtr>> 
     aligned.push_back(inputs[n].then(std::move(project)));
   }
   return Plan(std::move(node), std::move(aligned));
+}
+
+Plan window(const Plan& input, std::vector<ExprPtr> keys, std::vector<WindowCall> calls) {
+  for (const ExprPtr& key : keys) {
+    if (key->type.kind == Kind::kFloat16) fail("cannot group by float16");
+  }
+  for (WindowCall& each : calls) each = bind_window_call(std::move(each));
+  return input.then(Window{std::move(keys), std::move(calls)});
+}
+
+Plan without_extension(const Plan& plan, ColumnId column) {
+  if (plan.as<Window>() == nullptr && plan.as<NumberRows>() == nullptr) return plan;
+  const auto added = std::span(plan.columns()).subspan(plan.input().columns().size());
+  if (std::ranges::find(added, column, &Expr::column) != added.end()) return plan.input();
+  return plan.with_inputs({without_extension(plan.input(), column)});
 }
 
 }  // namespace kote

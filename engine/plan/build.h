@@ -35,4 +35,11 @@ Plan join(const Plan& left, const Plan& right, std::span<const ExprPtr> right_va
 /// The rows of each plan in turn. Column i holds `values[n][i]` for the rows of plan n.
 Plan concat(std::span<const Plan> inputs, std::span<const std::vector<ExprPtr>> values);
 
+/// The columns of `input`, then a new one for each of `calls`, whose `column` is ignored.
+Plan window(const Plan& input, std::vector<ExprPtr> keys, std::vector<WindowCall> calls);
+
+/// `plan` without the Window that adds `column`, none of whose columns anything may refer to. Only
+/// nodes that keep their rows may lie above it; otherwise the plan stays as it is.
+Plan without_extension(const Plan& plan, ColumnId column);
+
 }  // namespace kote

@@ -1,21 +1,9 @@
 #include "plan/explain.h"
 
-#include <array>
-
 #include "expr/print.h"
 
 namespace kote {
 namespace {
-
-template <class Items, class Print>
-std::string listed(const Items& items, Print print, std::string_view separator = ", ") {
-  std::string text;
-  for (const auto& item : items) {
-    if (!text.empty()) text += separator;
-    text += print(item);
-  }
-  return text;
-}
 
 class OperatorPrinter {
  public:
@@ -80,9 +68,8 @@ class OperatorPrinter {
   }
   std::string operator()(const Shared& /*shared*/) const { return "Shared"; }
   std::string operator()(const Join& join) const {
-    constexpr std::array kKinds{"inner", "left", "full", "first", "semi", "anti"};
-    std::string text =
-        join_text("Join ", join.as_of ? "as of" : kKinds.at(static_cast<size_t>(join.kind)));
+    std::string text = join_text(
+        "Join ", join.as_of ? "as of" : kJoinKindNames.at(static_cast<size_t>(join.kind)));
     for (size_t i = 0; i < join.left_keys.size(); ++i) {
       const bool is_nearest = join.as_of && i + 1 == join.left_keys.size();
       text += join_text(i == 0 ? " on " : ", ", printer_.print(join.left_keys[i]),

@@ -2,20 +2,15 @@
 
 #include <algorithm>
 
+#include "expr/interning.h"
 #include "plan/cost/estimator.h"
-#include "plan/interning.h"
 #include "plan/terms.h"
 
 namespace kote {
 namespace {
 
 bool reads_text(const ExprPtr& term) {
-  bool is_found = false;
-  Rewriter([&](const ExprPtr& part) {
-    is_found |= part->type.is_string();
-    return part;
-  })(term);
-  return is_found;
+  return any_part(term, [](const ExprPtr& part) { return part->type.is_string(); });
 }
 
 class KeyTester {

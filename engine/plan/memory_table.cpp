@@ -24,30 +24,50 @@ class ArrayCursor final : public ColumnCursor {
 
 class MemoryTable final : public Table {
  public:
-  MemoryTable(std::vector<Field> fields, Columns columns)
-      : fields_(std::move(fields)), vectors_(std::move(columns.vectors)) {
-    if (columns.num_rows != 0) parts_.push_back({0, columns.num_rows});
+  MemoryTable(std::string description, std::vector<Field> fields, std::vector<ArrayPtr> arrays,
+              size_t num_rows)
+      : description_(std::move(description)),
+        fields_(std::move(fields)),
+        arrays_(std::move(arrays)) {
+    if (num_rows != 0) parts_.push_back({0, num_rows});
   }
 
-  std::string describe() const override { return "memory"; }
+  std::string describe() const override { return description_; }
   const std::vector<Field>& fields() const override { return fields_; }
   const std::vector<RowRange>& parts() const override { return parts_; }
   bool is_in_memory() const override { return true; }
   std::unique_ptr<ColumnCursor> open(size_t /*part*/, size_t field,
                                      size_t& /*bytes_read*/) const override {
-    return array_cursor(std::make_shared<VectorArray>(vectors_[field]));
+    return array_cursor(arrays_.at(field));
   }
 
  private:
+  std::string description_;
   std::vector<Field> fields_;
-  std::vector<Vector> vectors_;
+  std::vector<ArrayPtr> arrays_;
   std::vector<RowRange> parts_;
 };
 
 }  // namespace
 
+Columns Columns::slice(RowRange rows) const {
+  Columns part{.num_rows = rows.size()};
+  for (const Vector& vector : vectors)
+    part.vectors.push_back(vector.slice(rows.begin, rows.size()));
+  return part;
+}
+
+TablePtr array_table(std::string description, std::vector<Field> fields,
+                     std::vector<ArrayPtr> arrays, size_t num_rows) {
+  return std::make_shared<MemoryTable>(std::move(description), std::move(fields), std::move(arrays),
+                                       num_rows);
+}
+
 TablePtr memory_table(std::vector<Field> fields, Columns columns) {
-  return std::make_shared<MemoryTable>(std::move(fields), std::move(columns));
+  std::vector<ArrayPtr> arrays;
+  for (Vector& vector : columns.vectors)
+    arrays.push_back(std::make_shared<VectorArray>(std::move(vector)));
+  return array_table("memory", std::move(fields), std::move(arrays), columns.num_rows);
 }
 
 std::unique_ptr<ColumnCursor> array_cursor(ArrayPtr array) {

@@ -1,9 +1,11 @@
 // What a plan node can do. Each operator lists the expressions it evaluates in `for_each_expr`.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -204,6 +206,9 @@ enum class JoinKind : uint8_t {
   kSemi,
   kAnti,
 };
+
+inline constexpr std::array<std::string_view, 6> kJoinKindNames{"inner", "left", "full",
+                                                                "first", "semi", "anti"};
 
 /// Matches a last key that is nearest rather than equal. The right rows are sorted by that key.
 struct AsOf {

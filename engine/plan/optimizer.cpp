@@ -79,9 +79,7 @@ class NodeRewriter {
     if (const auto found = done_.find(original.identity()); found != done_.end()) {
       return found->second.result;
     }
-    std::vector<Plan> inputs;
-    for (const Plan& input : original.inputs()) inputs.push_back((*this)(input));
-    Plan plan = original.with_inputs(std::move(inputs));
+    Plan plan = original.map_inputs(*this);
     for (const Rule& rule : rules_) {
       if (const std::optional<Plan> rewritten = rule.rewrite_node(plan)) {
         plan = (*this)(*rewritten);

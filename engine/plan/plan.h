@@ -1,4 +1,4 @@
-// The plan layer: immutable trees of operators over rows in a defined order, and the optimizer.
+// Immutable trees of operators over rows in a defined order.
 //
 // A column keeps its id through every operator that passes it on. An expression over a plan
 // therefore holds over any filter, sort or limit of that plan, and moves through them unchanged.
@@ -47,6 +47,13 @@ class Plan {
   ColumnSet needs_from_inputs(const ColumnSet& needed) const;
 
   Plan with_inputs(std::vector<Plan> inputs) const;
+  /// The same node over `rewrite(input)` for each of its inputs.
+  template <class Rewrite>
+  Plan map_inputs(Rewrite&& rewrite) const {
+    std::vector<Plan> rewritten;
+    for (const Plan& input : inputs()) rewritten.push_back(rewrite(input));
+    return with_inputs(std::move(rewritten));
+  }
   Plan with_op(Operator op) const { return {std::move(op), inputs(), lineage()}; }
   /// The same node, giving only those of its columns that are in `needed`.
   Plan keeping(const ColumnSet& needed) const;

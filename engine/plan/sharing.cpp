@@ -66,9 +66,7 @@ class SharingResolver {
       if (!source.result) return source.plan;
       return Plan(Shared{std::make_shared<const Plan>(source.plan), node->serial, source.result});
     }
-    std::vector<Plan> inputs;
-    for (const Plan& input : plan.inputs()) inputs.push_back(resolved(input));
-    return plan.with_inputs(std::move(inputs));
+    return plan.map_inputs([&](const Plan& input) { return resolved(input); });
   }
 
   /// The newest first.

@@ -50,22 +50,6 @@ ExprPtr condition_of(std::span<const ExprPtr> terms) {
   return safe.empty() ? nullptr : connected("and", safe);
 }
 
-std::vector<ExprPtr> alternatives_of(const ExprPtr& condition) {
-  std::vector<ExprPtr> alternatives;
-  std::unordered_set<ExprPtr> seen;
-  for (std::vector pending{condition}; !pending.empty();) {
-    const ExprPtr next = std::move(pending.back());
-    pending.pop_back();
-    if (!seen.insert(next).second) continue;
-    if (next->calls("or")) {
-      pending.insert(pending.end(), next->arguments.rbegin(), next->arguments.rend());
-    } else {
-      alternatives.push_back(next);
-    }
-  }
-  return alternatives;
-}
-
 ExprPtr connected(std::string_view connective, std::span<const ExprPtr> operands) {
   if (operands.size() == 1) return operands.front();
   const size_t half = operands.size() / 2;
@@ -131,13 +115,10 @@ std::optional<Inequality> Inequality::across(const ExprPtr& term, const ColumnSe
 }
 
 bool may_fail_on_text(const ExprPtr& term) {
-  bool is_found = false;
-  Rewriter([&](const ExprPtr& part) {
-    is_found |= part->function && part->function->can_fail && !part->arguments.empty() &&
-                part->arguments.front()->type.is_string();
-    return part;
-  })(term);
-  return is_found;
+  return any_part(term, [](const ExprPtr& part) {
+    return part->function && part->function->can_fail && !part->arguments.empty() &&
+           part->arguments.front()->type.is_string();
+  });
 }
 
 void add_key(Join& join, const Equality& equality) {

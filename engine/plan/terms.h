@@ -18,8 +18,6 @@ Terms terms_of(const ExprPtr& condition);
 /// The reverse; null for no terms.
 ExprPtr condition_of(std::span<const ExprPtr> terms);
 
-/// The operands of nested `or`s.
-std::vector<ExprPtr> alternatives_of(const ExprPtr& condition);
 /// `and` or `or` of one or more operands. Balanced, so that many do not make a deep expression.
 ExprPtr connected(std::string_view connective, std::span<const ExprPtr> operands);
 

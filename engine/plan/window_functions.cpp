@@ -140,19 +140,4 @@ WindowCall bind_window_call(WindowCall call) {
   return call;
 }
 
-Plan window(const Plan& input, std::vector<ExprPtr> keys, std::vector<WindowCall> calls) {
-  for (const ExprPtr& key : keys) {
-    if (key->type.kind == Kind::kFloat16) fail("cannot group by float16");
-  }
-  for (WindowCall& each : calls) each = bind_window_call(std::move(each));
-  return input.then(Window{std::move(keys), std::move(calls)});
-}
-
-Plan without_extension(const Plan& plan, ColumnId column) {
-  if (plan.as<Window>() == nullptr && plan.as<NumberRows>() == nullptr) return plan;
-  const auto added = std::span(plan.columns()).subspan(plan.input().columns().size());
-  if (std::ranges::find(added, column, &Expr::column) != added.end()) return plan.input();
-  return plan.with_inputs({without_extension(plan.input(), column)});
-}
-
 }  // namespace kote

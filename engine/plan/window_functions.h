@@ -29,11 +29,4 @@ WindowCall bind_window_call(WindowCall call);
 /// The aggregate that a call named "framed_" and the aggregate computes for each frame.
 AggregateCall framed_aggregate(const WindowCall& call);
 
-/// The columns of `input`, then a new one for each of `calls`, whose `column` is ignored.
-Plan window(const Plan& input, std::vector<ExprPtr> keys, std::vector<WindowCall> calls);
-
-/// `plan` without the Window that adds `column`, none of whose columns anything may
-/// refer to. Only nodes that keep their rows may lie above it; otherwise the plan stays as it is.
-Plan without_extension(const Plan& plan, ColumnId column);
-
 }  // namespace kote

@@ -51,7 +51,7 @@ csv::ColumnRequest choose_readings(Input& input) {
 }
 
 Type type_of(As as) {
-  if (as == As::kText) return {Kind::kString};
+  if (as == As::kText) return kTextType;
   return as == As::kFloat ? Type{Kind::kFloat64} : kInt64Type;
 }
 

@@ -51,6 +51,8 @@ class DataError(ValueError):
 class ConversionError(DataError): ...
 class RangeError(DataError): ...
 
+# Types, expressions and plans: bindings/plans
+
 @final
 class Type:
     """A kind of value, and its rule for missing ones.
@@ -74,36 +76,6 @@ class Type:
     def zone(self) -> str: ...
     def __eq__(self, other: object) -> bool: ...
     def __hash__(self) -> int: ...
-
-@final
-class Array:
-    """A column in someone else's memory, read in place.
-
-    `owner` is kept alive for as long as any expression or cached result needs the memory.
-    """
-
-    @staticmethod
-    def from_numpy(
-        values: NDArray[Any],
-        type: Type,
-        *,
-        mask: NDArray[np.bool_] | None = None,
-        name: str = "",
-        owner: object = None,
-    ) -> Array:
-        """One dimension, any stride, native byte order; times as an int64 view.
-
-        `mask` is true where a value is missing.
-        """
-
-    @staticmethod
-    def from_arrow(chunks: object, type: Type, *, name: str = "") -> Array:
-        """A `pyarrow.ChunkedArray` of booleans, numbers, times, `string` or `large_string`."""
-
-    def __len__(self) -> int: ...
-
-def detach(owner: object) -> None:
-    """Make every array of this owner copy its values and let go, so later writes are not seen."""
 
 @final
 class Expr:
@@ -232,9 +204,6 @@ def kept(value: Expr, *, expected_rows: int = 0, if_all_needed: bool = False) ->
     than return them. On a scan of memory, `expected_rows` count as computed; and with
     `if_all_needed` it also comes if no limit or other filter could spare a row.
     """
-
-def text_from_code_points(points: NDArray[np.uint32], settings: Settings) -> Array:
-    """A copy of NumPy's fixed-width text, viewed as a C-ordered matrix. A surrogate is missing."""
 
 @final
 class Function:
@@ -365,39 +334,10 @@ def transform_list(
 ) -> Expr:
     """`body` for each element. In it, two columns of no plan stand for that and its position."""
 
-def array_of(values: list[Any], type: Type) -> Array:
-    """Of values as `Expr.value` gives them."""
-
 def pack_literals(members: Sequence[Expr]) -> Expr:
     """The literal LIST or STRUCT of these."""
 
 def unpack_literal(packed: Expr, type: NativeType) -> list[Expr]: ...
-
-@final
-class Table:
-    """Rows that a plan can scan."""
-
-    @staticmethod
-    def of_length(rows: int) -> Table:
-        """Rows without columns. `lookup` on the row number gives them columns from memory."""
-
-    @staticmethod
-    def from_parquet(
-        files: Sequence[ParquetFile],
-        columns: Sequence[tuple[str, Type, bool]],
-        *,
-        constants: Sequence[tuple[str, Sequence[Expr]]] = (),
-        supplied: Sequence[tuple[str, Type, Callable[[int, int], Iterable[Array]]]] = (),
-        owner: object = None,
-    ) -> Table:
-        """The files' rows in order. A column is (name, type, whether it may hold nulls).
-
-        Its type is the one in `ParquetFile.held_types`, with either rule for missing values. A null
-        in a column declared to have none is a `SourceError`. A file may lack any other column.
-        `constants` follow, each with a literal for each file. Last come the `supplied` columns,
-        whose function gives the batches of a file's row group, and is called from any thread.
-        `owner` lives as long as the table.
-        """
 
 @final
 class Plan:
@@ -588,266 +528,100 @@ class Plan:
         A limit over a sort that is not yet kept still runs as a top-k.
         """
 
-@final
-class Settings:
-    """How to run a plan. `disabled` holds names from `switches()`."""
-
-    def __init__(
-        self,
-        *,
-        threads: int,
-        morsel_rows: int = ...,
-        batch_rows: int = ...,
-        disabled: Sequence[str] = (),
-    ) -> None: ...
-
-@final
-class Result:
-    """Computed columns. Take each once: its memory becomes the caller's, without a copy."""
-
-    @property
-    def rows(self) -> int: ...
-    @property
-    def bytes_read(self) -> int: ...
-    def type_of(self, column: int) -> Type: ...
-    def take_numpy(self, column: int) -> tuple[NDArray[Any], NDArray[np.bool_] | None]:
-        """Writable values (times as integers), and a mask if any value is masked."""
-
-    def take_strings(self, column: int) -> list[object]:
-        """The chunks of a `large_string` column, each for `pyarrow.array`. None is empty."""
-
-def run(plan: Plan, values: Sequence[Expr], settings: Settings) -> Result:
-    """Optimise and run, without the GIL. With no `values` this only counts the rows."""
-
-@final
-class Cells:
-    """A computed column of booleans, int64, uint64, float64, strings or times, not yet boxed."""
-
-    def __len__(self) -> int: ...
-    @property
-    def bytes_read(self) -> int:
-        """By the whole run."""
-
-    def copy_to(self, array: NDArray[Any], start: int, missing: object) -> None:
-        """Fill `array` from row `start` on: with int64 ticks for times, and otherwise objects.
-
-        A masked value becomes `missing`. Equal strings may be one object.
-        """
-
-def run_for_cells(plan: Plan, values: Sequence[Expr], settings: Settings) -> list[Cells]:
-    """As `run`, for values that will become Python objects a few at a time."""
-
-@final
-class Answers:
-    """What a function returned for each item."""
-
-    def take_numbers(self) -> NDArray[Any] | None:
-        """If all are exactly `bool`, all `int` within int64, or all `float` and not only NaN."""
-
-    def take_texts(self) -> Array | None:
-        """If all are exactly `str`, or else `None` or NaN, and not only those."""
-
-    def objects(self) -> list[Any]: ...
-
-def unbox_texts(items: Iterable[Any], count: int) -> Array | None:
-    """If all are exactly `str`, or else the very `numpy.nan`, and not only that."""
-
-def unbox_dates(items: Iterable[Any], count: int, missing: object) -> Array | None:
-    """Midnights in seconds, if all are exactly `date`, or else `missing`, and not only that."""
-
-def view_vector_cells(cells: tuple[Any, ...], name: str) -> tuple[Array, int, int, int] | None:
-    """Each cell's bytes in place, the size of an element, and the least and greatest length.
-
-    Only if all are contiguous NumPy vectors of float32, or all of float64, or else `None` or NaN.
-    """
-
-def call_on_each(
-    function: Callable[[Any], Any],
-    items: Iterable[Any],
-    count: int,
-    special: type,
-    convert: Callable[[Any], Any],
-) -> Answers:
-    """Call `function` on each of `count` items. An instance of `special` is converted at once."""
-
-@final
-class Stream:
-    """The rows of a run, in order, computed in parallel about a morsel a thread ahead of use.
-
-    Operators that need all their input, such as a sort, run at once. After that, threads work only
-    inside a call, so a stream may be left alone or dropped at any point. An error closes it.
-    """
-
-    def __init__(self, plan: Plan, values: Sequence[Expr], settings: Settings) -> None: ...
-    def next(
-        self, rows: int, *, sort_by: Sequence[int] = (), codes_text: bool = False
-    ) -> Result | None:
-        """The next `rows` rows, or all that are left, or None if there are none.
-
-        `sort_by` numbers the columns by which to sort this piece, stably. With `codes_text`, text
-        of very few values comes as int32 codes, and sorts by those. The result then has a second
-        set of columns, with the values that any such codes stand for.
-        """
-
-    def modest_count(self, rows: int) -> int:
-        """`rows`, or fewer if the text of the next ones is long for the budget. At least 1."""
-
-    def close(self) -> None:
-        """Free what the stream holds. Any later use raises `PlanError`."""
-
-    @property
-    def bytes_read(self) -> int:
-        """Known once the stream has ended or is closed. A piece's own `bytes_read` is 0."""
-
-    @property
-    def seconds(self) -> float:
-        """The time spent inside calls."""
-
-@final
-class CsvField:
-    """How to spell one field: a boolean, a number of up to 64 bits but float16, text or a time.
-
-    missing        Written as it is, never quoted. An unmasked NaN with no sentinel is "nan".
-    has_offset     The field takes two columns: local times, then the same instants in UTC.
-    float_format   printf's "f", "e" or "g", and a precision up to 100. By default a float has the
-                   shortest text that reads back, with an exponent outside the range `positional`.
-    time_pattern   strftime's, with %Y %y %m %d %j %H %M %S %f %z %%. By default a time is as in
-                   "2024-03-01 12:00:00.5+01:00", and a duration as in "-1 days +23:00:00".
-    fraction       The digits after the seconds. "trimmed": no trailing zeros. "by_value": none, six
-                   or nine. "by_run": as many threes as the run of rows needs (for durations, not
-                   three), and no clock if it holds only whole days and has no offset. A run of
-                   such durations has no clock under "by_value" either.
-    """
-
-    def __init__(
-        self,
-        *,
-        missing: str = "",
-        always_quoted: bool = False,
-        has_offset: bool = False,
-        float_format: tuple[str, int] | None = None,
-        point: str = ".",
-        positional: tuple[float, float] = (1e-4, 1e16),
-        time_pattern: str = "",
-        fraction: Literal["trimmed", "by_value", "by_run"] = "trimmed",
-        pads_year: bool = True,
-    ) -> None: ...
-
-@final
-class CsvFormat:
-    """How to spell lines. `separator` and `line_end` have up to 8 bytes; characters are ASCII.
-
-    A field is quoted if it holds a character of `quoted_for`, or equals `quoted_text`. `escapes`
-    gives the character to put before another, and one of `forbidden` raises `UnwritableField`.
-    `booleans` are the words for false and true. A run is `run_rows` rows, counted from the first.
-    """
-
-    def __init__(
-        self,
-        fields: Sequence[CsvField],
-        *,
-        separator: str,
-        line_end: str,
-        quote: str,
-        quoted_for: str,
-        quoted_text: str | None,
-        escapes: dict[str, str],
-        forbidden: str = "",
-        booleans: tuple[str, str] = ("false", "true"),
-        run_rows: int = 1,
-    ) -> None: ...
-
-class UnwritableField(ValueError): ...
-
-def write_csv(stream: Stream, format: CsvFormat, target: int | Callable[[bytes], object]) -> int:
-    """Format the rest of `stream` in parallel, as UTF-8 with no header, and count the rows.
-
-    `target` is a file descriptor, or else is called on this thread with whole lines.
-    """
-
-@final
-class ParquetEncoder:
-    """Arrow's Parquet writer. Each call returns the next parts of the file, to be written.
-
-    `schema` and `table` are pyarrow's. `threads` columns are encoded at once, and `plain_columns`
-    get no dictionary. A table may hold a dictionary where the schema has text. What Arrow refuses
-    raises `ValueError`. For one thread at a time.
-    """
-
-    def __init__(
-        self,
-        schema: object,
-        *,
-        codec: str,
-        level: int | None,
-        plain_columns: Sequence[str],
-        threads: int,
-    ) -> None: ...
-    def add_row_group(self, table: object) -> list[bytes]: ...
-    def finish(self) -> list[bytes]: ...
-
-class FollowedCall:
-    """Calls `function`, then returns `follow(result, args, kwargs)`. It adds no Python frame."""
-
-    def __init__(
-        self,
-        function: Callable[..., Any],
-        follow: Callable[[Any, tuple[Any, ...], dict[str, Any]], Any],
-    ) -> None: ...
-    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
-
-def store(plan: Plan, values: Sequence[Expr], settings: Settings) -> tuple[Table, int]:
-    """As `run`, into a table that owns its memory. Also gives the number of bytes read."""
-
-def first_row(plan: Plan, values: Sequence[Expr], settings: Settings) -> list[Expr]:
-    """As literals, or nothing if there is no row."""
-
-def array_of_literals(literals: Sequence[Expr]) -> Array:
-    """At least one, all of one type."""
-
-def next_tuples(
-    stream: Stream, count: int, types: Sequence[NativeType], peeks: bool = False
-) -> list[tuple[Any, ...]]:
-    """Up to `count` rows, as Python's values. `peeks` leaves them, and gives up to 65,536."""
-
-def compute_ahead(stream: Stream, count: int) -> None:
-    """Have that many rows ready, so that an error in them is raised now."""
-
-def skip_rows(stream: Stream, count: int) -> None: ...
-def sql_array(chunks: object, type: NativeType, name: str) -> Array:
-    """A `pyarrow.ChunkedArray` of any type that SQL has, converted as it is scanned."""
-
-def run_to_arrow(
-    plan: Plan,
-    values: Sequence[Expr],
-    types: Sequence[NativeType],
-    as_views: bool,
-    settings: Settings,
-) -> tuple[list[list[object]], int]:
-    """Each column's chunks as capsules of Arrow's C interface, and the number of bytes read.
-
-    `kote.sql.results.arrow` gives their types. No chunk is empty.
-    """
-
-def next_arrow(
-    stream: Stream, count: int, types: Sequence[NativeType], as_views: bool, chunk_rows: int
-) -> list[list[object]]:
-    """The same for up to `count` rows of a stream, in chunks of about `chunk_rows`."""
-
 def is_plain_reading(plan: Plan) -> bool:
     """Whether it only scans, filters, sorts and slices: its order is fixed, and it cannot fail."""
 
-def run_for_array(plan: Plan, value: Expr, settings: Settings) -> Array:
-    """The same for one value, which stays in the engine. Text that repeats becomes a dictionary."""
+def view_of_expr(
+    value: Expr, /
+) -> tuple[Literal["column", "literal", "lookup", "call"], str, list[Expr], int, Any]:
+    """Its form, name, arguments, identity (a column's id) and constants.
 
-def find_duplicates(
-    plan: Plan, keys: Sequence[Expr], keep: Literal["first", "last", "none"], settings: Settings
-) -> tuple[Array, int] | None:
-    """Whether each row has the keys of another and is not the one to keep, and how many do.
-
-    `None` if the first rows show that keys often repeat, or if the keys do not fit the budget.
-    An aggregate is then the better way.
+    Those are a lookup's `Array`, or unless they are many the candidates of `is_in`, as a list, or
+    of `position`, as an `Array`.
     """
+
+def view_of_plan(plan: Plan, /) -> tuple[tuple[Any, ...], list[Plan]]:
+    """The last operator's name and fields, as in bindings/plan_views.cpp; and its inputs."""
+
+def without_unused_columns(plan: Plan, /) -> Plan:
+    """The same result, with nothing below that it does not need. `plan` ends in `project`."""
+
+def rows_scanned(plan: Plan, /) -> int:
+    """The length of its tables together. One that it uses twice counts once."""
+
+def reads_only_memory(plan: Plan) -> bool: ...
+def is_ruled_out(plan: Plan, condition: Expr) -> bool:
+    """Whether statistics show that `condition` is true of no row. No row is read."""
+
+def guess_rows(plan: Plan) -> int:
+    """As if filters kept every row, joins repeated none, and aggregates left one."""
+
+# Sources: bindings/sources
+
+@final
+class Array:
+    """A column in someone else's memory, read in place.
+
+    `owner` is kept alive for as long as any expression or cached result needs the memory.
+    """
+
+    @staticmethod
+    def from_numpy(
+        values: NDArray[Any],
+        type: Type,
+        *,
+        mask: NDArray[np.bool_] | None = None,
+        name: str = "",
+        owner: object = None,
+    ) -> Array:
+        """One dimension, any stride, native byte order; times as an int64 view.
+
+        `mask` is true where a value is missing.
+        """
+
+    @staticmethod
+    def from_arrow(chunks: object, type: Type, *, name: str = "") -> Array:
+        """A `pyarrow.ChunkedArray` of booleans, numbers, times, `string` or `large_string`."""
+
+    def __len__(self) -> int: ...
+
+def detach(owner: object) -> None:
+    """Make every array of this owner copy its values and let go, so later writes are not seen."""
+
+def text_from_code_points(points: NDArray[np.uint32], settings: Settings) -> Array:
+    """A copy of NumPy's fixed-width text, viewed as a C-ordered matrix. A surrogate is missing."""
+
+def array_of(values: list[Any], type: Type) -> Array:
+    """Of values as `Expr.value` gives them."""
+
+@final
+class Table:
+    """Rows that a plan can scan."""
+
+    @staticmethod
+    def of_length(rows: int) -> Table:
+        """Rows without columns. `lookup` on the row number gives them columns from memory."""
+
+    @staticmethod
+    def from_parquet(
+        files: Sequence[ParquetFile],
+        columns: Sequence[tuple[str, Type, bool]],
+        *,
+        constants: Sequence[tuple[str, Sequence[Expr]]] = (),
+        supplied: Sequence[tuple[str, Type, Callable[[int, int], Iterable[Array]]]] = (),
+        owner: object = None,
+    ) -> Table:
+        """The files' rows in order. A column is (name, type, whether it may hold nulls).
+
+        Its type is the one in `ParquetFile.held_types`, with either rule for missing values. A null
+        in a column declared to have none is a `SourceError`. A file may lack any other column.
+        `constants` follow, each with a literal for each file. Last come the `supplied` columns,
+        whose function gives the batches of a file's row group, and is called from any thread.
+        `owner` lives as long as the table.
+        """
+
+def sql_array(chunks: object, type: NativeType, name: str) -> Array:
+    """A `pyarrow.ChunkedArray` of any type that SQL has, converted as it is scanned."""
 
 class _ForeignSource(Protocol):
     def answer(
@@ -871,116 +645,6 @@ def scan_foreign(
     is_estimate: bool = False,
 ) -> Plan:
     """As `Plan.scan`, of a table that is asked for only the columns and rows that a run needs."""
-
-def view_of_expr(
-    value: Expr, /
-) -> tuple[Literal["column", "literal", "lookup", "call"], str, list[Expr], int, Any]:
-    """Its form, name, arguments, identity (a column's id) and constants.
-
-    Those are a lookup's `Array`, or unless they are many the candidates of `is_in`, as a list, or
-    of `position`, as an `Array`.
-    """
-
-def view_of_plan(plan: Plan, /) -> tuple[tuple[Any, ...], list[Plan]]:
-    """The last operator's name and fields, as in bindings/plan_views.cpp; and its inputs."""
-
-def without_unused_columns(plan: Plan, /) -> Plan:
-    """The same result, with nothing below that it does not need. `plan` ends in `project`."""
-
-def rows_scanned(plan: Plan, /) -> int:
-    """The length of its tables together. One that it uses twice counts once."""
-
-def reads_only_memory(plan: Plan) -> bool: ...
-def array_behind(value: Expr, position: Expr, size: int) -> Array | None:
-    """The `size` values of a literal, or of a `lookup` in place by this very `position`."""
-
-def multiply_rows(
-    left: NDArray[np.float64], right: NDArray[np.float64], out: NDArray[np.float64]
-) -> None:
-    """Set `out` to `left @ right.T`, on this thread. All are in C order."""
-
-def join_arrays(parts: Sequence[Array]) -> Array:
-    """One or more arrays of one type end to end, without a copy."""
-
-def is_ruled_out(plan: Plan, condition: Expr) -> bool:
-    """Whether statistics show that `condition` is true of no row. No row is read."""
-
-def explain(
-    plan: Plan, values: Sequence[Expr], names: Sequence[str], settings: Settings, analyze: bool
-) -> str: ...
-def guess_rows(plan: Plan) -> int:
-    """As if filters kept every row, joins repeated none, and aggregates left one."""
-
-@final
-class Interrupts:
-    """`send` makes each `UserCall` that was made with this before call `fail`, which must raise."""
-
-    def __init__(self, fail: Callable[[], object]) -> None: ...
-    def send(self) -> None: ...
-
-@final
-class UserCall:
-    """Marks a `with` block as one call of the user's. Blocks nest, and any thread may enter one.
-
-    It is checked for interrupts on entry, and about every 50 ms of the engine's work.
-    """
-
-    def __init__(self, name: str, interrupts: Interrupts | None = None) -> None: ...
-    def __enter__(self) -> None: ...
-    def __exit__(self, kind: object, error: object, trace: object, /) -> None: ...
-
-class _Meter(Protocol):
-    def update(self, run: int, done: int, total: int, /) -> None:
-        """`run` tells runs apart. Between them, `total` is 0."""
-
-    def close(self) -> None:
-        """The call has ended, in whatever way."""
-
-def measure_calls(make_meter: Callable[[str, float], _Meter]) -> None:
-    """It gets the name of a thread's outermost call and its age in seconds, at the first check."""
-
-def call_meter() -> Any:
-    """That of this thread's call, made now if need be. None outside any."""
-
-def call_name() -> str:
-    """That of this thread's outermost call, or else ""."""
-
-def check_stop() -> None:
-    """The engine's own check, for a long loop in Python."""
-
-def switches() -> list[str]:
-    """The name of every optimizer rule and fast path."""
-
-def cpu_levels() -> list[str]:
-    """Those of "baseline", "avx2" and "avx512" that this processor has."""
-
-def set_cpu_level(level: str) -> None: ...
-def set_memory_limit(size: int) -> None:
-    """Past it, caches are dropped, and then operators spill. An answer is outside it."""
-
-def memory_in_use() -> int: ...
-def memory_available() -> int:
-    """The bytes that the system, the cgroups and RLIMIT_AS still allow."""
-
-def watch_cgroups(folders: Sequence[str]) -> None:
-    """Name the cgroups that limit this process's memory, before any run."""
-
-def set_spill_directory(folder: bytes) -> None:
-    """Empty selects the system's folder, or /var/tmp if /tmp is itself held in memory."""
-
-def spill_directory() -> bytes: ...
-def bytes_spilled() -> int:
-    """How much this process has ever put in spill files."""
-
-def release_spare_pages() -> None:
-    """Give the system back the freed pages that are kept for reuse."""
-
-@final
-class Reservation:
-    """A share of the memory budget, for bytes that Python holds. Returned when this is freed."""
-
-    @staticmethod
-    def try_take(size: int) -> Reservation | None: ...
 
 @final
 class Descriptor:
@@ -1222,6 +886,294 @@ def skip_csv_records(file: File, dialect: CsvDialect, offset: int, count: int) -
 def line_at(file: File, offset: int) -> int:
     """The line of a text file, from 1, that holds a byte."""
 
+# Runs: bindings/runs
+
+@final
+class Settings:
+    """How to run a plan. `disabled` holds names from `switches()`."""
+
+    def __init__(
+        self,
+        *,
+        threads: int,
+        morsel_rows: int = ...,
+        batch_rows: int = ...,
+        disabled: Sequence[str] = (),
+    ) -> None: ...
+
+@final
+class Result:
+    """Computed columns. Take each once: its memory becomes the caller's, without a copy."""
+
+    @property
+    def rows(self) -> int: ...
+    @property
+    def bytes_read(self) -> int: ...
+    def type_of(self, column: int) -> Type: ...
+    def take_numpy(self, column: int) -> tuple[NDArray[Any], NDArray[np.bool_] | None]:
+        """Writable values (times as integers), and a mask if any value is masked."""
+
+    def take_strings(self, column: int) -> list[object]:
+        """The chunks of a `large_string` column, each for `pyarrow.array`. None is empty."""
+
+def run(plan: Plan, values: Sequence[Expr], settings: Settings) -> Result:
+    """Optimise and run, without the GIL. With no `values` this only counts the rows."""
+
+@final
+class Stream:
+    """The rows of a run, in order, computed in parallel about a morsel a thread ahead of use.
+
+    Operators that need all their input, such as a sort, run at once. After that, threads work only
+    inside a call, so a stream may be left alone or dropped at any point. An error closes it.
+    """
+
+    def __init__(self, plan: Plan, values: Sequence[Expr], settings: Settings) -> None: ...
+    def next(
+        self, rows: int, *, sort_by: Sequence[int] = (), codes_text: bool = False
+    ) -> Result | None:
+        """The next `rows` rows, or all that are left, or None if there are none.
+
+        `sort_by` numbers the columns by which to sort this piece, stably. With `codes_text`, text
+        of very few values comes as int32 codes, and sorts by those. The result then has a second
+        set of columns, with the values that any such codes stand for.
+        """
+
+    def modest_count(self, rows: int) -> int:
+        """`rows`, or fewer if the text of the next ones is long for the budget. At least 1."""
+
+    def close(self) -> None:
+        """Free what the stream holds. Any later use raises `PlanError`."""
+
+    @property
+    def bytes_read(self) -> int:
+        """Known once the stream has ended or is closed. A piece's own `bytes_read` is 0."""
+
+    @property
+    def seconds(self) -> float:
+        """The time spent inside calls."""
+
+class FollowedCall:
+    """Calls `function`, then returns `follow(result, args, kwargs)`. It adds no Python frame."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        follow: Callable[[Any, tuple[Any, ...], dict[str, Any]], Any],
+    ) -> None: ...
+    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
+
+def store(plan: Plan, values: Sequence[Expr], settings: Settings) -> tuple[Table, int]:
+    """As `run`, into a table that owns its memory. Also gives the number of bytes read."""
+
+def first_row(plan: Plan, values: Sequence[Expr], settings: Settings) -> list[Expr]:
+    """As literals, or nothing if there is no row."""
+
+def compute_ahead(stream: Stream, count: int) -> None:
+    """Have that many rows ready, so that an error in them is raised now."""
+
+def skip_rows(stream: Stream, count: int) -> None: ...
+def run_for_array(plan: Plan, value: Expr, settings: Settings) -> Array:
+    """The same for one value, which stays in the engine. Text that repeats becomes a dictionary."""
+
+def find_duplicates(
+    plan: Plan, keys: Sequence[Expr], keep: Literal["first", "last", "none"], settings: Settings
+) -> tuple[Array, int] | None:
+    """Whether each row has the keys of another and is not the one to keep, and how many do.
+
+    `None` if the first rows show that keys often repeat, or if the keys do not fit the budget.
+    An aggregate is then the better way.
+    """
+
+def array_behind(value: Expr, position: Expr, size: int) -> Array | None:
+    """The `size` values of a literal, or of a `lookup` in place by this very `position`."""
+
+def multiply_rows(
+    left: NDArray[np.float64], right: NDArray[np.float64], out: NDArray[np.float64]
+) -> None:
+    """Set `out` to `left @ right.T`, on this thread. All are in C order."""
+
+def join_arrays(parts: Sequence[Array]) -> Array:
+    """One or more arrays of one type end to end, without a copy."""
+
+def explain(
+    plan: Plan, values: Sequence[Expr], names: Sequence[str], settings: Settings, analyze: bool
+) -> str: ...
+
+@final
+class Interrupts:
+    """`send` makes each `UserCall` that was made with this before call `fail`, which must raise."""
+
+    def __init__(self, fail: Callable[[], object]) -> None: ...
+    def send(self) -> None: ...
+
+@final
+class UserCall:
+    """Marks a `with` block as one call of the user's. Blocks nest, and any thread may enter one.
+
+    It is checked for interrupts on entry, and about every 50 ms of the engine's work.
+    """
+
+    def __init__(self, name: str, interrupts: Interrupts | None = None) -> None: ...
+    def __enter__(self) -> None: ...
+    def __exit__(self, kind: object, error: object, trace: object, /) -> None: ...
+
+class _Meter(Protocol):
+    def update(self, run: int, done: int, total: int, /) -> None:
+        """`run` tells runs apart. Between them, `total` is 0."""
+
+    def close(self) -> None:
+        """The call has ended, in whatever way."""
+
+def measure_calls(make_meter: Callable[[str, float], _Meter]) -> None:
+    """It gets the name of a thread's outermost call and its age in seconds, at the first check."""
+
+def call_meter() -> Any:
+    """That of this thread's call, made now if need be. None outside any."""
+
+def call_name() -> str:
+    """That of this thread's outermost call, or else ""."""
+
+def check_stop() -> None:
+    """The engine's own check, for a long loop in Python."""
+
+def switches() -> list[str]:
+    """The name of every optimizer rule and fast path."""
+
+def cpu_levels() -> list[str]:
+    """Those of "baseline", "avx2" and "avx512" that this processor has."""
+
+def set_cpu_level(level: str) -> None: ...
+def set_memory_limit(size: int) -> None:
+    """Past it, caches are dropped, and then operators spill. An answer is outside it."""
+
+def memory_in_use() -> int: ...
+def memory_available() -> int:
+    """The bytes that the system, the cgroups and RLIMIT_AS still allow."""
+
+def watch_cgroups(folders: Sequence[str]) -> None:
+    """Name the cgroups that limit this process's memory, before any run."""
+
+def set_spill_directory(folder: bytes) -> None:
+    """Empty selects the system's folder, or /var/tmp if /tmp is itself held in memory."""
+
+def spill_directory() -> bytes: ...
+def bytes_spilled() -> int:
+    """How much this process has ever put in spill files."""
+
+def release_spare_pages() -> None:
+    """Give the system back the freed pages that are kept for reuse."""
+
+@final
+class Reservation:
+    """A share of the memory budget, for bytes that Python holds. Returned when this is freed."""
+
+    @staticmethod
+    def try_take(size: int) -> Reservation | None: ...
+
+# Sinks: bindings/sinks
+
+@final
+class CsvField:
+    """How to spell one field: a boolean, a number of up to 64 bits but float16, text or a time.
+
+    missing        Written as it is, never quoted. An unmasked NaN with no sentinel is "nan".
+    has_offset     The field takes two columns: local times, then the same instants in UTC.
+    float_format   printf's "f", "e" or "g", and a precision up to 100. By default a float has the
+                   shortest text that reads back, with an exponent outside the range `positional`.
+    time_pattern   strftime's, with %Y %y %m %d %j %H %M %S %f %z %%. By default a time is as in
+                   "2024-03-01 12:00:00.5+01:00", and a duration as in "-1 days +23:00:00".
+    fraction       The digits after the seconds. "trimmed": no trailing zeros. "by_value": none, six
+                   or nine. "by_run": as many threes as the run of rows needs (for durations, not
+                   three), and no clock if it holds only whole days and has no offset. A run of
+                   such durations has no clock under "by_value" either.
+    """
+
+    def __init__(
+        self,
+        *,
+        missing: str = "",
+        always_quoted: bool = False,
+        has_offset: bool = False,
+        float_format: tuple[str, int] | None = None,
+        point: str = ".",
+        positional: tuple[float, float] = (1e-4, 1e16),
+        time_pattern: str = "",
+        fraction: Literal["trimmed", "by_value", "by_run"] = "trimmed",
+        pads_year: bool = True,
+    ) -> None: ...
+
+@final
+class CsvFormat:
+    """How to spell lines. `separator` and `line_end` have up to 8 bytes; characters are ASCII.
+
+    A field is quoted if it holds a character of `quoted_for`, or equals `quoted_text`. `escapes`
+    gives the character to put before another, and one of `forbidden` raises `UnwritableField`.
+    `booleans` are the words for false and true. A run is `run_rows` rows, counted from the first.
+    """
+
+    def __init__(
+        self,
+        fields: Sequence[CsvField],
+        *,
+        separator: str,
+        line_end: str,
+        quote: str,
+        quoted_for: str,
+        quoted_text: str | None,
+        escapes: dict[str, str],
+        forbidden: str = "",
+        booleans: tuple[str, str] = ("false", "true"),
+        run_rows: int = 1,
+    ) -> None: ...
+
+class UnwritableField(ValueError): ...
+
+def write_csv(stream: Stream, format: CsvFormat, target: int | Callable[[bytes], object]) -> int:
+    """Format the rest of `stream` in parallel, as UTF-8 with no header, and count the rows.
+
+    `target` is a file descriptor, or else is called on this thread with whole lines.
+    """
+
+@final
+class ParquetEncoder:
+    """Arrow's Parquet writer. Each call returns the next parts of the file, to be written.
+
+    `schema` and `table` are pyarrow's. `threads` columns are encoded at once, and `plain_columns`
+    get no dictionary. A table may hold a dictionary where the schema has text. What Arrow refuses
+    raises `ValueError`. For one thread at a time.
+    """
+
+    def __init__(
+        self,
+        schema: object,
+        *,
+        codec: str,
+        level: int | None,
+        plain_columns: Sequence[str],
+        threads: int,
+    ) -> None: ...
+    def add_row_group(self, table: object) -> list[bytes]: ...
+    def finish(self) -> list[bytes]: ...
+
+def run_to_arrow(
+    plan: Plan,
+    values: Sequence[Expr],
+    types: Sequence[NativeType],
+    as_views: bool,
+    settings: Settings,
+) -> tuple[list[list[object]], int]:
+    """Each column's chunks as capsules of Arrow's C interface, and the number of bytes read.
+
+    `kote.sql.results.arrow` gives their types. No chunk is empty.
+    """
+
+def next_arrow(
+    stream: Stream, count: int, types: Sequence[NativeType], as_views: bool, chunk_rows: int
+) -> list[list[object]]:
+    """The same for up to `count` rows of a stream, in chunks of about `chunk_rows`."""
+
+# Stored tables: bindings/store
+
 class RowSource:
     """Rows that never change, with an index for each key that `find_keys` has looked up."""
 
@@ -1302,3 +1254,61 @@ class SegmentFile:
     def checksums_of(data: memoryview, /) -> bytes: ...
     def table(self, rows: int, zone_rows: int, columns: Sequence[tuple[Any, ...]], /) -> Table:
         """A column is its type and then as in `laid_out`, with a buffer's place in the file."""
+
+# Python's objects: bindings/objects
+
+@final
+class Cells:
+    """A computed column of booleans, int64, uint64, float64, strings or times, not yet boxed."""
+
+    def __len__(self) -> int: ...
+    @property
+    def bytes_read(self) -> int:
+        """By the whole run."""
+
+    def copy_to(self, array: NDArray[Any], start: int, missing: object) -> None:
+        """Fill `array` from row `start` on: with int64 ticks for times, and otherwise objects.
+
+        A masked value becomes `missing`. Equal strings may be one object.
+        """
+
+def run_for_cells(plan: Plan, values: Sequence[Expr], settings: Settings) -> list[Cells]:
+    """As `run`, for values that will become Python objects a few at a time."""
+
+@final
+class Answers:
+    """What a function returned for each item."""
+
+    def take_numbers(self) -> NDArray[Any] | None:
+        """If all are exactly `bool`, all `int` within int64, or all `float` and not only NaN."""
+
+    def take_texts(self) -> Array | None:
+        """If all are exactly `str`, or else `None` or NaN, and not only those."""
+
+    def objects(self) -> list[Any]: ...
+
+def unbox_texts(items: Iterable[Any], count: int) -> Array | None:
+    """If all are exactly `str`, or else the very `numpy.nan`, and not only that."""
+
+def unbox_dates(items: Iterable[Any], count: int, missing: object) -> Array | None:
+    """Midnights in seconds, if all are exactly `date`, or else `missing`, and not only that."""
+
+def view_vector_cells(cells: tuple[Any, ...], name: str) -> tuple[Array, int, int, int] | None:
+    """Each cell's bytes in place, the size of an element, and the least and greatest length.
+
+    Only if all are contiguous NumPy vectors of float32, or all of float64, or else `None` or NaN.
+    """
+
+def call_on_each(
+    function: Callable[[Any], Any],
+    items: Iterable[Any],
+    count: int,
+    special: type,
+    convert: Callable[[Any], Any],
+) -> Answers:
+    """Call `function` on each of `count` items. An instance of `special` is converted at once."""
+
+def next_tuples(
+    stream: Stream, count: int, types: Sequence[NativeType], peeks: bool = False
+) -> list[tuple[Any, ...]]:
+    """Up to `count` rows, as Python's values. `peeks` leaves them, and gives up to 65,536."""

@@ -24,5 +24,5 @@ def test_pools(run_program, tmp_path, method):
 
 def test_no_binding_lets_go_of_the_gil_unseen():
     """A fork or an exit waits only for the threads that bindings/gil.h knows of."""
-    sources = list((Path(__file__).parents[2] / "bindings").iterdir())
+    sources = list((Path(__file__).parents[2] / "bindings").rglob("*.*"))
     assert sources and not [it.name for it in sources if "gil_scoped" in it.read_text("utf-8")]

@@ -58,19 +58,6 @@ std::shared_ptr<KeptValues> mark_of(const Expr& expr) {
   return kernel != nullptr ? kernel->values : nullptr;
 }
 
-/// Calls `visit` once with each part of `expr`, but not with the parts of one for which it is
-/// false.
-void walk(const ExprPtr& expr, std::unordered_set<const Expr*>& seen,
-          const std::function<bool(const ExprPtr&)>& visit) {
-  if (!seen.insert(expr.get()).second || !visit(expr)) return;
-  for (const ExprPtr& argument : expr->arguments) walk(argument, seen, visit);
-}
-
-void walk(const ExprPtr& expr, const std::function<bool(const ExprPtr&)>& visit) {
-  std::unordered_set<const Expr*> seen;
-  walk(expr, seen, visit);
-}
-
 void for_each_node(const Plan& plan, const std::function<void(const Plan&)>& visit) {
   visit(plan);
   for (const Plan& input : plan.inputs()) for_each_node(input, visit);
@@ -132,9 +119,7 @@ bool needs_all_rows(const ExprPtr& value, const Plan& query) {
     if (node.as<Filter>() == nullptr) return;
     for (const ExprPtr& predicate : node.exprs()) {
       for (const ExprPtr& term : split_conjunction(predicate)) {
-        bool has_value = false;
-        walk(term, [&](const ExprPtr& part) { return !(has_value |= part == value); });
-        needs_all &= has_value;
+        needs_all &= any_part(term, [&](const ExprPtr& part) { return part == value; });
       }
     }
   });
@@ -155,7 +140,7 @@ class Keeper {
 
   /// Keeps the outermost marks that are due. Those `is_inner` to another are seldom wanted again.
   void keep_due(const ExprPtr& expr, bool is_inner = false) {
-    walk(expr, seen_, [&](const ExprPtr& part) {
+    walk({&expr, 1}, seen_, [&](const ExprPtr& part) {
       const auto mark = mark_of(*part);
       if (!mark) return true;
       if (mark->find()) return false;
@@ -206,7 +191,7 @@ class Keeper {
 
   const Plan& query_;
   Run& run_;
-  std::unordered_set<const Expr*> seen_;
+  SeenExprs seen_;
 };
 
 Plan rewritten(const Plan& plan, Rewriter& rewrite) {

@@ -6,7 +6,7 @@
 #include "exec/execute.h"
 #include "expr/traverse.h"
 #include "plan/build.h"
-#include "plan/foreign/foreign_table.h"
+#include "plan/foreign_table.h"
 
 namespace kote {
 namespace {

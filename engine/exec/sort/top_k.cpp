@@ -115,12 +115,8 @@ class Leaders {
 
 /// Whether it is worked out from text or from a vector, which costs more than most filters do.
 bool computes_from_bytes(const SortKey& key) {
-  bool is_found = false;
-  Rewriter([&](const ExprPtr& expr) {
-    for (const ExprPtr& argument : expr->arguments) is_found |= argument->type.is_string();
-    return expr;
-  })(key.value);
-  return is_found;
+  return any_part(key.value,
+                  [&](const ExprPtr& part) { return part != key.value && part->type.is_string(); });
 }
 
 /// Drops the batch's rows whose first key is behind the threshold's.

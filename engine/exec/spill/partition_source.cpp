@@ -40,7 +40,7 @@ class PartitionSource final : public Source {
       return lane_ ? lane_->size() : 0;
     }
     Vector read(size_t input, const Selection* chosen) override {
-      return chosen != nullptr ? chosen->apply(lane_->output(input)) : lane_->output(input);
+      return only_chosen(lane_->output(input), chosen);
     }
 
    private:

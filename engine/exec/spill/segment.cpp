@@ -5,6 +5,7 @@
 
 #include "column/cpu.h"
 #include "column/gather.h"
+#include "column/missing.h"
 
 namespace kote {
 namespace {
@@ -112,7 +113,7 @@ Segment::Segment(std::span<const Vector> columns, size_t num_rows, SpillSpace& s
     } else {
       layout.values = append_bytes(flat.data<void>(), num_rows * width, scratch);
     }
-    if (flat.mask() != nullptr && std::memchr(flat.mask(), 1, num_rows) != nullptr)
+    if (flat.mask() != nullptr && any_flag(flat.mask(), num_rows))
       layout.mask = append_bytes(flat.mask(), num_rows, scratch);
     weight_ += num_rows * width;
   }

@@ -1,4 +1,4 @@
-// The spill layer. An operator first tries to work in memory. If its rows outgrow the room that it
+// An operator first tries to work in memory. If its rows outgrow the room that it
 // has, it reads them again into files, in pieces that do fit, and works on those as it always does.
 //
 // A segment is a few thousand rows on disk, a column after another, of which any range can be read:

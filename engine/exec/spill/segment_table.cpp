@@ -21,8 +21,7 @@ class RangeCursor final : public ColumnCursor {
       : read_(std::move(read)), field_(field), first_row_(first_row) {}
 
   Vector read(RowRange rows, const Selection* chosen) override {
-    Vector all = read_(field_, {rows.begin - first_row_, rows.end - first_row_});
-    return chosen != nullptr ? chosen->apply(all) : all;
+    return only_chosen(read_(field_, {rows.begin - first_row_, rows.end - first_row_}), chosen);
   }
 
  private:

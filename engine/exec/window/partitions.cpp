@@ -9,7 +9,7 @@
 #include "exec/aggregate/aggregate.h"
 #include "exec/aggregate/group_index.h"
 #include "exec/aggregate/states.h"
-#include "exec/distinct/first_rows.h"
+#include "exec/first_rows.h"
 #include "exec/pipeline.h"
 #include "plan/aggregate_functions.h"
 

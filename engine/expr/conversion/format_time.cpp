@@ -3,11 +3,12 @@
 
 #include "column/missing.h"
 #include "column/text_arena.h"
+#include "expr/conversion/digits.h"
 #include "expr/conversion/time_format.h"
 #include "expr/conversion/time_text.h"
 #include "expr/text/unary.h"
 #include "expr/time/calendar.h"
-#include "expr/time/ticks.h"
+#include "expr/time/units.h"
 
 namespace kote {
 namespace {
@@ -18,26 +19,17 @@ constexpr size_t kWidestDirective = 16;
 
 struct Moment {
   Moment(int64_t days, int64_t nanos_of_day)
-      : day_of_era(static_cast<int32_t>(days % kDaysPerEra)),
-        era_years(days / kDaysPerEra * 400),
-        date(day_of_era),
+      : date(days),
         second(nanos_of_day / kNanosPerSecond),
         nanosecond(nanos_of_day % kNanosPerSecond) {}
 
-  int32_t day_of_era;
-  /// To add to the year of `date`, which repeats every era.
-  int64_t era_years;
-  CivilDate date;
+  AnyDate date;
   int64_t second;
   int64_t nanosecond;
 };
 
 char* write_number(char* out, int64_t value, int width, char fill = '0') {
-  if (width == 2 && fill == '0') {
-    out[0] = static_cast<char>('0' + (static_cast<uint32_t>(value) / 10));
-    out[1] = static_cast<char>('0' + (static_cast<uint32_t>(value) % 10));
-    return out + 2;
-  }
+  if (width == 2 && fill == '0') return write_two_digits(out, static_cast<uint32_t>(value));
   for (int64_t bound = 10; value >= 0 && width > 1; --width, bound *= 10) {
     if (value < bound) *out++ = fill;
   }
@@ -45,7 +37,7 @@ char* write_number(char* out, int64_t value, int width, char fill = '0') {
 }
 
 char* write_directive(char* out, const FormatStep& step, const Moment& time) {
-  const CivilDate& date = time.date;
+  const CivilDate& date = time.date.civil;
   const auto number = [&](int64_t value, int width) {
     return write_number(out, value, step.is_padded ? width : 1, step.letter == 'e' ? ' ' : '0');
   };
@@ -54,9 +46,10 @@ char* write_directive(char* out, const FormatStep& step, const Moment& time) {
   };
   const uint32_t since_sunday = (date.day_of_week + 1) % 7;
   switch (step.letter) {
-    case 'Y': return number(time.era_years + date.year, 4);
+    case 'Y': return number(time.date.year, 4);
     case 'y': return number(((date.year % 100) + 100) % 100, 2);
-    case 'G': return number(time.era_years + thursday_of_week(time.day_of_era).year, 4);
+    case 'G':
+      return number(time.date.year - date.year + thursday_of_week(time.date.day_of_era).year, 4);
     case 'm': return number(date.month, 2);
     case 'b': return name(kMonthNames[date.month - 1], kAbbreviatedSize);
     case 'B': return name(kMonthNames[date.month - 1]);
@@ -69,7 +62,7 @@ char* write_directive(char* out, const FormatStep& step, const Moment& time) {
     case 'w': return number(since_sunday, 1);
     case 'U': return number((date.day_of_year + 6 - since_sunday) / 7, 2);
     case 'W': return number((date.day_of_year + 6 - date.day_of_week) / 7, 2);
-    case 'V': return number((thursday_of_week(time.day_of_era).day_of_year + 6) / 7, 2);
+    case 'V': return number((thursday_of_week(time.date.day_of_era).day_of_year + 6) / 7, 2);
     case 'H': return number(time.second / 3600, 2);
     case 'I': return number((((time.second / 3600) + 11) % 12) + 1, 2);
     case 'p': return name(kHalvesOfDay[time.second / 43'200]);
@@ -109,10 +102,9 @@ class TimeFormatter {
     std::vector<Remembered> known(shows_clock_ ? 0 : kRememberedDays);
     for (size_t row = 0; row < times.size(); ++row) {
       const int64_t ticks = is_date ? times.data<int32_t>()[row] : times.data<int64_t>()[row];
-      const int64_t rest = ticks % per_day;
-      const int64_t day = (ticks / per_day) - (rest < 0 ? 1 : 0);
+      const int64_t day = floor_divide(ticks, per_day);
       if (shows_clock_) {
-        texts.as<StringRef>()[row] = write(Moment(day, (rest < 0 ? rest + per_day : rest) * tick));
+        texts.as<StringRef>()[row] = write(Moment(day, floor_modulo(ticks, per_day) * tick));
         continue;
       }
       Remembered& entry = known[static_cast<size_t>(day) % kRememberedDays];
@@ -143,7 +135,7 @@ FunctionPtr time_formatter(const std::string& format) {
           [](ArgumentTypes types) {
             const bool fits = types.size() == 1 &&
                               (types[0].kind == Kind::kTimestamp || types[0].kind == Kind::kDate);
-            return fits ? std::optional(text::kTextType) : std::nullopt;
+            return fits ? std::optional(kTextType) : std::nullopt;
           },
       .kernel = TimeFormatter(format),
       .reads_masks = true,

@@ -4,8 +4,10 @@
 #include "column/missing.h"
 #include "expr/conversion/time_format.h"
 #include "expr/conversion/time_text.h"
+#include "expr/text/ascii.h"
 #include "expr/text/unary.h"
-#include "expr/time/ticks.h"
+#include "expr/time/calendar.h"
+#include "expr/time/units.h"
 
 namespace kote {
 namespace {
@@ -24,8 +26,6 @@ struct TimeFields {
   std::optional<int32_t> offset = {};
 };
 
-constexpr bool is_blank(char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
-
 /// Takes parts off the front of some text. Each method says whether its part was there.
 class TimeScanner {
  public:
@@ -41,7 +41,7 @@ class TimeScanner {
 
   bool skip_blanks() {
     const char* start = next_;
-    while (!is_done() && is_blank(*next_)) ++next_;
+    while (!is_done() && is_space(*next_)) ++next_;
     return next_ != start;
   }
 
@@ -186,7 +186,7 @@ class TimeParser {
       int64_t ticks = 0;
       bool is_good = read(string.view(), fields, seconds);
       if constexpr (sizeof(Out) == 4) {
-        ticks = (seconds / 86'400) - (seconds % 86'400 < 0 ? 1 : 0);
+        ticks = floor_divide(seconds, kSecondsPerDay);
       } else {
         const __int128_t wide = (__int128_t{seconds} * kPerSecond) +
                                 (fields.nanosecond / (kNanosPerSecond / kPerSecond));
@@ -196,21 +196,19 @@ class TimeParser {
       *next_flag++ = is_good ? 0 : 1;
       return ticks;
     });
-    const bool has_bad = std::memchr(is_bad.as(), 1, texts.size()) != nullptr;
+    const bool has_bad = any_flag(is_bad.as(), texts.size());
     return has_bad ? mark_missing(times, is_bad) : times;
   }
 
   [[gnu::noinline, gnu::flatten]] bool read(std::string_view text, TimeFields& fields,
                                             int64_t& seconds) const {
-    while (rule_.is_lenient && !text.empty() && is_blank(text.front())) text.remove_prefix(1);
-    while (rule_.is_lenient && !text.empty() && is_blank(text.back())) text.remove_suffix(1);
-    const TimeScanner scanner(text);
+    const TimeScanner scanner(rule_.is_lenient ? trimmed(text) : text);
     if (!(rule_.format ? scan_format(scanner, fields) : scan_iso(scanner, fields))) return false;
     if (!is_valid(fields)) return false;
     const int64_t days =
         days_since_1970(static_cast<int32_t>(fields.year), fields.month, fields.day) +
         std::max<int64_t>(fields.day_of_year, 1) - 1;
-    seconds = (days * 86'400) + (fields.hour * 3600) + (fields.minute * 60) + fields.second;
+    seconds = (days * kSecondsPerDay) + (fields.hour * 3600) + (fields.minute * 60) + fields.second;
     if (rule_.offsets != Offsets::kIgnore) seconds -= fields.offset.value_or(0);
     return true;
   }

@@ -1,7 +1,6 @@
-#include "expr/kernels/fingerprint.h"
-
 #include "column/hash.h"
 #include "column/value_index.h"
+#include "expr/kernels/families.h"
 
 namespace kote {
 namespace {
@@ -31,8 +30,7 @@ void register_fingerprint(FunctionRegistry& registry) {
       .name = "fingerprint",
       .result_type =
           [](ArgumentTypes types) {
-            const bool fits = types.size() == 1 && types[0].kind != Kind::kFloat16 &&
-                              (types[0].is_string() || types[0].width() <= sizeof(uint64_t));
+            const bool fits = types.size() == 1 && types[0].kind != Kind::kFloat16;
             return fits ? std::optional(kInt64Type) : std::nullopt;
           },
       .kernel = [](Arguments in, const Type&) { return fingerprints(in[0]); },

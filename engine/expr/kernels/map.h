@@ -61,4 +61,11 @@ inline auto same_type_signature(size_t arity, bool (*accepts)(const Type&)) {
   };
 }
 
+/// The signature of just these arguments.
+inline auto fixed_signature(std::vector<Type> arguments, Type result) {
+  return [arguments = std::move(arguments), result](ArgumentTypes types) {
+    return std::ranges::equal(types, arguments) ? std::optional(result) : std::nullopt;
+  };
+}
+
 }  // namespace kote

@@ -7,13 +7,10 @@
 #pragma once
 
 #include "expr/sql/wide.h"
+#include "expr/time/units.h"
 
 namespace kote::sql {
 
-inline constexpr int64_t kMicrosPerSecond = 1'000'000;
-inline constexpr int64_t kMicrosPerMinute = 60 * kMicrosPerSecond;
-inline constexpr int64_t kMicrosPerHour = 60 * kMicrosPerMinute;
-inline constexpr int64_t kMicrosPerDay = 24 * kMicrosPerHour;
 inline constexpr int64_t kDaysPerMonth = 30;
 
 struct Interval {

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "column/gather.h"
+#include "column/missing.h"
+#include "column/order_word.h"
 #include "expr/sql/rows.h"
 
 namespace kote::sql {
@@ -11,7 +13,6 @@ namespace {
 
 constexpr char kPresent = '\1';
 constexpr char kEscaped = '\xFF';
-constexpr uint64_t kTopBit = uint64_t{1} << 63;
 
 bool is_signed_kind(const Type& type) {
   return type.is_signed_integer() || type.has_ticks() || type.kind == Kind::kDate;
@@ -63,7 +64,7 @@ UnpackedLists unpack_raw_arrays(const Vector& arrays, const Type& element) {
                              : values.buffer().as<uint64_t>()[i] == kNullDoubleBits;
     mask.as()[i] = is_null ? 1 : 0;
   }
-  const bool has_null = std::memchr(mask.as(), 1, size) != nullptr;
+  const bool has_null = any_flag(mask.as(), size);
   return {offsets, Vector::flat(element, size, values.buffer(), has_null ? mask : Buffer())};
 }
 

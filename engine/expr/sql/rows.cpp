@@ -2,7 +2,6 @@
 
 #include "column/gather.h"
 #include "column/missing.h"
-#include "expr/text/unary.h"
 
 namespace kote::sql {
 namespace {
@@ -42,7 +41,7 @@ void RowWriter::put(size_t row, Wide value) {
 
 void RowWriter::put(size_t row, std::string_view text) {
   if (!type_.is_string()) wrong_width();
-  text::check_size(text.size());
+  check_string_size(text.size());
   values_.as<StringRef>()[row] = arena_.keep(StringRef(text));
 }
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "expr/sql/vectors/float_arrays.h"
-
 namespace kote::sql {
 
 void ScalarTable::add(const char* name, Traits traits, Kernel kernel) {

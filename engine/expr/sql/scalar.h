@@ -71,5 +71,7 @@ void add_formats(ScalarTable& table);
 void add_date_arithmetic(ScalarTable& table);
 void add_lists(ScalarTable& table);
 void add_list_reductions(ScalarTable& table);
+void add_float_arrays(ScalarTable& table);
+void add_measures(ScalarTable& table);
 
 }  // namespace kote::sql

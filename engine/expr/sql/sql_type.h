@@ -3,7 +3,7 @@
 //
 //   sql_type.h, wide.h, interval.h, packed_nested.h     the types, and how each is packed
 //   scalar.h, rows.h                                    how a function is declared
-//   casts/ numbers/ strings/ dates/ nested/             the functions, by family
+//   casts/ numbers/ strings/ dates/ nested/ vectors/    the functions, by family
 #pragma once
 
 #include <cstdint>

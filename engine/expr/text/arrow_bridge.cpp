@@ -126,7 +126,7 @@ Vector import_strings(const arrow::ArrayData& data) {
   const Buffer strings = Buffer::of<StringRef>(data.length);
   for (int64_t row = 0; row < data.length; ++row) {
     const size_t size = offsets[row + 1] - offsets[row];
-    check_size(size);
+    check_string_size(size);
     strings.as<StringRef>()[row] = StringRef::from_padded(text.as<char>() + offsets[row], size);
   }
   return Vector::flat(kTextType, data.length, strings, {}, text.owner());
@@ -223,7 +223,7 @@ FunctionPtr arrow_function(std::string name, const ArrowKernel& kernel,
   // A call of RE2 is costly even on the empty text that stands for a masked row.
   const auto run_on_present = [run, type](const Vector& input) {
     if (type != kBoolType || input.mask() == nullptr) return run(input);
-    const Selection present = Selection::from_bytes(present_flags(input).as(), input.size());
+    const Selection present = Selection::of_present(input);
     const Vector answers = run(present.apply(input.with_mask({})));
     Vector spread = Vector::allocate(type, input.size());
     const uint8_t fill = 0;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "column/missing.h"
 #include "column/text_arena.h"
 #include "expr/text/functions.h"
 #include "expr/text/needle.h"
@@ -33,7 +34,7 @@ struct Replacer {
 
   Vector operator()(const Vector& input) const {
     const Buffer found = needle.find_in_each(strings_of(input));
-    if (std::memchr(found.as(), 1, input.size()) == nullptr) return input;
+    if (!any_flag(found.as(), input.size())) return input;
     const uint8_t* has_match = found.as();
     TextArena arena;
     std::string scratch;
@@ -41,7 +42,7 @@ struct Replacer {
       if (*has_match++ == 0) return string;
       scratch.clear();
       rewrite(string.view(), [&](std::string_view part) {
-        check_size(scratch.size() + part.size());
+        check_string_size(scratch.size() + part.size());
         scratch += part;
       });
       return arena.keep(StringRef(scratch));
@@ -75,7 +76,7 @@ Vector concatenate_rows(Arguments parts, const Type& type) {
         next = append(next, string.view());
       }
     }
-    check_size(next - start);
+    check_string_size(next - start);
     strings.as<StringRef>()[row] = StringRef::from_padded(start, next - start);
   }
   return Vector::flat(type, size, strings, {}, text.owner());

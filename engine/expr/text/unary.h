@@ -8,8 +8,6 @@
 
 namespace kote::text {
 
-inline constexpr Type kTextType{Kind::kString};
-
 inline std::span<const StringRef> strings_of(const Vector& flat) {
   return {flat.data<StringRef>(), flat.size()};
 }
@@ -31,13 +29,6 @@ Vector map_strings(const Type& type, const Vector& input, Op op) {
   for (const StringRef& string : strings_of(input)) *out++ = static_cast<Out>(op(string));
   return Vector::flat(type, input.size(), std::move(values), {},
                       type.is_string() ? input.text() : nullptr);
-}
-
-/// Throws unless a StringRef can hold so many bytes.
-inline void check_size(size_t bytes) {
-  if (bytes > UINT32_MAX) {
-    fail<OutOfMemory>("a single string of 4 GiB or more is beyond kote's limit");
-  }
 }
 
 }  // namespace kote::text

@@ -51,6 +51,22 @@ inline size_t skip_characters_back(std::string_view text, size_t count) {
   return at;
 }
 
+/// Whether UTF-8 can hold it: Unicode's range, without the surrogates.
+inline bool is_code_point(uint32_t point) {
+  return point < 0xD800 || (point >= 0xE000 && point <= 0x10FFFF);
+}
+
+/// Writes up to four bytes, and returns their end.
+inline char* write_utf8(char* out, uint32_t point) {
+  const int trailing = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
+  const uint32_t lead = trailing == 0 ? 0 : 0xFF80 >> trailing;
+  *out++ = static_cast<char>(lead | (point >> (6 * trailing)));
+  for (int shift = 6 * (trailing - 1); shift >= 0; shift -= 6) {
+    *out++ = static_cast<char>(0x80 | ((point >> shift) & 0x3F));
+  }
+  return out;
+}
+
 class CharacterSet {
  public:
   explicit CharacterSet(std::string_view characters) {

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "expr/kernels/families.h"
 #include "expr/kernels/map.h"
 #include "expr/time/divisor.h"
 #include "expr/time/ticks.h"

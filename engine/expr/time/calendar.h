@@ -49,4 +49,35 @@ inline CivilDate thursday_of_week(int32_t days) {
   return CivilDate(days + 3 - static_cast<int32_t>(CivilDate(days).day_of_week));
 }
 
+/// A day of any year: the calendar repeats, so whole eras are counted apart.
+struct AnyDate {
+  explicit AnyDate(int64_t days)
+      : day_of_era(static_cast<int32_t>(days % kDaysPerEra)),
+        civil(day_of_era),
+        year(civil.year + (400 * (days / kDaysPerEra))) {}
+
+  int32_t day_of_era;
+  /// Right in all but its year.
+  CivilDate civil;
+  int64_t year;
+};
+
+constexpr bool is_leap_year(int64_t year) { return (year & (year % 100 == 0 ? 15 : 3)) == 0; }
+
+constexpr bool is_valid_date(int64_t year, int64_t month, int64_t day) {
+  if (month < 1 || month > 12 || day < 1) return false;
+  return day <= (month == 2 ? (is_leap_year(year) ? 29 : 28) : 30 + ((month ^ (month >> 3)) & 1));
+}
+
+inline constexpr int32_t kMaxCivilYear = 1'000'000;
+
+/// The reverse of `CivilDate`, for years within kMaxCivilYear of 0.
+constexpr int32_t days_since_1970(int32_t year, uint32_t month, uint32_t day) {
+  constexpr int32_t kErasBack = (kMaxCivilYear / 400) + 1;
+  const auto years = static_cast<uint32_t>(year + (400 * kErasBack) - (month <= 2 ? 1 : 0));
+  const uint32_t since_march = (((153 * (month <= 2 ? month + 9 : month - 3)) + 2) / 5) + day - 1;
+  const uint32_t days = (years * 365) + (years / 4) - (years / 100) + (years / 400) + since_march;
+  return static_cast<int32_t>(days) - 719'468 - (kErasBack * 146'097);
+}
+
 }  // namespace kote

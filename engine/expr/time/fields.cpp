@@ -1,11 +1,12 @@
 #include <cstdlib>
 
+#include "column/gather.h"
 #include "column/missing.h"
+#include "expr/kernels/families.h"
 #include "expr/kernels/map.h"
 #include "expr/time/calendar.h"
 #include "expr/time/divisor.h"
 #include "expr/time/ticks.h"
-#include "expr/time/time.h"
 
 namespace kote {
 namespace {
@@ -55,6 +56,25 @@ Vector clock_field(const Vector& times, int64_t period, int64_t part) {
   return map_unary<int32_t, int64_t>(kFieldType, rest, [=](int64_t count) {
     return static_cast<uint32_t>(count) * parts_per_tick;
   });
+}
+
+Vector make_dates(Arguments in, const Type& type) {
+  const Vector years = flatten(in[0]);
+  const Vector months = flatten(in[1]);
+  const Vector days = flatten(in[2]);
+  const Vector dates = Vector::allocate(type, years.size());
+  const Buffer is_bad = Buffer::allocate(dates.size());
+  for (size_t row = 0; row < dates.size(); ++row) {
+    const int64_t year = years.data<int64_t>()[row];
+    const int64_t month = months.data<int64_t>()[row];
+    const int64_t day = days.data<int64_t>()[row];
+    const bool is_good =
+        year >= -kMaxCivilYear && year <= kMaxCivilYear && is_valid_date(year, month, day);
+    is_bad.as()[row] = is_good ? 0 : 1;
+    dates.data<int32_t>()[row] =
+        is_good ? days_since_1970(static_cast<int32_t>(year), month, day) : 0;
+  }
+  return dates.with_mask(is_bad);
 }
 
 /// `other` is the kind that the field has besides timestamps.
@@ -117,6 +137,10 @@ void register_time_fields(FunctionRegistry& registry) {
   add_clock_field(registry, "second_of_day", kNanosPerDay, kNanosPerSecond);
   add_clock_field(registry, "microsecond", kNanosPerSecond, 1000);
   add_clock_field(registry, "nanosecond", 1000, 1);
+
+  registry.add({.name = "make_date",
+                .result_type = fixed_signature({kInt64Type, kInt64Type, kInt64Type}, {Kind::kDate}),
+                .kernel = make_dates});
 }
 
 }  // namespace kote

@@ -1,21 +1,10 @@
-// What the time kernels share: units, overflow and bounds.
+// What the time kernels share: overflow and bounds.
 #pragma once
 
 #include "expr/function.h"
+#include "expr/time/units.h"
 
 namespace kote {
-
-inline constexpr int64_t kNanosPerSecond = 1'000'000'000;
-inline constexpr int64_t kNanosPerDay = 86'400 * kNanosPerSecond;
-
-constexpr int64_t nanos_per_tick(TimeUnit unit) {
-  switch (unit) {
-    case TimeUnit::kSecond: return kNanosPerSecond;
-    case TimeUnit::kMilli: return 1'000'000;
-    case TimeUnit::kMicro: return 1'000;
-    default: return 1;
-  }
-}
 
 inline int64_t wrapping_add(int64_t a, int64_t b) {
   return static_cast<int64_t>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));

@@ -9,9 +9,6 @@
 
 namespace kote {
 
-void register_time_fields(FunctionRegistry& registry);
-void register_time_arithmetic(FunctionRegistry& registry);
-
 enum class Rounding : uint8_t { kDown, kUp, kHalfToEven };
 
 /// Rounds to a multiple of `step` ticks. NaT where that is out of range.

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "column/cpu.h"
+#include "column/missing.h"
 
 namespace kote::csv {
 namespace {
@@ -244,7 +245,7 @@ PackedNumbers ColumnBuilder::pack_numbers() {
 Segment ColumnBuilder::finish(Findings& findings) {
   const bool is_text = reading_->as == As::kText;
   if (!is_text && size_ != 0) {
-    findings_.has_missing = std::memchr(missing_.data(), 1, size_) != nullptr;
+    findings_.has_missing = any_flag(missing_.data(), size_);
     findings_.has_present = std::memchr(missing_.data(), 0, size_) != nullptr;
   }
   if (last_witness_ != SIZE_MAX && last_witness_ > findings_.witnesses.back())

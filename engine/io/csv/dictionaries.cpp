@@ -62,7 +62,7 @@ Dictionary to_dictionary(const StringIndex& entries, const Spellings& missing) {
     values.as<StringRef>()[code] = StringRef(std::string_view());
   }
   return std::make_shared<const Vector>(
-      Vector::flat({Kind::kString}, entries.size(), values, mask, entries.text()));
+      Vector::flat(kTextType, entries.size(), values, mask, entries.text()));
 }
 
 }  // namespace kote::csv

@@ -4,10 +4,9 @@
 #include <optional>
 #include <string_view>
 
-namespace kote::csv {
+#include "expr/time/units.h"
 
-inline constexpr int64_t kMicrosPerSecond = 1'000'000;
-inline constexpr int64_t kMicrosPerDay = 86'400 * kMicrosPerSecond;
+namespace kote::csv {
 
 /// How a time was written: the sum of how far it goes and of the marks that it has.
 enum IsoLayout : uint8_t {

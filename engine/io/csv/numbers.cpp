@@ -4,13 +4,10 @@
 #include <limits>
 #include <string>
 
-#include "io/csv/spellings.h"
+#include "expr/text/ascii.h"
 
 namespace kote::csv {
 namespace {
-
-bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
-bool is_space(char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
 
 /// Copies a number's parts into the form that `from_chars` takes.
 class NumberCopier {

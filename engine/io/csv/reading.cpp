@@ -1,5 +1,7 @@
 #include "io/csv/reading.h"
 
+#include "expr/text/ascii.h"
+
 namespace kote::csv {
 
 bool Reading::parse_boolean(std::string_view text, int64_t& value) const {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "column/missing.h"
+
 namespace kote::csv {
 namespace {
 
@@ -96,7 +98,7 @@ class SegmentedArray final : public Array {
   }
 
   static Buffer unless_clear(const Buffer& mask, size_t size) {
-    return mask && std::memchr(mask.as(), 1, size) != nullptr ? mask : Buffer();
+    return mask && any_flag(mask.as(), size) ? mask : Buffer();
   }
 
   template <class Fill>

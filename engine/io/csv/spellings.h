@@ -9,11 +9,6 @@
 
 namespace kote::csv {
 
-/// `letters` are lower-case ASCII.
-inline bool equals_in_any_case(std::string_view text, std::string_view letters) {
-  return std::ranges::equal(text, letters, [](char a, char b) { return (a | 0x20) == b; });
-}
-
 /// A set of texts, which turns most others away by their size and first byte.
 class Spellings {
  public:

@@ -1,8 +1,8 @@
 #include "io/csv_output/cells.h"
 
 #include "column/missing.h"
-#include "io/csv_output/digits.h"
-#include "io/csv_output/float_text.h"
+#include "expr/conversion/digits.h"
+#include "expr/conversion/float_text.h"
 
 namespace kote {
 namespace {

@@ -8,17 +8,9 @@
 #include <string>
 #include <vector>
 
-namespace kote {
+#include "expr/conversion/float_text.h"
 
-struct FloatSpelling {
-  /// printf's f, e or g, or else 0 for the shortest text that reads back as the same value.
-  char conversion = 0;
-  int precision = 0;
-  char point = '.';
-  /// Outside this range, the shortest text has an exponent.
-  double positional_from = 1e-4;
-  double positional_below = 1e16;
-};
+namespace kote {
 
 /// How many digits follow a time's seconds.
 enum class FractionRule : uint8_t {

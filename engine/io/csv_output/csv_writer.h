@@ -1,6 +1,6 @@
 #pragma once
 
-#include "exec/stream/row_stream.h"
+#include "exec/row_stream.h"
 #include "io/csv_output/line_formatter.h"
 
 namespace kote {

@@ -1,9 +1,9 @@
 #include "io/csv_output/time_text.h"
 
 #include "column/gather.h"
+#include "expr/conversion/digits.h"
 #include "expr/time/calendar.h"
 #include "expr/time/ticks.h"
-#include "io/csv_output/digits.h"
 
 namespace kote {
 
@@ -15,13 +15,10 @@ struct TimeWriter::Parts {
 
 namespace {
 
-constexpr int64_t kSecondsPerDay = kNanosPerDay / kNanosPerSecond;
-
 /// The quotient rounded down, and the remainder. A constant divisor needs no division instruction.
 template <int64_t kDivisor>
 std::pair<int64_t, uint32_t> divide_down(int64_t value) {
-  const int64_t rest = value % kDivisor;
-  return {(value / kDivisor) - (rest < 0 ? 1 : 0), rest + (rest < 0 ? kDivisor : 0)};
+  return {floor_divide(value, kDivisor), floor_modulo(value, kDivisor)};
 }
 
 /// Whole seconds, and the nanoseconds left over.
@@ -42,16 +39,6 @@ Grain grain_of_fraction(uint32_t nanos) {
   if (nanos % 1'000'000 == 0) return Grain::kMilli;
   return nanos % 1'000 == 0 ? Grain::kMicro : Grain::kNano;
 }
-
-/// A day of any year: the calendar repeats, so whole eras are counted apart.
-struct AnyDate {
-  explicit AnyDate(int64_t days)
-      : civil(static_cast<int32_t>(days % kDaysPerEra)),
-        year(civil.year + (400 * (days / kDaysPerEra))) {}
-
-  CivilDate civil;
-  int64_t year;
-};
 
 char* write_offset(char* out, int64_t seconds, std::string_view separator) {
   *out++ = seconds < 0 ? '-' : '+';

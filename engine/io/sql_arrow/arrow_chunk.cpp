@@ -31,12 +31,6 @@ ArrowChunk make_chunk(const Vector& values, const SqlType& type, TextLayout layo
   return make_chunk(Parts(&values, 1), type, layout);
 }
 
-Buffer inverted_bits(const uint8_t* flags, size_t size) {
-  Buffer bits = Buffer::allocate((size + 7) / 8);
-  pack_inverted(flags, size, bits.as());
-  return bits;
-}
-
 /// A chunk with only its validity so far.
 ArrowChunk begin_chunk(Parts parts) {
   ArrowChunk chunk{.buffers = {Buffer()}};
@@ -53,7 +47,7 @@ ArrowChunk begin_chunk(Parts parts) {
     next += part.size();
   }
   chunk.null_count = count_flags(nulls.as(), chunk.length);
-  if (chunk.null_count != 0) chunk.buffers[0] = inverted_bits(nulls.as(), chunk.length);
+  if (chunk.null_count != 0) chunk.buffers[0] = packed_bits(nulls.as(), chunk.length, true);
   return chunk;
 }
 
@@ -123,13 +117,6 @@ void add_views_and_text(ArrowChunk& chunk, Parts parts) {
   chunk.buffers.insert(chunk.buffers.end(), {views, text, Buffer::copy_of(&start, sizeof(start))});
 }
 
-Buffer boolean_bits(const Vector& values) {
-  const Vector flat = flatten(values);
-  Buffer bits = inverted_bits(flat.data<uint8_t>(), flat.size());
-  for (uint8_t& byte : std::span(bits.as(), (flat.size() + 7) / 8)) byte = ~byte;
-  return bits;
-}
-
 Buffer month_day_nanos(const Vector& values) {
   Buffer intervals = unpack_intervals(values);
   for (size_t row = 0; row < values.size(); ++row) {
@@ -188,7 +175,10 @@ ArrowChunk make_chunk(Parts parts, const SqlType& type, TextLayout layout) {
     case Family::kBlob:
       (layout == TextLayout::kViews ? add_views_and_text : add_offsets_and_text)(chunk, parts);
       break;
-    case Family::kBoolean: chunk.buffers.push_back(boolean_bits(joined(parts))); break;
+    case Family::kBoolean:
+      chunk.buffers.push_back(
+          packed_bits(flatten(joined(parts)).data<uint8_t>(), chunk.length, false));
+      break;
     case Family::kInterval: chunk.buffers.push_back(month_day_nanos(joined(parts))); break;
     case Family::kEnum: add_enum(chunk, joined(parts), type); break;
     case Family::kList:

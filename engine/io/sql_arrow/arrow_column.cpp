@@ -1,6 +1,5 @@
 #include "io/sql_arrow/arrow_column.h"
 
-#include <deque>
 #include <mutex>
 #include <numeric>
 
@@ -11,16 +10,11 @@
 namespace kote::sql {
 namespace {
 
-struct ArrowChunks {
-  Held<ArrowSchema> schema;
-  std::deque<Held<ArrowArray>> arrays;
-};
-
 std::span<const int64_t> rows_in(const Vector& rows) { return {rows.data<int64_t>(), rows.size()}; }
 
 class ConvertedColumn final : public Array {
  public:
-  ConvertedColumn(SqlType type, std::shared_ptr<const ArrowChunks> chunks,
+  ConvertedColumn(SqlType type, std::shared_ptr<const HeldStream> chunks,
                   std::vector<int64_t> starts)
       : Array(type.engine, starts.back()),
         sql_type_(std::move(type)),
@@ -91,7 +85,7 @@ class ConvertedColumn final : public Array {
   }
 
   SqlType sql_type_;
-  const ArrowChunks& chunks_;
+  const HeldStream& chunks_;
   Owner owner_;
   /// Each chunk's first row, and then the total.
   std::vector<int64_t> starts_;
@@ -101,15 +95,9 @@ class ConvertedColumn final : public Array {
 }  // namespace
 
 ArrayPtr import_sql_column(ArrowArrayStream& stream, SqlType type) {
-  const auto chunks = std::make_shared<ArrowChunks>();
-  check_arrow_status(stream.get_schema(&stream, &chunks->schema));
+  const auto chunks = std::make_shared<const HeldStream>(stream);
   std::vector<int64_t> starts{0};
-  while (true) {
-    ArrowArray& array = chunks->arrays.emplace_back();
-    check_arrow_status(stream.get_next(&stream, &array));
-    if (array.release == nullptr) break;
-    starts.push_back(starts.back() + array.length);
-  }
+  for (const ArrowArray& array : chunks->arrays) starts.push_back(starts.back() + array.length);
   return std::make_shared<ConvertedColumn>(std::move(type), chunks, std::move(starts));
 }
 

@@ -6,6 +6,7 @@
 
 #include <charconv>
 
+#include "column/missing.h"
 #include "expr/sql/dates/civil.h"
 #include "expr/sql/packed_nested.h"
 #include "expr/sql/rows.h"
@@ -35,7 +36,7 @@ class ChosenRows {
           rows[i] < 0 || (validity != nullptr && bit_at(validity, offset + rows[i]) == 0);
       flags[i] = is_null ? 1 : 0;
     }
-    if (std::memchr(flags, 1, rows.size()) != nullptr) nulls_ = nulls;
+    if (any_flag(flags, rows.size())) nulls_ = nulls;
   }
 
   Vector values() const {
@@ -165,7 +166,7 @@ class ChosenRows {
   }
 
   static StringRef reference_to(const uint8_t* bytes, size_t size) {
-    if (size > UINT32_MAX) fail<OutOfMemory>("a single value of 4 GiB or more is beyond the limit");
+    check_string_size(size);
     return StringRef({reinterpret_cast<const char*>(bytes), size});
   }
 

@@ -62,7 +62,7 @@ class EditedTable final : public Table {
           old.is_encoded() && old.entries().size() + edits_.replacements.num_rows <= 4 * old.size();
       const Vector all =
           stays_encoded ? recoded(old, rows, places) : overwritten(old, rows, places);
-      return chosen != nullptr ? chosen->apply(all) : all;
+      return only_chosen(all, chosen);
     }
 
    private:

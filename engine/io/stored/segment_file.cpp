@@ -8,19 +8,11 @@
 #include <algorithm>
 #include <system_error>
 
+#include "io/file.h"
 #include "io/stored/checksum.h"
 
 namespace kote::stored {
 namespace {
-
-int64_t modified_at(const struct stat& status) {
-#ifdef __APPLE__
-  const timespec& time = status.st_mtimespec;
-#else
-  const timespec& time = status.st_mtim;
-#endif
-  return (time.tv_sec * 1'000'000'000) + time.tv_nsec;
-}
 
 size_t count_blocks(size_t size) {
   return (size + SegmentFile::kBlockSize - 1) / SegmentFile::kBlockSize;

@@ -1,6 +1,7 @@
 #include "io/stored/segment_layout.h"
 
 #include "column/concat.h"
+#include "column/missing.h"
 #include "column/value_index.h"
 #include "io/bitmap.h"
 #include "io/stored/value_bounds.h"
@@ -32,26 +33,12 @@ size_t plain_bytes(const Columns& rows) {
   return bytes;
 }
 
-Columns rows_within(const Columns& rows, RowRange range) {
-  Columns slice{.num_rows = range.size()};
-  for (const Vector& column : rows.vectors)
-    slice.vectors.push_back(column.slice(range.begin, range.size()));
-  return slice;
-}
-
-Bytes inverted_bits(const uint8_t* bytes, size_t count) {
-  Bytes bits{Buffer::zeroed((count + 7) / 8), (count + 7) / 8};
-  pack_inverted(bytes, count, bits.buffer.as());
-  if (count % 8 != 0) bits.buffer.as()[count / 8] &= (1U << (count % 8)) - 1;
-  return bits;
-}
-
 void lay_out_plainly(const Vector& flat, LaidOutColumn& column) {
   const size_t size = flat.size();
   const uint8_t* mask = flat.mask();
-  if (mask != nullptr && std::find(mask, mask + size, 1) == mask + size) mask = nullptr;
+  if (mask != nullptr && !any_flag(mask, size)) mask = nullptr;
   const auto is_masked = [mask](size_t row) { return mask != nullptr && mask[row] != 0; };
-  if (mask != nullptr) column.validity = inverted_bits(mask, size);
+  if (mask != nullptr) column.validity = {packed_bits(mask, size, true), (size + 7) / 8};
   if (flat.type().is_string()) {
     const size_t bytes = text_bytes(flat);
     column.offsets = {Buffer::of<size_t>(size + 1), (size + 1) * sizeof(size_t)};
@@ -64,10 +51,7 @@ void lay_out_plainly(const Vector& flat, LaidOutColumn& column) {
       offsets[row + 1] = offsets[row] + text.size();
     }
   } else if (flat.type().kind == Kind::kBool) {
-    const Buffer is_false = Buffer::allocate(size);
-    for (size_t row = 0; row < size; ++row)
-      is_false.as()[row] = is_masked(row) || flat.data<uint8_t>()[row] == 0 ? 1 : 0;
-    column.values = inverted_bits(is_false.as(), size);
+    column.values = {packed_bits(true_flags(flat).as(), size, false), (size + 7) / 8};
   } else {
     const size_t width = flat.type().width();
     column.values = {flat.values_buffer(), size * width};
@@ -111,8 +95,8 @@ SegmentRows take_segment_rows(RowStream& stream, size_t max_rows, size_t max_byt
     size_t bytes = plain_bytes(batch);
     if (const size_t room = max_bytes - taken.bytes; bytes > room) {
       const size_t count = std::min((batch.num_rows * room / bytes) + 1, batch.num_rows);
-      if (count < batch.num_rows) stream.put_back({rows_within(batch, {count, batch.num_rows})});
-      batch = rows_within(batch, {0, count});
+      if (count < batch.num_rows) stream.put_back({batch.slice({count, batch.num_rows})});
+      batch = batch.slice({0, count});
       bytes = plain_bytes(batch);
     }
     num_rows += batch.num_rows;

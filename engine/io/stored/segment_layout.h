@@ -1,7 +1,7 @@
 // From a query's rows to the buffers of a segment.
 #pragma once
 
-#include "exec/stream/row_stream.h"
+#include "exec/row_stream.h"
 
 namespace kote::stored {
 

@@ -54,7 +54,7 @@ class SegmentTable final : public Table {
       if (column_.type.is_string() && !column_.codes) return read_strings(rows, chosen);
       const Vector all = column_.codes ? read_codes(rows) : read_fixed(rows);
       bytes_read_ += all.row_bytes();
-      return chosen != nullptr ? chosen->apply(all) : all;
+      return only_chosen(all, chosen);
     }
 
    private:
@@ -108,8 +108,7 @@ class SegmentTable final : public Table {
         kept_ = is_dense ? keep(zone_) : table_.find_kept(*version_, field_, zone_);
       }
       if (!kept_) return make_strings(rows, chosen);
-      const Vector all = kept_->slice(rows.begin - zone_.begin, rows.size());
-      return chosen != nullptr ? chosen->apply(all) : all;
+      return only_chosen(kept_->slice(rows.begin - zone_.begin, rows.size()), chosen);
     }
 
     Vector make_strings(RowRange rows, const Selection* chosen) const {

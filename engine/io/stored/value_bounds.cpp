@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "column/missing.h"
+
 namespace kote::stored {
 namespace {
 
@@ -23,7 +25,7 @@ Bounds bounds_of_values(const Vector& values) {
   const uint8_t* mask = values.mask();
   const size_t size = values.size();
   const size_t first = mask == nullptr ? 0 : std::find(mask, mask + size, 0) - mask;
-  Bounds bounds{.may_be_missing = mask != nullptr && std::find(mask, mask + size, 1) != mask + size,
+  Bounds bounds{.may_be_missing = mask != nullptr && any_flag(mask, size),
                 .may_be_present = first < size};
   if (!bounds.may_be_present) return bounds;
   visit_type(values.type(), [&]<class T>(T) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "plan/interning.h"
+#include "expr/interning.h"
 
 namespace kote {
 namespace {

@@ -7,7 +7,7 @@
 #include "column/gather.h"
 #include "column/hash.h"
 #include "expr/evaluator.h"
-#include "plan/foreign/foreign_table.h"
+#include "plan/foreign_table.h"
 
 namespace kote {
 namespace {

@@ -1,7 +1,7 @@
 // Where one side of a join compares a key with constants, the other side does too.
 #include <algorithm>
 
-#include "plan/interning.h"
+#include "expr/interning.h"
 #include "plan/key_tests.h"
 #include "plan/rules/rules.h"
 #include "plan/terms.h"

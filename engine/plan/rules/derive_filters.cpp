@@ -14,7 +14,7 @@ ExprPtr implied_of(const ExprPtr& term, const ColumnSet& columns, size_t levels_
   const bool is_or = term->calls("or");
   if (levels_left == 0 || (!is_or && !term->calls("and"))) return nullptr;
   std::vector<ExprPtr> parts;
-  for (const ExprPtr& operand : is_or ? alternatives_of(term) : split_conjunction(term)) {
+  for (const ExprPtr& operand : operands_of(is_or ? "or" : "and", term)) {
     if (ExprPtr part = implied_of(operand, columns, levels_left - 1)) {
       parts.push_back(std::move(part));
     } else if (is_or) {

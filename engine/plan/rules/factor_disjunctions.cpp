@@ -2,7 +2,7 @@
 // pushed down, or become a join's keys.
 #include <algorithm>
 
-#include "plan/interning.h"
+#include "expr/interning.h"
 #include "plan/rules/rules.h"
 #include "plan/terms.h"
 

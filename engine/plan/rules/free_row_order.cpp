@@ -8,14 +8,6 @@
 namespace kote {
 namespace {
 
-bool ignores_order(const Aggregate& aggregate) {
-  const auto depends_on_order = [](const AggregateCall& call) {
-    return aggregate_function(call.function).depends_on_order;
-  };
-  return (!aggregate.keep_order || aggregate.keys.empty()) &&
-         std::ranges::none_of(aggregate.calls, depends_on_order);
-}
-
 enum class RowOrder : uint8_t {
   kSeen,
   /// As for the left side of SQL's join, whose order still shows in most results.
@@ -40,9 +32,7 @@ Plan freed(const Plan& plan, RowOrder order) {
              plan.as<Concat>() == nullptr) {
     order = kSeen;
   }
-  std::vector<Plan> inputs;
-  for (const Plan& input : plan.inputs()) inputs.push_back(freed(input, order));
-  return plan.with_inputs(std::move(inputs));
+  return plan.map_inputs([&](const Plan& input) { return freed(input, order); });
 }
 
 }  // namespace

@@ -15,14 +15,15 @@ struct Inputs {
   bool has_strings = false;
 };
 
-void collect(const ExprPtr& expr, Inputs& inputs, std::unordered_set<const Expr*>& seen) {
-  if (!seen.insert(expr.get()).second) return;
-  if (expr->is_column() || expr->is_lookup()) {
-    inputs.all.emplace(expr->column, expr->array.get());
-    inputs.has_strings |= expr->type.is_string();
-    return;
-  }
-  for (const ExprPtr& argument : expr->arguments) collect(argument, inputs, seen);
+Inputs inputs_of(const ExprPtr& term) {
+  Inputs inputs;
+  walk(term, [&](const ExprPtr& part) {
+    if (!part->is_column() && !part->is_lookup()) return true;
+    inputs.all.emplace(part->column, part->array.get());
+    inputs.has_strings |= part->type.is_string();
+    return false;
+  });
+  return inputs;
 }
 
 }  // namespace
@@ -44,9 +45,7 @@ std::optional<Plan> fuse_filters(const Plan& plan) {
   for (const ExprPtr& whole : terms) {
     before.push_back(nullptr);  // Marks a term's start.
     for (const ExprPtr& term : split_conjunction(whole)) {
-      Inputs inputs;
-      std::unordered_set<const Expr*> seen;
-      collect(term, inputs, seen);
+      Inputs inputs = inputs_of(term);
       auto group = std::ranges::find_if(groups, [&](const Group& g) {
         return !g.can_fail && !term->can_fail && g.inputs.all == inputs.all;
       });

@@ -11,14 +11,9 @@ std::optional<Plan> merge_sorts(const Plan& plan) {
   const auto* inner = plan.inputs().size() == 1 ? plan.input().as<Sort>() : nullptr;
   if (inner == nullptr) return std::nullopt;
   const Plan& unsorted = plan.input().input();
-  if (const auto* aggregate = plan.as<Aggregate>()) {
-    const auto depends_on_order = [](const AggregateCall& call) {
-      return aggregate_function(call.function).depends_on_order;
-    };
-    if (aggregate->keep_order && !aggregate->keys.empty()) return std::nullopt;
-    if (std::ranges::any_of(aggregate->calls, depends_on_order)) return std::nullopt;
-    return unsorted.then(*aggregate);
-  }
+  if (const auto* aggregate = plan.as<Aggregate>())
+    return ignores_order(*aggregate) ? std::optional(unsorted.then(*aggregate)) : std::nullopt;
+
   const auto* outer = plan.as<Sort>();
   if (outer == nullptr) return std::nullopt;
   Sort merged = *outer;

@@ -16,9 +16,7 @@ bool has_no_effect(const Plan& plan, const ColumnSet& needed) {
 Plan prune(const Plan& plan, const ColumnSet& needed) {
   if (has_no_effect(plan, needed)) return prune(plan.input(), needed);
   const ColumnSet below = plan.needs_from_inputs(needed);
-  std::vector<Plan> inputs;
-  for (const Plan& input : plan.inputs()) inputs.push_back(prune(input, below));
-  return plan.with_inputs(std::move(inputs)).keeping(needed);
+  return plan.map_inputs([&](const Plan& input) { return prune(input, below); }).keeping(needed);
 }
 
 }  // namespace

@@ -98,9 +98,7 @@ std::optional<Plan> push_filters(const Plan& plan) {
   if (below.as<Window>() != nullptr) return push_below_window(*filter, below);
   if (below.as<Unnest>() != nullptr) return push_below_unnest(*filter, below);
   if (below.as<Sort>() == nullptr && below.as<Concat>() == nullptr) return std::nullopt;
-  std::vector<Plan> inputs;
-  for (const Plan& input : below.inputs()) inputs.push_back(input.then(*filter));
-  return below.with_inputs(std::move(inputs));
+  return below.map_inputs([&](const Plan& input) { return input.then(*filter); });
 }
 
 }  // namespace kote

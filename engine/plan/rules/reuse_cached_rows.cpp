@@ -64,9 +64,8 @@ Plan resolve(const Plan& plan, const ColumnSet& needed, Fate fate) {
   if (cache == nullptr) {
     const ColumnSet below = plan.needs_from_inputs(needed);
     const Fate their_fate = fate_below(plan, needed, fate);
-    std::vector<Plan> inputs;
-    for (const Plan& input : plan.inputs()) inputs.push_back(resolve(input, below, their_fate));
-    return plan.keeping(needed).with_inputs(std::move(inputs));
+    return plan.keeping(needed).map_inputs(
+        [&](const Plan& input) { return resolve(input, below, their_fate); });
   }
 
   const std::vector<ExprPtr> wanted = plan.keeping(needed).columns();

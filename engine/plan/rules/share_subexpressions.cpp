@@ -3,7 +3,7 @@
 #include <map>
 #include <tuple>
 
-#include "plan/interning.h"
+#include "expr/interning.h"
 #include "plan/rules/rules.h"
 
 namespace kote {

@@ -82,9 +82,7 @@ Plan simplify_under(const Plan& plan, Terms required) {
   } else if (plan.as<Sort>() == nullptr) {
     required.clear();
   }
-  std::vector<Plan> inputs;
-  for (const Plan& input : plan.inputs()) inputs.push_back(simplify_under(input, required));
-  return plan.with_inputs(std::move(inputs));
+  return plan.map_inputs([&](const Plan& input) { return simplify_under(input, required); });
 }
 
 }  // namespace

@@ -39,7 +39,6 @@ std::string shown_value(const Vector& values, size_t row, const SqlType& type) {
 }
 
 Vector convert_times(const Vector& values, const SqlType& from, const SqlType& to) {
-  constexpr int64_t kSecondsPerDay = 86'400;
   if (from.family == Family::kDate) {
     const int64_t per_day = kSecondsPerDay * ticks_per_second(to.engine.unit);
     return map_values(to.engine, values,

@@ -93,10 +93,10 @@ Vector parse_floats(const Vector& texts, const Type& type) {
 
 std::optional<bool> parse_boolean(Text text) {
   for (const Text word : {"t", "true", "y", "yes", "1"}) {
-    if (is_word(text, word)) return true;
+    if (equals_in_any_case(text, word)) return true;
   }
   for (const Text word : {"f", "false", "n", "no", "0"}) {
-    if (is_word(text, word)) return false;
+    if (equals_in_any_case(text, word)) return false;
   }
   return {};
 }

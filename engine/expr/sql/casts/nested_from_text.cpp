@@ -1,8 +1,8 @@
 // Text is cut into its members, which are then cast from text in their turn.
 #include "expr/sql/casts/casts.h"
-#include "expr/sql/casts/scanner.h"
 #include "expr/sql/packed_nested.h"
 #include "expr/sql/rows.h"
+#include "expr/text/ascii.h"
 
 namespace kote::sql {
 namespace {
@@ -62,7 +62,7 @@ std::string unquoted(std::string_view text) {
 }
 
 void add_member(ElementDecoder& texts, std::string_view member) {
-  if (is_word(member, "null")) return texts.add(kNullElement);
+  if (equals_in_any_case(member, "null")) return texts.add(kNullElement);
   std::string element;
   append_text_element(element, unquoted(member));
   texts.add(element);
@@ -102,7 +102,7 @@ bool split_fields(std::string_view text, const SqlType& type,
     const size_t colon = find_outside(member, ':').value_or(member.size());
     const std::string key = unquoted(trimmed(member.substr(0, colon)));
     const auto named = std::ranges::find_if(
-        type.names, [&](const std::string& name) { return is_word(name, key); });
+        type.names, [&](const std::string& name) { return equals_in_any_case(name, key); });
     if (colon == member.size() || named == type.names.end()) return false;
     fields[named - type.names.begin()] = trimmed(member.substr(colon + 1));
   }

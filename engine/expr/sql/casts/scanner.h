@@ -6,31 +6,9 @@
 #include <optional>
 #include <string_view>
 
+#include "expr/text/ascii.h"
+
 namespace kote::sql {
-
-constexpr bool is_space(char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
-constexpr bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
-constexpr char ascii_lower(char byte) {
-  return byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte | 0x20) : byte;
-}
-constexpr bool is_letter(char byte) { return ascii_lower(byte) >= 'a' && ascii_lower(byte) <= 'z'; }
-
-/// 16 if it is none.
-constexpr int hex_digit(char byte) {
-  if (is_digit(byte)) return byte - '0';
-  return is_letter(byte) ? std::min(ascii_lower(byte) - 'a' + 10, 16) : 16;
-}
-
-/// Whether the two are equal, in either case.
-inline bool is_word(std::string_view text, std::string_view word) {
-  return std::ranges::equal(text, word, {}, ascii_lower, ascii_lower);
-}
-
-inline std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
-  return text;
-}
 
 /// Takes parts off the front of some text.
 struct Scanner {
@@ -45,7 +23,7 @@ struct Scanner {
     return true;
   }
   bool skip_word(std::string_view word) {
-    if (!is_word(rest.substr(0, word.size()), word)) return false;
+    if (!equals_in_any_case(rest.substr(0, word.size()), word)) return false;
     rest.remove_prefix(word.size());
     return true;
   }

@@ -48,7 +48,7 @@ std::optional<int64_t> scan_time_of_day(Scanner& text) {
 
 /// In seconds. It must end the text.
 std::optional<int64_t> scan_offset(Scanner text) {
-  if (text.is_done() || is_word(text.rest, " UTC") || text.rest == "Z") return 0;
+  if (text.is_done() || equals_in_any_case(text.rest, " UTC") || text.rest == "Z") return 0;
   const bool is_west = text.skip('-');
   if (!is_west && !text.skip('+')) return {};
   int64_t seconds = 0;
@@ -153,7 +153,7 @@ std::optional<Interval> parse_interval(std::string_view text) {
   IntervalSum sum;
   bool is_first = true;
   for (; scanner.take_while(is_space), !scanner.is_done(); is_first = false) {
-    if (!is_first && is_word(scanner.rest, "ago")) {
+    if (!is_first && equals_in_any_case(scanner.rest, "ago")) {
       return interval_of(-sum.months, -sum.days, -sum.micros);
     }
     const int sign = scanner.skip('-') ? -1 : 1;

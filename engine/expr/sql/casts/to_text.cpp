@@ -3,11 +3,12 @@
 #include <charconv>
 #include <cmath>
 
+#include "expr/conversion/float_text.h"
 #include "expr/sql/casts/casts.h"
-#include "expr/sql/casts/scanner.h"
 #include "expr/sql/dates/civil.h"
 #include "expr/sql/packed_nested.h"
 #include "expr/sql/rows.h"
+#include "expr/text/ascii.h"
 
 namespace kote::sql {
 namespace {
@@ -29,25 +30,10 @@ void append_pairs(std::string& out, char separator, uint64_t first, uint64_t sec
 
 template <class T>
 void append_shortest(std::string& out, T value) {
-  std::array<char, 48> digits;
-  const auto write = [&](std::chars_format format) {
-    return std::string_view(digits.data(),
-                            std::to_chars(digits.begin(), digits.end(), value, format).ptr);
-  };
-  const T magnitude = std::fabs(value);
-  if (value != 0 && !(magnitude >= T(1e-4) && magnitude < T(1e16))) {
-    out += write(std::chars_format::scientific);
-  } else if (value != std::trunc(value)) {
-    out += write(std::chars_format::fixed);
-  } else {
-    // Fixed notation would spell out every digit of a large float, not just those that matter.
-    const std::string_view text = write(std::chars_format::scientific);
-    double shortest = 0;
-    std::from_chars(text.begin(), text.end(), shortest);
-    if (std::signbit(value)) out += '-';
-    append_padded(out, static_cast<uint64_t>(std::fabs(shortest)), 1);
-    out += ".0";
-  }
+  constexpr FloatSpelling kSpelling{.positional_from = T(1e-4)};
+  if (std::isnan(value) && std::signbit(value)) out += '-';
+  std::array<char, max_float_bytes(kSpelling)> digits;
+  out.append(digits.data(), write_float(digits.data(), value, kSpelling));
 }
 
 void append_date(std::string& out, int64_t days) {
@@ -117,9 +103,10 @@ void append_quoted(std::string& out, std::string_view text) {
 void append_member(std::string& out, const Vector& texts, size_t row, const SqlType& type) {
   const std::string_view text =
       texts.is_missing(row) ? "NULL" : texts.data<StringRef>()[row].view();
-  const bool is_plain = texts.is_missing(row) || type.is_nested() ||
-                        (!text.empty() && trimmed(text) == text && !is_word(text, "null") &&
-                         text.find_first_of("\"'(),:=[]{}") == std::string_view::npos);
+  const bool is_plain =
+      texts.is_missing(row) || type.is_nested() ||
+      (!text.empty() && trimmed(text) == text && !equals_in_any_case(text, "null") &&
+       text.find_first_of("\"'(),:=[]{}") == std::string_view::npos);
   is_plain ? void(out += text) : append_quoted(out, text);
 }
 
@@ -219,8 +206,8 @@ Vector to_text(const Vector& values, const SqlType& type) {
     case Family::kTime: return map([](string& out, uint64_t micros) { append_clock(out, micros); });
     case Family::kTimestamp:
       return map([&, per_second = ticks_per_second(type.engine.unit)](string& out, int64_t ticks) {
-        append_date(out, floor_divide(ticks, 86'400 * per_second));
-        append_clock(out += ' ', floor_modulo(ticks, 86'400 * per_second), per_second);
+        append_date(out, floor_divide(ticks, kSecondsPerDay * per_second));
+        append_clock(out += ' ', floor_modulo(ticks, kSecondsPerDay * per_second), per_second);
         if (type.engine.zone != nullptr) out += "+00";
       });
     case Family::kInterval:

@@ -5,29 +5,18 @@
 #include <limits>
 #include <optional>
 
-#include "expr/conversion/time_format.h"
 #include "expr/sql/interval.h"
 #include "expr/time/calendar.h"
 
 namespace kote::sql {
 
-template <class T>
-constexpr T floor_divide(T value, T divisor) {
-  return (value / divisor) - (value % divisor < 0 ? 1 : 0);
-}
-
-template <class T>
-constexpr T floor_modulo(T value, T divisor) {
-  return (value % divisor) + (value % divisor < 0 ? divisor : 0);
-}
-
 inline int64_t day_of(int64_t micros) { return floor_divide(micros, kMicrosPerDay); }
 inline int64_t time_of(int64_t micros) { return floor_modulo(micros, kMicrosPerDay); }
 
 inline CivilDate civil_of(int64_t days) {
-  CivilDate date(static_cast<int32_t>(days % kDaysPerEra));
-  date.year += static_cast<int32_t>(days / kDaysPerEra * 400);
-  return date;
+  AnyDate date(days);
+  date.civil.year = static_cast<int32_t>(date.year);
+  return date.civil;
 }
 
 inline int64_t days_of(int64_t year, uint32_t month, uint32_t day) {
@@ -40,10 +29,6 @@ std::optional<T> if_finite(Wide value) {
   constexpr Wide kInfinity = std::numeric_limits<T>::max();
   return value > -kInfinity && value < kInfinity ? std::optional(static_cast<T>(value))
                                                  : std::nullopt;
-}
-
-inline int64_t ticks_per_second(TimeUnit unit) {
-  return static_cast<int64_t>(kPowersOfTen[3 * (static_cast<size_t>(unit) - 1)]);
 }
 
 /// Nothing if a part does not fit.

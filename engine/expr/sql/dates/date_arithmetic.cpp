@@ -4,7 +4,6 @@
 #include "expr/sql/dates/civil.h"
 #include "expr/sql/packed_nested.h"
 #include "expr/sql/scalar.h"
-#include "expr/text/unary.h"
 
 namespace kote::sql {
 namespace {
@@ -45,10 +44,10 @@ Interval scale_interval(const Interval& interval, Scale scale) {
   const double months = scale(interval.months);
   const double days = scale(interval.days);
   const double spilt_days = to_millionths((months - std::trunc(months)) * kDaysPerMonth);
-  double seconds =
-      to_millionths((days - std::trunc(days) + spilt_days - std::trunc(spilt_days)) * 86'400);
-  const double whole_days = std::trunc(seconds / 86'400);
-  seconds -= whole_days * 86'400;
+  double seconds = to_millionths((days - std::trunc(days) + spilt_days - std::trunc(spilt_days)) *
+                                 kSecondsPerDay);
+  const double whole_days = std::trunc(seconds / kSecondsPerDay);
+  seconds -= whole_days * kSecondsPerDay;
   const auto exact = [](double value) {
     return std::fabs(value) < 0x1p100 ? static_cast<Wide>(value) : kMaxWide;
   };
@@ -87,7 +86,7 @@ void append_series(std::string& out, int64_t first, int64_t end, bool is_rising,
     if (*value == end ? !has_end : (*value < end) != is_rising) return;
     *element.data<int64_t>() = *value;
     append_element(out, element, 0);
-    text::check_size(out.size());
+    check_string_size(out.size());
   }
 }
 

@@ -1,10 +1,9 @@
 // Where SQL's comparisons are not the engine's: NaN equals itself and is the greatest float, NULL
 // may equal NULL, and some packed values are equal though their bytes differ.
-#include "expr/sql/numbers/total_order.h"
-
 #include "column/gather.h"
 #include "column/hash.h"
 #include "column/missing.h"
+#include "expr/kernels/families.h"
 #include "expr/kernels/map.h"
 #include "expr/sql/packed_nested.h"
 #include "expr/sql/scalar.h"

@@ -1,7 +1,7 @@
 // Bytes and integers as text, and back.
-#include "expr/sql/casts/scanner.h"
 #include "expr/sql/scalar.h"
 #include "expr/sql/strings/characters.h"
+#include "expr/text/ascii.h"
 
 namespace kote::sql {
 namespace {
@@ -48,7 +48,7 @@ bool is_utf8(Text bytes) {
     const size_t ones = std::countl_one(static_cast<uint8_t>(character[0]));
     if (ones == 1 || ones > 4 || character.size() != std::max<size_t>(ones, 1)) return false;
     const int32_t code = code_point(character);
-    if (code < kLeast[ones] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) return false;
+    if (code < kLeast[ones] || !text::is_code_point(code)) return false;
   }
   return true;
 }

@@ -1,6 +1,5 @@
 // RE2 is reached through Arrow's kernels, which can search, give one group of the first match, or
 // replace every match. The rest is made of those by rewriting the pattern.
-#include <cctype>
 #include <map>
 #include <stdexcept>
 
@@ -9,6 +8,7 @@
 #include "expr/sql/scalar.h"
 #include "expr/sql/strings/characters.h"
 #include "expr/text/arrow_options.h"
+#include "expr/text/ascii.h"
 
 namespace kote::sql {
 namespace {
@@ -20,8 +20,7 @@ constexpr size_t kMostReferences = 9;
 std::string quoted_for_regex(Text text) {
   std::string quoted;
   for (const char byte : text) {
-    const bool is_plain =
-        std::isalnum(static_cast<uint8_t>(byte)) != 0 || byte == '_' || (byte & 0x80) != 0;
+    const bool is_plain = is_letter(byte) || is_digit(byte) || byte == '_' || (byte & 0x80) != 0;
     if (!is_plain) quoted += '\\';
     quoted += byte == '\0' ? Text("x00") : Text(&byte, 1);
   }

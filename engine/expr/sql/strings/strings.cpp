@@ -2,7 +2,6 @@
 #include "expr/sql/packed_nested.h"
 #include "expr/sql/scalar.h"
 #include "expr/sql/strings/characters.h"
-#include "expr/text/unary.h"
 
 namespace kote::sql {
 namespace {
@@ -93,12 +92,9 @@ void append_translated(string& out, Text text, Text from, Text to) {
 }
 
 void append_character(string& out, int32_t code) {
-  if (code < 0 || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) {
-    fail<DataError>(code, " is not a Unicode code point");
-  }
-  const int extra = (code >= 0x80 ? 1 : 0) + (code >= 0x800 ? 1 : 0) + (code >= 0x10000 ? 1 : 0);
-  out += static_cast<char>((extra == 0 ? 0 : 0xFF80 >> extra) | (code >> (6 * extra)));
-  for (int i = extra - 1; i >= 0; --i) out += static_cast<char>(0x80 | ((code >> (6 * i)) & 0x3F));
+  if (!text::is_code_point(code)) fail<DataError>(code, " is not a Unicode code point");
+  std::array<char, 4> bytes{};
+  out.append(bytes.data(), text::write_utf8(bytes.data(), code));
 }
 
 /// NULLs after the first argument are left out.
@@ -168,7 +164,7 @@ void add_strings(ScalarTable& table) {
     Text between;
     for_each_piece(text, from, [&](Text piece) {
       (out += std::exchange(between, from.empty() ? from : to)) += piece;
-      return text::check_size(out.size()), true;
+      return check_string_size(out.size()), true;
     });
   });
   table.add_rows("translate", kTotal, [](string& out, Text text, Text from, Text to) {

@@ -5,6 +5,7 @@
 
 #include "column/cpu.h"
 #include "column/gather.h"
+#include "column/missing.h"
 #include "expr/sql/packed_nested.h"
 
 namespace kote::sql {
@@ -174,8 +175,7 @@ std::optional<Vector> convert_float_arrays(const Vector& values, const SqlType& 
     nulls.as()[row] = fits && !values.is_missing(row) ? 0 : 1;
   }
   if (element == to.children[0].engine)
-    return values.with_mask(std::memchr(nulls.as(), 1, values.size()) != nullptr ? nulls
-                                                                                 : Buffer());
+    return values.with_mask(any_flag(nulls.as(), values.size()) ? nulls : Buffer());
   return element.kind == Kind::kFloat32 ? convert_elements<float, double>(values, nulls)
                                         : convert_elements<double, float>(values, nulls);
 }

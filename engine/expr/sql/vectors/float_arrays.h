@@ -46,7 +46,4 @@ std::optional<std::string> find_fault(const StringRef& array, const SqlType& typ
 std::optional<Vector> convert_float_arrays(const Vector& values, const SqlType& from,
                                            const SqlType& to);
 
-void add_float_arrays(ScalarTable& table);
-void add_measures(ScalarTable& table);
-
 }  // namespace kote::sql

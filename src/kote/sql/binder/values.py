@@ -61,7 +61,9 @@ def constant_rows(rows: Sequence[Sequence[Value]]) -> Rows:
     plan = Plan.scan(Table.of_length(len(rows)))
     values = [
         Value(
-            _engine.lookup(_engine.array_of_literals([it.expr for it in each]), plan.columns[0]),
+            _engine.lookup(
+                _engine.array_of([it.expr.value for it in each], each[0].expr.type), plan.columns[0]
+            ),
             each[0].type,
         )
         for each in zip(*rows, strict=True)

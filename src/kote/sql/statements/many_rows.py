@@ -73,4 +73,4 @@ def _column(objects: list[object], type_: SqlType) -> ColumnReader:
     for value in values:
         if not value.expr.is_literal:
             scalars.python_value(value)  # A cast that fails stays a call, and this runs it.
-    return reader_of(_engine.array_of_literals([value.expr for value in values]), type_)
+    return reader_of(_engine.array_of([value.expr.value for value in values], type_.engine), type_)
