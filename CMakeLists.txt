@@ -58,6 +58,7 @@ set_target_properties(_engine PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
 target_include_directories(_engine PRIVATE bindings)
 target_link_libraries(_engine PRIVATE engine)
 if(APPLE)
+  target_compile_definitions(engine PRIVATE _REENTRANT)  # Declares lgamma_r.
   set_target_properties(_engine PROPERTIES INSTALL_RPATH "@loader_path/../pyarrow")
 else()
   set_target_properties(_engine PROPERTIES INSTALL_RPATH "$ORIGIN/../pyarrow")

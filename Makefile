@@ -6,6 +6,8 @@
 #   make docs        rewrite the table of native calls
 #   make bench       kote beside its peers, each upgraded to its newest release in build/peers;
 #                    SUITE, and ROWS or SCALE, choose the work; ARGS=--help lists suites or options
+#   make dist        an sdist and, from it, a manylinux wheel, in dist/
+#   make test-dist   that wheel in new environments, with the oldest and the newest dependencies
 #   make lint        ruff, mypy, clang-format and clang-tidy
 #   make format      apply ruff's and clang-format's layout
 #   make sanitize    the tests under ASan and UBSan, in an environment of their own
@@ -34,7 +36,7 @@ install = $(BIN)/python -c 'import tomllib; toml = tomllib.load(open("pyproject.
 	print(*$(1), sep="\n")' > $@.txt && $(PIP) install --requirement $@.txt $(2)
 
 .PHONY: build demo test test-pandas docs bench lint lint-python lint-cxx format sanitize clean
-.PHONY: races fuzz fuzz-build fuzz-parquet fuzz-csv
+.PHONY: dist test-dist races fuzz fuzz-build fuzz-parquet fuzz-csv
 .PRECIOUS: $(STAMPS)/extra-%
 
 build: $(STAMPS)/engine
@@ -65,6 +67,17 @@ bench: build $(STAMPS)/extra-bench peers-sql peers-chdb peers-fireducks
 peers-%:
 	@test -d build/peers/$* || $(PYTHON) -m venv build/peers/$*
 	-build/peers/$*/bin/pip --disable-pip-version-check --quiet install --upgrade --only-binary :all: $(PEERS_$*)
+
+# The wheel is built from the sdist, which shows that the sdist is whole.
+dist: $(STAMPS)/extra-dist
+	rm -rf dist build/unrepaired
+	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(BIN)/python -m build --no-isolation --outdir build/unrepaired $(BUILD_OPTIONS)
+	auditwheel repair --exclude 'libarrow*' --exclude 'libparquet*' -w dist build/unrepaired/*.whl
+	mv build/unrepaired/*.tar.gz dist
+
+# ARGS names more tests, to run with the oldest dependencies.
+test-dist: dist
+	$(BIN)/python -m tests.installed dist/*.whl $(ARGS)
 
 lint: lint-python lint-cxx
 
