@@ -41,10 +41,10 @@ def load_ipython_extension(shell: _Any) -> None:
     """`%load_ext kote.pandas`: from now on, `import pandas` gives this module."""
     from kote.pandas.runner import ipython
 
-    ipython.load(shell)
+    ipython.load(shell, __name__)
 
 
 def unload_ipython_extension(shell: _Any) -> None:
     from kote.pandas.runner import ipython
 
-    ipython.unload(shell)
+    ipython.unload(shell, __name__)

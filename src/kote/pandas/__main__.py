@@ -5,4 +5,4 @@ import sys
 from kote.pandas.runner.command import main
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main("kote.pandas", sys.argv[1:])

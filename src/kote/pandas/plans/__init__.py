@@ -2,6 +2,7 @@
 
 `Rows` is a sequence of rows, and a `Column` gives a value for each. A `LazyIndex` labels them.
 `SeriesPlan` and `FramePlan` put the three together; all are immutable to their users.
+Work that cannot be exact is a `Decline`, and pandas then does it inside `fallback.InPandas`.
 """
 
 from kote.pandas.plans.column import Column

@@ -4,16 +4,16 @@ import inspect
 import os
 import warnings
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import pandas
 
-import kote
 from kote.pandas.plans.fallback import InPandas
 
 Warned = Sequence[tuple[str, type[Warning]]]
 
-_OWN_FOLDERS = tuple(os.path.dirname(str(module.__file__)) + os.sep for module in (kote, pandas))
+_OWN_FOLDERS = (f"{Path(__file__).parents[2]}{os.sep}", f"{Path(pandas.__file__).parent}{os.sep}")
 _TESTS_OF_PANDAS = os.path.join(os.path.dirname(pandas.__file__), "tests", "")
 
 

@@ -18,7 +18,7 @@ Run a Python program so that its `import pandas` gives kote.pandas.
   -m module   run a module, as `python -m` does"""
 
 
-def main(arguments: list[str]) -> None:
+def main(substitute: str, arguments: list[str]) -> None:
     """Everything after the script or the module is the program's own."""
     wants_profile = arguments[:1] == ["--profile"]
     match arguments[wants_profile:]:
@@ -35,7 +35,7 @@ def main(arguments: list[str]) -> None:
             if target.startswith("-") and not is_module:
                 _refuse(f"unknown option {target}")
             target = target.removeprefix("-m")
-    imports.redirect([target.partition(".")[0]] if is_module else [])
+    imports.redirect(substitute, [target.partition(".")[0]] if is_module else [])
     if wants_profile:
         _profile_until_exit()
     return (program.run_module if is_module else program.run_script)(target, rest)

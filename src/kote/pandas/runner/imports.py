@@ -18,7 +18,6 @@ from typing import Any
 
 import pandas
 
-import kote.pandas
 from kote._engine import FollowedCall
 
 _MAIN_MODULES = ("__main__", "__mp_main__")
@@ -30,13 +29,15 @@ _users_packages: set[str] = set()
 _undo = contextlib.ExitStack()
 
 
-def redirect(packages: Iterable[str] = ()) -> None:
-    """Start. `packages` count as the user's code even if they are installed."""
+def redirect(substitute: str, packages: Iterable[str] = ()) -> None:
+    """Start to give the module of this name. `packages` are the user's even if installed."""
     restore()
+    importing = functools.partial(_Import, importlib.import_module(substitute))
+    preparing = functools.partial(_preparing_children, substitute)
     _users_packages.update(_MAIN_MODULES, packages)
-    _replace(builtins, "__import__", _Import)
-    _replace(importlib, "import_module", _Import)
-    _replace(multiprocessing.spawn, "get_preparation_data", _preparing_children)
+    _replace(builtins, "__import__", importing)
+    _replace(importlib, "import_module", importing)
+    _replace(multiprocessing.spawn, "get_preparation_data", preparing)
 
 
 def restore() -> None:
@@ -72,8 +73,8 @@ def _replace(module: ModuleType, name: str, wrap: Callable[[Any], object]) -> No
 
 
 class _Import(FollowedCall):
-    def __init__(self, original: Callable[..., ModuleType]) -> None:
-        super().__init__(original, _exchanged)
+    def __init__(self, substitute: ModuleType, original: Callable[..., ModuleType]) -> None:
+        super().__init__(original, functools.partial(_exchanged, substitute))
         functools.update_wrapper(self, original)
         self._name = original.__name__
 
@@ -81,20 +82,22 @@ class _Import(FollowedCall):
         return self._name
 
 
-def _exchanged(module: Any, args: tuple[Any, ...], _kwargs: dict[str, Any]) -> Any:
+def _exchanged(
+    substitute: ModuleType, module: Any, args: tuple[Any, ...], _kwargs: dict[str, Any]
+) -> Any:
     if module is pandas:
-        return kote.pandas if _users_packages and is_users(sys._getframe().f_back) else module
+        return substitute if _users_packages and is_users(sys._getframe().f_back) else module
     takes_from_pandas = len(args) > 3 and args[3] and args[0].startswith("pandas.")
     if takes_from_pandas and _users_packages and is_users(sys._getframe().f_back):
-        return _with_kotes_names(module, args[3])
+        return _with_names_of(substitute, module, args[3])
     return module
 
 
-def _with_kotes_names(module: ModuleType, names: Iterable[str]) -> ModuleType:
+def _with_names_of(substitute: ModuleType, module: ModuleType, names: Iterable[str]) -> ModuleType:
     """For `from pandas.core.frame import DataFrame`, where `pandas.DataFrame` is the same thing."""
     public = vars(pandas)
     exchanged = {
-        name: getattr(kote.pandas, name)
+        name: getattr(substitute, name)
         for name in names
         if name in pandas.__all__ and name in public and vars(module).get(name) is public[name]
     }
@@ -108,15 +111,20 @@ def _with_kotes_names(module: ModuleType, names: Iterable[str]) -> ModuleType:
 class _Redirection:
     """Calls `redirect` when it is unpickled."""
 
+    def __init__(self, substitute: str) -> None:
+        self._substitute = substitute
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return redirect, (sorted(_users_packages),)
+        return redirect, (self._substitute, sorted(_users_packages))
 
 
-def _preparing_children(original: Callable[[str], dict[str, Any]]) -> Callable[[str], object]:
+def _preparing_children(
+    substitute: str, original: Callable[[str], dict[str, Any]]
+) -> Callable[[str], object]:
     """A spawned process unpickles these data just before it imports the main module again."""
 
     @functools.wraps(original)
     def get_preparation_data(name: str) -> dict[str, Any]:
-        return {**original(name), "kote": _Redirection()}
+        return {**original(name), "kote": _Redirection(substitute)}
 
     return get_preparation_data
