@@ -47,6 +47,7 @@ lazy_frame_openers.append(_opener_of)
 
 
 def _as_sql(column: Column, name: str) -> TypedExpr:
+    # Imported late, since most programs never run SQL.
     from kote.sql import scalars
 
     value = column.expr
@@ -86,13 +87,12 @@ def _column_of(value: Value, rows: Rows) -> Column:
     missing = _engine.call("is_missing", expr)
 
     def typed(dtype: Any) -> Column:
-        held = engine_type(dtype)
-        return Column(expr if held == expr.type else _engine.cast(expr, held), dtype)
+        return Column(_engine.cast(expr, engine_type(dtype)), dtype)
 
     def text() -> Column:
         if rows.any(_engine.call("not", missing)):
             return typed(pandas.StringDtype("pyarrow", np.nan))
-        return _all_none()
+        return Column.looked_up(np.array([None]), _engine.literal(0, INT64))
 
     if type == VARCHAR:
         return Column.deferred(text)
@@ -104,8 +104,3 @@ def _column_of(value: Value, rows: Rows) -> Column:
     return Column.deferred(
         lambda: typed(pandas.array(np.empty(0, plain)).dtype if rows.any(missing) else plain)
     )
-
-
-def _all_none() -> Column:
-    one = Column.from_values(np.array([None]), Rows.in_memory(1))
-    return one.with_expr(_engine.literal(0, INT64))

@@ -8,8 +8,9 @@ import pandas
 
 from kote._engine import Expr, call, cast, literal
 from kote.pandas.elementwise import comparison, numbers, numpy_loops, replacement, scalars
+from kote.pandas.elementwise.logic import is_outside, unless
 from kote.pandas.elementwise.numbers import Operand, describe
-from kote.pandas.elementwise.scalars import FALSE, NUMPY_FLOAT64
+from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
 from kote.pandas.elementwise.times import ticks
 from kote.pandas.plans import Column, Decline, Rows
 from kote.pandas.plans.dtypes import Storage, engine_type
@@ -33,7 +34,7 @@ def rounded(column: Column, decimals: int, rows: Rows) -> Column:
     if dtype.kind != "f":
         # The result is at most twice the value.
         limits = np.iinfo(dtype)
-        if rows.any(ticks.is_outside(column.expr, limits.min // 2, limits.max // 2)):
+        if rows.any(is_outside(column.expr, limits.min // 2, limits.max // 2)):
             raise Decline("a rounded integer may overflow")
         dtype = NUMPY_FLOAT64
     elif column.storage is Storage.MASKED and not numbers.nan_is_missing():
@@ -58,7 +59,7 @@ def clipped(column: Column, lower: Operand, upper: Operand, rows: Rows) -> Colum
             raise Decline(f"no exact rule for {describe(column, bound)}")
         if bound is not None:
             is_beyond = comparison.compare(relation, column, bound).expr
-            result = replacement.kept_where(_unless(is_beyond), result, bound, rows)
+            result = replacement.kept_where(unless(is_beyond), result, bound, rows)
     return result
 
 
@@ -84,11 +85,7 @@ def _with_replacement(column: Column, is_old: Expr, new: Any, rows: Rows) -> Col
     is_missing = replacement.stands_for_missing(column, new)
     if is_missing and not scalars.is_nan(new) and new is not getattr(column.dtype, "na_value", ""):
         raise Decline("the column may become one of objects")
-    return replacement.kept_where(_unless(is_old), column, new, rows)
-
-
-def _unless(condition: Expr) -> Expr:
-    return call("not", call("coalesce", condition, FALSE))
+    return replacement.kept_where(unless(is_old), column, new, rows)
 
 
 def _matching(column: Column, value: Any) -> Expr | None:

@@ -10,7 +10,6 @@ from kote.pandas.elementwise import numbers, numpy_loops, scalars, text
 from kote.pandas.elementwise.numbers import Operand, describe
 from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
 from kote.pandas.elementwise.times import arithmetic as time_arithmetic
-from kote.pandas.elementwise.times.ticks import is_time
 from kote.pandas.plans import Column, Decline, Rows
 from kote.pandas.plans.dtypes import FLOAT64, INT64, Storage, engine_type
 
@@ -56,8 +55,7 @@ def calculate(name: str, left: Operand, right: Operand, rows: Rows | None) -> Co
     else:
         raise Decline(f"a zero divisor would change the dtype of {describe(left, right)}")
     dtype = numbers.dtype_in(storage, common)
-    type_ = engine_type(dtype)
-    return Column(result if result.type == type_ else cast(result, type_), dtype)
+    return Column(cast(result, engine_type(dtype)), dtype)
 
 
 def _weakened(operand: Operand) -> Operand:
@@ -130,7 +128,7 @@ def _calculate_arrow(name: str, left: Operand, right: Operand) -> Column:
 
 
 def negated(column: Column) -> Column:
-    if _is_timedelta(column):
+    if column.is_numpy("m"):
         return _on_ticks("neg", column)
     if _unary_kind(column) == "b":
         if column.storage is not Storage.NUMPY:
@@ -140,14 +138,10 @@ def negated(column: Column) -> Column:
 
 
 def absolute(column: Column) -> Column:
-    if _is_timedelta(column):
+    if column.is_numpy("m"):
         return _on_ticks("abs", column)
     unsigned = _unary_kind(column) in "bu"
     return column.with_expr(column.expr if unsigned else call("abs", column.expr))
-
-
-def _is_timedelta(column: Column) -> bool:
-    return is_time(column) and column.dtype.kind == "m"
 
 
 def _on_ticks(function: str, column: Column) -> Column:

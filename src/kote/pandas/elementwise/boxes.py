@@ -8,9 +8,8 @@ import numpy as np
 import pandas
 
 from kote._engine import Expr, Type, call
-from kote.pandas import internals
 from kote.pandas.plans import Column, Decline, Rows
-from kote.pandas.plans.dtypes import INT64, STRING, Storage
+from kote.pandas.plans.dtypes import INT64, STRING, Storage, require_arrow_text
 from kote.pandas.plans.objects import DATE_TICKS, OBJECT
 
 STR = pandas.StringDtype("pyarrow", na_value=np.nan)
@@ -50,8 +49,7 @@ def unboxed(column: Column) -> Column:
 
 def inferred_text(text: Expr) -> Column:
     """New text, in the dtype that pandas infers for it."""
-    if not internals.infers_strings() or pandas.api.types.pandas_dtype("str") != STR:
-        raise Decline("the text would be Python's strings")
+    require_arrow_text()
     return Column(text, STR)
 
 

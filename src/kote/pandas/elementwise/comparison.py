@@ -18,6 +18,14 @@ from kote.pandas.elementwise.times.ticks import PER_SECOND
 from kote.pandas.plans import Column, Decline
 from kote.pandas.plans.dtypes import BOOL, INT64, STRING, Dtype, Storage, engine_type
 
+BOUNDS = {
+    "both": ("ge", "le"),
+    "left": ("ge", "lt"),
+    "right": ("gt", "le"),
+    "neither": ("gt", "lt"),
+}
+"""For each value of `inclusive`, the comparisons with the lower and the upper end."""
+
 # A time that falls between two ticks is compared by way of the earlier tick.
 _BETWEEN_TICKS = {"lt": "le", "le": "le", "gt": "gt", "ge": "gt"}
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}

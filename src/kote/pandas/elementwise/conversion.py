@@ -8,10 +8,9 @@ import numpy as np
 
 from kote._engine import Expr, call, cast, is_ruled_out, literal
 from kote.pandas.elementwise import boxes, categories, distinct, number_parsing, numbers, scalars
-from kote.pandas.elementwise.logic import folded
+from kote.pandas.elementwise.logic import folded, is_outside
 from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
 from kote.pandas.elementwise.times import formatting, parsing, ticks
-from kote.pandas.elementwise.times.ticks import is_outside
 from kote.pandas.plans import Column, Decline, Rows, wide_blocks
 from kote.pandas.plans.dtypes import FLOAT64, INT64, STRING, Dtype, Storage, engine_type, storage_of
 from kote.pandas.plans.objects import OBJECT

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas
 
-from kote._engine import Expr, Function, Plan, call, cast, literal, lookup
+from kote._engine import Expr, Function, Plan, call, cast, literal
 from kote.pandas import internals
 from kote.pandas.elementwise import boxes, scalars
 from kote.pandas.internals import Values
@@ -17,7 +17,6 @@ from kote.pandas.plans import Column, Decline, Rows, warned
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import INT64, Storage, engine_array, engine_type, storage_of
 from kote.pandas.plans.objects import OBJECT, PERIOD_ORDINALS
-from kote.pandas.plans.stored import Stored
 
 Convert: TypeAlias = Callable[[Any], Any]
 """From a plain Series to one of the same length, in which each value follows from its own."""
@@ -112,9 +111,7 @@ def looked_up(answers: Values, places: Expr) -> Column:
         return Column(cast(ordinals, PERIOD_ORDINALS), dtype)
     if dtype == OBJECT and all(_is_text_or_nan(answer) for answer in answers):
         return boxes.text_objects(looked_up(pandas.array(answers, boxes.STR), places).expr)
-    if storage_of(dtype) is Storage.CARRIED:
-        return Column(places, dtype, (Stored.own(answers), 0))
-    return Column(lookup(engine_array(answers, "answers")[0], places), dtype)
+    return Column.looked_up(answers, places, "answers")
 
 
 def _is_text_or_nan(value: object) -> bool:

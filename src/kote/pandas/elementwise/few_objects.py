@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 import pandas
 
-from kote._engine import Expr, call, literal, lookup
+from kote._engine import Expr, call, cast, literal, lookup
 from kote.pandas.internals import Values
 from kote.pandas.plans import Column
 from kote.pandas.plans.dtypes import INT64, engine_array
-from kote.pandas.plans.stored import Stored
 
 
 def answered(column: Column, table: Values, ask: Callable[[Any], Any]) -> Expr:
@@ -31,4 +30,10 @@ def written(column: Column, table: Values, chosen: Expr, value: object) -> Colum
     """The column with this object where `chosen` is true."""
     longer = np.array([*table, value], object)
     places = call("if_else", chosen, literal(len(table), INT64), column.expr)
-    return Column(places, column.dtype, (Stored.own(longer), 0))
+    return Column.looked_up(longer, places)
+
+
+def booleans(truth: Expr, missing: object) -> Column:
+    """`False` and `True` as objects, and `missing` in the gaps of `truth`."""
+    places = call("coalesce", cast(truth, INT64), literal(2, INT64))
+    return Column.looked_up(np.array([False, True, missing], object), places)

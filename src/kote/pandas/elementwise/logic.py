@@ -1,6 +1,6 @@
 """`&`, `|`, `^` and `~`: three-valued on nullable booleans, and bitwise on integers."""
 
-from kote._engine import Expr, call
+from kote._engine import Expr, call, literal
 from kote.pandas.elementwise import numbers, scalars
 from kote.pandas.elementwise.numbers import Operand, describe
 from kote.pandas.plans import Column, Decline
@@ -39,9 +39,20 @@ def condition_of(column: Column) -> Expr:
     return column.expr
 
 
+def unless(condition: Expr) -> Expr:
+    """True where `condition` is false or missing."""
+    return call("not", call("coalesce", condition, scalars.FALSE))
+
+
 def folded(function: str, operands: list[Expr]) -> Expr:
     """`function` over all `operands`, as a balanced tree, so that thousands stay shallow."""
     while len(operands) > 1:
         pairs = zip(operands[::2], operands[1::2], strict=False)
         operands = [call(function, *pair) for pair in pairs] + operands[len(operands) // 2 * 2 :]
     return operands[0]
+
+
+def is_outside(value: Expr, least: float, most: float) -> Expr:
+    """False where the value is missing. Statistics can rule this out."""
+    below = call("lt", value, literal(least, value.type))
+    return call("or", below, call("gt", value, literal(most, value.type)))

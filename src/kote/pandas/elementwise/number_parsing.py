@@ -9,9 +9,8 @@ import pandas
 from kote._engine import Expr, TextFunction, call, cast, literal
 from kote.pandas.elementwise import distinct, numbers
 from kote.pandas.elementwise.keeping import reused
-from kote.pandas.elementwise.logic import folded
+from kote.pandas.elementwise.logic import folded, is_outside
 from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
-from kote.pandas.elementwise.times.ticks import is_outside
 from kote.pandas.plans import Column, Decline, Rows
 from kote.pandas.plans.dtypes import FLOAT64, INT64, Dtype, Storage, engine_type
 

@@ -66,4 +66,4 @@ def dtype_in(storage: Storage, dtype: np.dtype[Any]) -> Dtype:
 def converted(operand: Operand, dtype: np.dtype[Any], type_: Type) -> Expr:
     if not isinstance(operand, Column):
         return number_literal(operand, dtype, type_)
-    return operand.expr if operand.expr.type == type_ else cast(operand.expr, type_)
+    return cast(operand.expr, type_)

@@ -7,7 +7,7 @@ from kote.pandas.plans.dtypes import Storage
 
 
 def can_be_missing(column: Column) -> bool:
-    return column.storage is not Storage.NUMPY or column.dtype.kind not in "biu"
+    return not column.is_numpy("biu")
 
 
 def with_missing(column: Column) -> Expr:

@@ -5,6 +5,7 @@ import pandas
 
 from kote._engine import Expr, call, cast, literal
 from kote.pandas.elementwise import boxes, few_objects, numbers, scalars
+from kote.pandas.elementwise.logic import unless
 from kote.pandas.elementwise.numbers import Operand, describe
 from kote.pandas.elementwise.ordering import can_be_missing
 from kote.pandas.elementwise.scalars import FALSE, NUMPY_FLOAT64, TRUE
@@ -54,7 +55,7 @@ def kept_where(keep: Expr, column: Column, other: Operand, rows: Rows) -> Column
     own = scalars.number_dtype(column)
     if own is not None and own.kind in "iu" and column.storage is Storage.NUMPY:
         if isinstance(other, Column):
-            if own == np.int64 and is_numpy(other, "f") and other.dtype == NUMPY_FLOAT64:
+            if own == np.int64 and other.is_numpy("f") and other.dtype == NUMPY_FLOAT64:
                 return _widened_if_used(keep, column, other.expr, rows, unless_whole=True)
         elif isinstance(other, float) and not other.is_integer():
             return _widened_if_used(keep, column, literal(float(other), FLOAT64), rows)
@@ -67,15 +68,11 @@ def stands_for_missing(column: Column, value: Operand) -> bool:
     if column.storage is Storage.CARRIED:
         return type(value) is float and value != value
     if value is pandas.NaT:
-        return column.storage is Storage.NUMPY and column.dtype.kind in "mM"
+        return column.is_numpy("mM")
     if value is None or value is pandas.NA:
         return column.storage is not Storage.NUMPY or column.dtype.kind == "f"
     is_nullable = column.storage in (Storage.MASKED, Storage.ARROW)
     return type(value) is float and value != value and (not is_nullable or numbers.nan_is_missing())
-
-
-def is_numpy(column: Column, kinds: str) -> bool:
-    return column.storage is Storage.NUMPY and column.dtype.kind in kinds
 
 
 def held(column: Column, value: Operand) -> Expr | None:
@@ -92,11 +89,8 @@ def held(column: Column, value: Operand) -> Expr | None:
         same = storage is not Storage.CARRIED and value.storage is storage and value.dtype == dtype
     same = same or (dtype == boxes.STR and boxes.has_text_objects(value))
     if not same and storage is Storage.NUMPY and dtype == NUMPY_FLOAT64:
-        same = is_numpy(value, "iuf")
-    if not same:
-        return None
-    type_ = column.expr.type
-    return value.expr if value.expr.type == type_ else cast(value.expr, type_)
+        same = value.is_numpy("iuf")
+    return cast(value.expr, column.expr.type) if same else None
 
 
 def _widened_if_used(
@@ -108,7 +102,7 @@ def _widened_if_used(
     """
 
     def resolve() -> Column:
-        if not rows.any(call("not", call("coalesce", keep, FALSE))):
+        if not rows.any(unless(keep)):
             return column.with_expr(column.expr)
         if unless_whole:
             narrowed = cast(other, column.expr.type)

@@ -7,17 +7,17 @@ from typing import Any, TypeGuard
 import numpy as np
 import pandas
 
-from kote._engine import Expr, Type, literal, lookup
+from kote._engine import Expr, Type, literal
 from kote.pandas import internals
 from kote.pandas.plans import Column, Decline
 from kote.pandas.plans.dtypes import BOOL, INT64, STRING, Storage, engine_type, storage_of
-from kote.pandas.plans.stored import Stored
 
 NUMPY_BOOL = np.dtype(bool)
+NUMPY_INT64 = np.dtype(np.int64)
 NUMPY_FLOAT64 = np.dtype(np.float64)
 TRUE, FALSE = literal(True, BOOL), literal(False, BOOL)
 
-_NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
+NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 _NUMBER_TYPES = {bool, int, float, *(np.dtype(code).type for code in "?bhilqBHILQfd")}
 
 
@@ -90,8 +90,8 @@ def as_time(column: Column, value: object) -> Any:
 def ticks_of(time: Any, type_: Type) -> tuple[int, bool]:
     """A Timestamp or Timedelta in the type's unit, rounded down, and whether that is exact."""
     assert type_.unit is not None
-    nanoseconds = int(time.asm8.view(np.int64)) * _NANOSECONDS[time.unit]
-    ticks, rest = divmod(nanoseconds, _NANOSECONDS[type_.unit])
+    nanoseconds = int(time.asm8.view(np.int64)) * NANOSECONDS[time.unit]
+    ticks, rest = divmod(nanoseconds, NANOSECONDS[type_.unit])
     if abs(ticks) >= 2**63:
         raise Decline("the time is beyond the range of the column's unit")
     return ticks, rest == 0
@@ -160,7 +160,4 @@ def constant_column(value: object) -> Column:
         return Column(literal(values[0].item(), engine_type(dtype)), dtype)
     if storage_of(dtype) is Storage.STRING:
         return Column(literal(values[0], STRING), dtype)
-    stored, first = Stored.own(values), literal(0, INT64)
-    if storage_of(dtype) is Storage.CARRIED:
-        return Column(first, dtype, (stored, 0))
-    return Column(lookup(stored.array(0, "constant"), first), dtype)
+    return Column.looked_up(values, literal(0, INT64), "constant")

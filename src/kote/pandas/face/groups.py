@@ -55,7 +55,7 @@ class _SortedFrame:
                 ((stored, slot),), _ = compute_slots(self._rows, self._take([position]))
                 self._blocks[position] = internals.column_block(stored.block, slot)
             else:
-                self._blocks[position] = self.whole().iget(position).blocks[0]
+                self._blocks[position] = internals.block_of_column(self.whole(), position)
         return self._blocks[position]
 
     def whole(self) -> Manager:

@@ -17,8 +17,6 @@ from kote.pandas.plans.block_keys import join_only_block
 from kote.pandas.plans.fallback import InPandas, running
 from kote.settings import options
 
-_LIST_LIKE = "__len__"
-
 
 def picks_one_row(key: object) -> bool:
     """Whether this is scalar access, which costs pandas less than any plan would."""
@@ -26,7 +24,22 @@ def picks_one_row(key: object) -> bool:
         return bool(key) and picks_one_row(key[0])
     if isinstance(key, str | int):
         return True
-    return not (isinstance(key, slice) or callable(key) or hasattr(key, _LIST_LIKE))
+    return not (isinstance(key, slice) or callable(key) or hasattr(key, "__len__"))
+
+
+def _subclass(base: Any, getitem: Callable[..., Any], setitem: Callable[..., None]) -> Any:
+    @part_of_pandas
+    def warn_and_set(self: Any, key: Any, value: Any) -> None:
+        if (
+            internals.CHECKS_CHAINED_ASSIGNMENT
+            and sys.getrefcount(self.obj) <= internals.TEMPORARY_IN_INDEXER
+        ):
+            internals.warn_of_chained_assignment("__setitem__")
+        # Its reference to the object keeps pandas from warning a second time.
+        setitem(self, self.obj, key, value)
+
+    members = {"__getitem__": getitem, "__setitem__": warn_and_set, "__module__": base.__module__}
+    return type(base.__name__, (base,), {**members, "__doc__": base.__doc__})
 
 
 def indexer_class(base: Any, owner: str, name: str) -> Any:
@@ -61,14 +74,7 @@ def indexer_class(base: Any, owner: str, name: str) -> Any:
             return base.__getitem__(self, key)
 
     @part_of_pandas
-    def setitem(self: Any, key: Any, value: Any) -> None:
-        if (
-            internals.CHECKS_CHAINED_ASSIGNMENT
-            and sys.getrefcount(self.obj) <= internals.TEMPORARY_IN_INDEXER
-        ):
-            internals.warn_of_chained_assignment("__setitem__")
-        # This reference also keeps pandas from warning a second time.
-        obj = self.obj
+    def setitem(self: Any, obj: Any, key: Any, value: Any) -> None:
         in_pandas = base.__setitem__
         if owner == "DataFrame" and isinstance(value, pandas.DataFrame):
             in_pandas = set_frame
@@ -92,8 +98,7 @@ def indexer_class(base: Any, owner: str, name: str) -> Any:
         join_only_block(value)
         base.__setitem__(self, key, value)
 
-    members = {"__getitem__": getitem, "__setitem__": setitem, "__module__": base.__module__}
-    return type(base.__name__, (base,), {**members, "__doc__": base.__doc__})
+    return _subclass(base, getitem, setitem)
 
 
 def cell_indexer(name: str) -> Callable[[Any], Any]:
@@ -111,17 +116,10 @@ def cell_indexer(name: str) -> Callable[[Any], Any]:
         return base.__getitem__(self, key)
 
     @part_of_pandas
-    def setitem(self: Any, key: Any, value: Any) -> None:
-        if (
-            internals.CHECKS_CHAINED_ASSIGNMENT
-            and sys.getrefcount(self.obj) <= internals.TEMPORARY_IN_INDEXER
-        ):
-            internals.warn_of_chained_assignment("__setitem__")
-        obj = self.obj
+    def setitem(self: Any, obj: Any, key: Any, value: Any) -> None:
         if not (PLAN in obj.__dict__ and cells.write(obj, key, value, by_label)):
             with InPandas():
                 base.__setitem__(self, key, value)
 
-    members = {"__getitem__": getitem, "__setitem__": setitem, "__module__": base.__module__}
-    of_lazy = type(base.__name__, (base,), {**members, "__doc__": base.__doc__})
+    of_lazy = _subclass(base, getitem, setitem)
     return lambda obj: (of_lazy if PLAN in obj.__dict__ else base)(name, obj)

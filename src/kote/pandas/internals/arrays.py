@@ -1,5 +1,6 @@
 """The arrays behind columns."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from pandas.core.arrays import masked
 from pandas.core.arrays._mixins import NDArrayBackedExtensionArray
 from pandas.core.construction import sanitize_array
+from pandas.core.dtypes.concat import concat_compat
 from pandas.core.internals.blocks import maybe_coerce_values
 
 from kote.pandas.internals.names import Values
@@ -24,6 +26,10 @@ def joined_values(first: Values, *others: Values) -> Values:
     if isinstance(first, np.ndarray):
         return np.concatenate([first, *others])
     return type(first)._concat_same_type([first, *others])
+
+
+joined_in_common_dtype: Callable[[Sequence[Values]], Values] = concat_compat
+"""The same for arrays of any dtypes."""
 
 
 def values_of(obj: Any) -> Values:

@@ -1,21 +1,24 @@
-"""How pandas opens the file that it writes, and spells values in CSV."""
+"""How pandas opens files, and spells values in CSV."""
 
+from collections.abc import Callable
 from typing import Any
 
 from pandas.io import common
 
-__all__ = ["CSV_CHUNK_CELLS", "compression_method", "csv_values", "open_for_text"]
+__all__ = ["CSV_CHUNK_CELLS", "compression_method", "csv_values", "infer_compression", "open_file"]
 
 CSV_CHUNK_CELLS = 100_000
 """`to_csv` formats about so many values at a time, and chooses how to spell times for each lot."""
 
-open_for_text: Any = common.get_handle
-"""A context manager, whose `handle` compresses and encodes the text that is written to it."""
+open_file: Any = common.get_handle
+"""A context manager, whose `handle` sees to compression and encoding."""
+
+infer_compression: Callable[[Any, Any], str | None] = common.infer_compression
 
 
 def compression_method(target: object, compression: object) -> object:
-    """The name of the method that `open_for_text` would use, or None."""
-    return common.infer_compression(target, common.get_compression_method(compression)[0])
+    """The name of the method that `open_file` would use, or None."""
+    return infer_compression(target, common.get_compression_method(compression)[0])
 
 
 def csv_values(index: Any, **spelling: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas
 
-from kote.pandas.internals.names import Manager
+from kote.pandas.internals.names import PENDING, Manager
 
 
 def row_count(obj: Any) -> int:
@@ -19,7 +19,7 @@ def computed_length(obj: Any) -> int:
     try:
         data = obj.__dict__.get("_mgr")
         if data is None:
-            data = obj.__dict__.get("_kote_pending")
+            data = obj.__dict__.get(PENDING)
         return sys.maxsize if data is None else len(data.axes[-1])
     except AttributeError:
         return sys.maxsize

@@ -1,22 +1,16 @@
-"""The parts of pandas' CSV reader that settle what its arguments mean."""
+"""The parts of pandas' CSV and JSON readers that settle what their arguments mean."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from pandas._libs import parsers as c_parsers
-from pandas.core.dtypes.concat import concat_compat
-from pandas.io import common as io_common
+from pandas.io.json._json import FrameParser
 from pandas.io.parsers import readers
 
 DEFAULT_MISSING_TEXTS: list[str] = sorted(c_parsers.STR_NA_VALUES)
 
-open_for_reading: Callable[..., Any] = io_common.get_handle
-"""Decompresses and decodes. Its result is a context manager with a `handle`."""
-infer_compression: Callable[[Any, Any], str | None] = io_common.infer_compression
 missing_markers: Callable[[Any, Any], tuple[Any, Any]] = readers._clean_na_values
 """From `na_values` and `keep_default_na`, sets of texts and of floats, or dicts of such sets."""
-join_values: Callable[[Sequence[Any]], Any] = concat_compat
-"""Arrays end to end, in the dtype that holds them all."""
 
 
 def fields_per_window() -> int:
@@ -40,3 +34,9 @@ def largest_parallel_share(
     # pandas only estimates the rows, and makes its first pieces longer than its last.
     pieces = min(max(3 * workers, by_size), rows // (2 * readers._PARALLEL_MIN_CHUNK_ROWS))
     return 2 / max(int(pieces), 1)
+
+
+def convert_as_read_json(frame: Any) -> Any:
+    """Looks for dates and numbers in labels and columns, as `read_json` with no options does."""
+    parser = FrameParser("", "records", dtype=True, convert_dates=True, keep_default_dates=True)
+    return parser._try_convert_types(parser._convert_axes(frame))

@@ -14,7 +14,7 @@ from pandas._libs.internals import BlockPlacement
 from pandas.core.internals.blocks import new_block
 from pandas.core.internals.managers import SingleBlockManager
 
-from kote.pandas.internals.names import Values
+from kote.pandas.internals.names import PENDING, Values
 from kote.pandas.internals.objects import object_over
 
 gives_python_scalars: Callable[[], bool] = using_python_scalars
@@ -72,7 +72,7 @@ def column_named(frame: Any, text: str, cls: Any) -> Any:
     state = frame.__dict__
     data = state.get("_mgr")
     if data is None:
-        data = state.get("_kote_pending")
+        data = state.get(PENDING)
     if data is None or (place := place_of(data.axes[0], text)) is None:
         return None
     series = object_over(cls, data.iget(place[0]), place[1])

@@ -154,5 +154,9 @@ def column_slice(block: Block, span: slice, index: Any) -> Manager:
     return SingleBlockManager(type(block)(values, placement, 1, block.refs), index)
 
 
+def block_of_column(manager: Manager, position: int) -> Block:
+    return manager.iget(position).blocks[0]
+
+
 def frame_slice(manager: Manager, span: slice) -> Manager:
     return manager.get_slice(span, axis=1)

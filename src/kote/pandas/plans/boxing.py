@@ -12,7 +12,7 @@ from kote._engine import Answers, Cells, Expr, Type, cast, lookup
 from kote.pandas import internals
 from kote.pandas.internals import Values
 from kote.pandas.plans.column import Column
-from kote.pandas.plans.dtypes import FLOAT64, INT64, Dtype, Storage
+from kote.pandas.plans.dtypes import FLOAT64, INT64, Dtype, Storage, infers_arrow_text
 from kote.pandas.plans.rows import Rows
 from kote.pandas.plans.slots import compute_slots
 
@@ -102,6 +102,5 @@ def column_of_answers(answers: Answers, rows: Rows) -> Column | None:
     if (numbers := answers.take_numbers()) is not None:
         return Column.from_values(numbers, rows)
     dtype = pandas.StringDtype(na_value=np.nan)
-    is_native = internals.infers_strings() and dtype.storage == "pyarrow"
-    texts = answers.take_texts() if is_native else None
+    texts = answers.take_texts() if infers_arrow_text() else None
     return None if texts is None else Column(lookup(texts, rows.position), dtype)

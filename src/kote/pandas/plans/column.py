@@ -93,6 +93,14 @@ class Column:
         """Take over an array that has a value for each of `rows` and that nobody will write to."""
         return Column.in_memory(Stored.own(values), 0, rows, name)
 
+    @staticmethod
+    def looked_up(values: Values, places: Expr, name: str = "") -> "Column":
+        """`values[places]`, of an array that nobody will write to."""
+        stored = Stored.own(values)
+        if storage_of(values.dtype) is Storage.CARRIED:
+            return Column(places, values.dtype, (stored, 0))
+        return Column(_engine.lookup(stored.array(0, name), places), values.dtype)
+
     @property
     def expr(self) -> Expr:
         if self._expr is None:
@@ -113,6 +121,10 @@ class Column:
     @property
     def storage(self) -> Storage:
         return storage_of(self.dtype)
+
+    def is_numpy(self, kinds: str) -> bool:
+        """Whether the storage is NumPy's, and the dtype is of one of these kinds."""
+        return self.storage is Storage.NUMPY and self.dtype.kind in kinds
 
     @property
     def depth(self) -> int:

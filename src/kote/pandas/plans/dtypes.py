@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from kote._engine import Array, Result, Type
 from kote.pandas import internals
 from kote.pandas.internals import Values
+from kote.pandas.plans.decline import Decline
 from kote.pandas.plans.objects import boxed_texts, boxed_ticks
 
 Dtype: TypeAlias = Any
@@ -65,6 +66,16 @@ def storage_of(dtype: Dtype) -> Storage:
 def _numpy_storage(dtype: np.dtype[Any]) -> Storage:
     fits = dtype.kind in "biufmM" and dtype.isnative and dtype.itemsize <= 8
     return Storage.NUMPY if fits else Storage.CARRIED
+
+
+def infers_arrow_text() -> bool:
+    """Whether pandas gives new text the dtype `str` in Arrow's memory, as it does by default."""
+    return internals.infers_strings() and pandas.get_option("mode.string_storage") != "python"
+
+
+def require_arrow_text() -> None:
+    if not infers_arrow_text():
+        raise Decline("pandas is set to keep text as Python objects")
 
 
 def engine_type(dtype: Dtype) -> Type:

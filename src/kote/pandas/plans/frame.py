@@ -1,7 +1,7 @@
 """The recorded form of a Series and of a DataFrame."""
 
 import abc
-from collections.abc import Hashable, Sequence
+from collections.abc import Container, Hashable, Sequence
 from typing import Any, Self
 
 from kote._engine import Expr, Plan
@@ -159,6 +159,9 @@ class FramePlan(ObjectPlan):
     def select(self, positions: Sequence[int]) -> "FramePlan":
         columns = [self.columns[position] for position in positions]
         return FramePlan(self.index, columns, self.labels.take(positions))
+
+    def without(self, positions: Container[int | None]) -> "FramePlan":
+        return self.select([n for n in range(len(self.columns)) if n not in positions])
 
     def with_labels(self, labels: Labels) -> "FramePlan":
         return FramePlan(self.index, self.columns, labels)

@@ -8,13 +8,12 @@ import pandas
 from kote._engine import Expr, call, cast, literal
 from kote.pandas.elementwise import scalars
 from kote.pandas.elementwise.numbers import Operand, describe
-from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
+from kote.pandas.elementwise.scalars import NUMPY_FLOAT64, NUMPY_INT64
 from kote.pandas.elementwise.times import months, ticks
 from kote.pandas.elementwise.times.ticks import PER_SECOND, Unit, column_of, time_dtype, zone_of
 from kote.pandas.plans import Column, Decline, Rows
 from kote.pandas.plans.dtypes import FLOAT64, INT64, Storage, engine_type
 
-_NUMPY_INT64 = np.dtype(np.int64)
 _INSTANTS = (pandas.Timestamp, datetime.datetime, np.datetime64)
 _LENGTHS = (pandas.Timedelta, datetime.timedelta, np.timedelta64)
 _NUMPY_UNITS = ("W", "D", "h", "m", *PER_SECOND)
@@ -97,7 +96,7 @@ def _whole_quotient(left: Column, right: Column, rows: Rows) -> Column:
         raise Decline("a divisor is zero")
     is_missing = call("or", call("is_missing", x), call("is_missing", y))
     quotient = call("floordiv", cast(x, INT64), cast(y, INT64))
-    return Column.float_if_missing(quotient, _NUMPY_INT64, rows, is_missing)
+    return Column.float_if_missing(quotient, NUMPY_INT64, rows, is_missing)
 
 
 def _as_number(operand: Operand) -> Expr:

@@ -9,13 +9,19 @@ import pandas
 import pyarrow as pa
 
 from kote._engine import Array, Expr, call, cast, literal, lookup, rescale_time
-from kote.pandas import internals
+from kote.pandas.elementwise.boxes import STR
 from kote.pandas.elementwise.logic import folded
 from kote.pandas.elementwise.scalars import FALSE, NUMPY_BOOL, NUMPY_FLOAT64
 from kote.pandas.elementwise.times.ticks import PER_SECOND, require_within
 from kote.pandas.elementwise.times.zones import wall_clock
-from kote.pandas.plans import Column, Decline, Rows
-from kote.pandas.plans.dtypes import FLOAT64, INT64, STRING, Storage, engine_type, storage_of
+from kote.pandas.plans import Column, Rows
+from kote.pandas.plans.dtypes import (
+    FLOAT64,
+    INT64,
+    STRING,
+    engine_type,
+    require_arrow_text,
+)
 
 _MONTHS = "January February March April May June July August September October November December"
 _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
@@ -69,11 +75,9 @@ def flag(name: str, column: Column, rows: Rows) -> Column:
 
 def name_of(function: str, column: Column, rows: Rows) -> Column:
     """The English name of the "month" or the "day_of_week"."""
-    dtype = pandas.StringDtype(na_value=np.nan)
-    if not internals.infers_strings() or storage_of(dtype) is not Storage.STRING:
-        raise Decline("the names would be Python's strings")
+    require_arrow_text()
     place = cast(call(function, wall_clock(column, rows).expr), INT64)
-    return Column(lookup(_names(function), place), dtype)
+    return Column(lookup(_names(function), place), STR)
 
 
 @functools.cache

@@ -5,7 +5,7 @@ import time
 
 from kote._engine import Expr, call, cast, format_time, literal
 from kote.pandas.elementwise import scalars
-from kote.pandas.elementwise.times import ticks
+from kote.pandas.elementwise.logic import is_outside
 from kote.pandas.elementwise.times.ticks import PER_SECOND
 from kote.pandas.elementwise.times.zones import wall_clock
 from kote.pandas.plans import Column, Decline, Rows
@@ -37,7 +37,7 @@ def require_four_digit_years(times: Expr, rows: Rows) -> None:
     # A week's margin keeps the ISO year in range too.
     least, most = _SECONDS_OF_YEAR_1000 + 7 * 86400, _SECONDS_OF_YEAR_10000 - 7 * 86400
     if times.type.unit != "ns" and rows.any(
-        ticks.is_outside(times, least * per_second, most * per_second)
+        is_outside(times, least * per_second, most * per_second)
     ):
         raise Decline("a year does not have four digits")
 

@@ -13,9 +13,9 @@ import pandas
 from kote._engine import Expr, call, cast, literal
 from kote.pandas import internals
 from kote.pandas.elementwise import adjustment, distinct, numpy_loops, scalars
-from kote.pandas.elementwise.logic import folded
+from kote.pandas.elementwise.logic import folded, is_outside
 from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
-from kote.pandas.elementwise.times.ticks import PER_SECOND, column_of, is_outside
+from kote.pandas.elementwise.times.ticks import PER_SECOND, column_of
 from kote.pandas.plans import Column, Decline, Rows, warned
 from kote.pandas.plans.dtypes import FLOAT64, INT64, Storage, engine_type
 
@@ -61,7 +61,7 @@ def assembled(parts: Mapping[Any, Column], rows: Rows, errors: str, utc: bool) -
     fields = {str(label).lower().removesuffix("s"): column for label, column in parts.items()}
     if len(fields) < len(parts) or not {*_CALENDAR} <= fields.keys() <= {*_CALENDAR, *_CLOCK}:
         raise Decline("the columns are not a year, a month, a day and parts of a clock")
-    if not all(c.storage is Storage.NUMPY and c.dtype.kind in "iu" for c in fields.values()):
+    if not all(c.is_numpy("iu") for c in fields.values()):
         raise Decline("the fields are not all NumPy's integers")
     values = {name: cast(column.expr, INT64) for name, column in fields.items()}
     date = call("make_date", *(values[name] for name in _CALENDAR))

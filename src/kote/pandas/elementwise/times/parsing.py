@@ -18,8 +18,9 @@ from kote._engine import Expr, Type, call, cast, literal, parse_time
 from kote.pandas import internals
 from kote.pandas.elementwise import distinct
 from kote.pandas.elementwise.keeping import reused
+from kote.pandas.elementwise.logic import is_outside
 from kote.pandas.elementwise.times.formatting import require_directives
-from kote.pandas.elementwise.times.ticks import PER_SECOND, column_of, is_outside
+from kote.pandas.elementwise.times.ticks import PER_SECOND, column_of
 from kote.pandas.internals import Values
 from kote.pandas.plans import Column, Decline, Rows, warned
 from kote.pandas.plans.dtypes import Dtype, engine_type

@@ -6,10 +6,10 @@ from typing import Any, Literal
 import numpy as np
 import pandas
 
-from kote._engine import Expr, call, cast, literal, rescale_time
-from kote.pandas.elementwise.logic import folded
+from kote._engine import Expr, call, cast, rescale_time
+from kote.pandas.elementwise.logic import folded, is_outside
 from kote.pandas.plans import Column, Decline, Rows
-from kote.pandas.plans.dtypes import Dtype, Storage, engine_type
+from kote.pandas.plans.dtypes import Dtype, engine_type
 
 Unit = Literal["s", "ms", "us", "ns"]
 PER_SECOND: dict[Any, int] = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
@@ -17,9 +17,7 @@ MOST = 2**63 - 1
 
 
 def is_time(operand: object) -> bool:
-    if not isinstance(operand, Column):
-        return False
-    return operand.dtype.kind in "mM" and operand.storage is Storage.NUMPY
+    return isinstance(operand, Column) and operand.is_numpy("mM")
 
 
 def time_dtype(kind: str, unit: Unit | None, zone: object = None) -> Dtype:
@@ -33,12 +31,6 @@ def zone_of(column: Column) -> Any:
 
 def column_of(ticks: Expr, dtype: Dtype) -> Column:
     return Column(cast(ticks, engine_type(dtype)), dtype)
-
-
-def is_outside(value: Expr, least: float, most: float) -> Expr:
-    """False where the value is missing. Statistics can rule this out."""
-    below = call("lt", value, literal(least, value.type))
-    return call("or", below, call("gt", value, literal(most, value.type)))
 
 
 def require_within(value: Expr, most: float, rows: Rows) -> None:

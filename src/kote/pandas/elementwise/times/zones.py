@@ -4,6 +4,7 @@ import datetime
 from typing import Any
 
 from kote._engine import Expr, Type, call, literal
+from kote.pandas.elementwise.logic import is_outside
 from kote.pandas.elementwise.times import offsets, ticks
 from kote.pandas.elementwise.times.ticks import PER_SECOND, column_of, time_dtype, zone_of
 from kote.pandas.plans import Column, Decline, Rows
@@ -81,7 +82,7 @@ def _zoned_dtype(column: Column, zone: object) -> Dtype:
 def _span_of(value: Expr, rows: Rows) -> offsets.Span:
     per_second = PER_SECOND[value.type.unit]
     for span in offsets.SPANS:
-        if not rows.any(ticks.is_outside(value, span.start * per_second, span.stop * per_second)):
+        if not rows.any(is_outside(value, span.start * per_second, span.stop * per_second)):
             return span
     raise Decline("a time with a zone is before 1678 or after 2261")
 

@@ -15,7 +15,7 @@ from kote.pandas.face.state import from_plan, own_classes, plan_of
 from kote.pandas.internals import Values
 from kote.pandas.plans import Column, Decline, FramePlan, Rows, SeriesPlan
 from kote.pandas.plans.boxing import boxed, column_of_answers, is_boxed_by_engine
-from kote.pandas.plans.dtypes import Dtype, Storage
+from kote.pandas.plans.dtypes import Dtype
 from kote.pandas.plans.fallback import InPandas
 
 Function: TypeAlias = Callable[[Any], Any]
@@ -38,9 +38,7 @@ def with_ufunc(obj: Any, ufunc: np.ufunc, args: object) -> Any:
     """`apply` gives a ufunc whole columns, and silences its warnings."""
     is_unary = ufunc.nin == ufunc.nout == 1 and type(args) is tuple and not args
     columns = plan_of(obj).columns
-    if not (
-        is_unary and all(c.storage is Storage.NUMPY and c.dtype.kind in "iuf" for c in columns)
-    ):
+    if not (is_unary and all(c.is_numpy("iuf") for c in columns)):
         raise Decline("the ufunc is not of one plain number")
     if obj.empty:
         raise Decline("there are no values")

@@ -6,7 +6,7 @@ import pandas
 
 from kote.pandas.elementwise import conversion
 from kote.pandas.face.registry import lowers
-from kote.pandas.lowerings.by_column import by_position, with_changed
+from kote.pandas.lowerings.arguments import by_position, with_changed
 from kote.pandas.plans import Decline, FramePlan, ObjectPlan
 from kote.pandas.plans.dtypes import Storage
 

@@ -15,6 +15,7 @@ from kote.pandas.face.state import from_plan
 from kote.pandas.lowerings.operands import large_series
 from kote.pandas.plans import Column, Decline, Rows, SeriesPlan, warned
 from kote.pandas.plans.column import compute
+from kote.pandas.plans.decline import check_flags
 from kote.pandas.plans.dtypes import FLOAT64, INT64, Storage, engine_type
 
 _SEQUENCES = (list, tuple, range, np.ndarray)
@@ -111,8 +112,7 @@ def binned(
     **options: Any,
 ) -> Any:
     """`options` are the other keywords of `cut`."""
-    if not all(type(flag) is bool for flag in (right, include_lowest, retbins)):
-        raise Decline("an option is not a bool")
+    check_flags(right, include_lowest, retbins)
     given = _plain_numbers(bins)
     edges = pandas.unique(given)
     if len(edges) < 2 or not (given[1:] >= given[:-1]).all():

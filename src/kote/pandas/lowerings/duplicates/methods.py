@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from kote._engine import Plan, call, literal
 from kote.pandas.elementwise import few_objects
 from kote.pandas.elementwise.ordering import distinct_value
+from kote.pandas.elementwise.scalars import NUMPY_BOOL
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of
 from kote.pandas.lowerings.duplicates.rare import rare_duplicates
@@ -20,8 +21,6 @@ from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import INT64
 from kote.pandas.plans.index import Step, by_mask, by_take
 from kote.pandas.plans.totals import Aggregate
-
-_BOOL = np.dtype(bool)
 
 
 @lowers("DataFrame.drop_duplicates")
@@ -130,12 +129,12 @@ def _duplicated(rows: Rows, columns: Sequence[Column], keep: object) -> Column:
     if (flags := _rare(rows, columns, keep)) is not None:
         return Column.from_values(flags, rows, "duplicated")
     if (found := scattered_duplicates(rows, columns, keep)) is not None:
-        return Column(found.flags, _BOOL)
+        return Column(found.flags, NUMPY_BOOL)
     kept = _kept(rows, columns, keep, rows.plan)
 
     def resolve() -> Column:
         plan, (found,) = rows.plan.join(kept, "first", [rows.position], kept.columns, kept.columns)
-        (values,) = compute(Rows(plan), [Column(call("is_missing", found), _BOOL)])
+        (values,) = compute(Rows(plan), [Column(call("is_missing", found), NUMPY_BOOL)])
         return Column.from_values(values, rows, "duplicated")
 
-    return Column.deferred(resolve, _BOOL)
+    return Column.deferred(resolve, NUMPY_BOOL)

@@ -17,6 +17,7 @@ from kote.pandas.plans import Column, Rows
 from kote.pandas.plans.dtypes import INT64, engine_array
 from kote.pandas.plans.remembered import remembered
 from kote.pandas.plans.rows import run_plan
+from kote.pandas.plans.totals import totals_of
 
 _Flags: TypeAlias = NDArray[np.bool_] | None
 
@@ -46,9 +47,7 @@ def rare_duplicates(
 def _flags(rows: Rows, columns: Sequence[Column], kept: Callable[[Plan], Plan]) -> _Flags:
     fingerprint = _fingerprint([column.expr for column in columns])
     wanted = [("count_rows", (), 0.0), ("count_distinct", (fingerprint,), 0.0)]
-    glance = rows.plan.limit(_GLANCE_ROWS).aggregate((), wanted)
-    result = run_plan(glance, glance.columns)
-    count, distinct = (result.take_numpy(n)[0].item() for n in range(2))
+    count, distinct = totals_of(rows.plan.limit(_GLANCE_ROWS), wanted)
     if 4 * distinct <= 3 * count:
         return None
     flags = _repeated(rows.run([fingerprint]).take_numpy(0)[0])

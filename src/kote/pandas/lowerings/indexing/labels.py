@@ -22,7 +22,7 @@ from kote.pandas.lowerings.joining.conversion import converted
 from kote.pandas.plans import Column, Decline, LazyIndex, ObjectPlan, Rows
 from kote.pandas.plans.dtypes import INT64, Storage, engine_array
 from kote.pandas.plans.index import by_rank, by_subscript
-from kote.pandas.plans.rows import run_plan
+from kote.pandas.plans.totals import totals_of
 
 _Plan = TypeVar("_Plan", bound=ObjectPlan)
 
@@ -152,6 +152,5 @@ def _holds_times(keys: Any, dtype: np.dtype[Any]) -> bool:
 
 
 def _check_found(rows: Rows, value: Expr, count: int) -> None:
-    plan = rows.plan.aggregate((), [("count_distinct", (value,), 0)])
-    if run_plan(plan, plan.columns).take_numpy(0)[0].item() != count:
+    if totals_of(rows.plan, [("count_distinct", (value,), 0)]) != [count]:
         raise Decline("no row has one of the labels")

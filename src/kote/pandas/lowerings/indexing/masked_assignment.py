@@ -9,10 +9,10 @@ from kote._engine import Expr, call, cast
 from kote.pandas import internals
 from kote.pandas.elementwise import scalars, writing
 from kote.pandas.elementwise.keeping import named
+from kote.pandas.elementwise.logic import is_outside, unless
 from kote.pandas.elementwise.numbers import Operand
 from kote.pandas.elementwise.ordering import can_be_missing
-from kote.pandas.elementwise.scalars import FALSE, TRUE
-from kote.pandas.elementwise.times.ticks import is_outside
+from kote.pandas.elementwise.scalars import TRUE
 from kote.pandas.face.dispatch import NO_ROW_WORK, adopt
 from kote.pandas.face.in_place import require_private_memory
 from kote.pandas.face.indexers import picks_one_row
@@ -202,7 +202,7 @@ def _operand(plan: ObjectPlan, chosen: Expr, value: object) -> Operand:
         return aligned_column(plan, series)
     condition, (column,) = taken
     if condition is not chosen:
-        is_left_out = call("not", call("coalesce", condition, FALSE))
+        is_left_out = unless(condition)
         if plan.rows.any(call("and", chosen, is_left_out)):
             raise Decline("the Series lacks some of the rows")
     return column

@@ -12,6 +12,7 @@ from kote._engine import Expr, Table
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import is_lazy, plan_of, to_pandas
 from kote.pandas.internals import Values
+from kote.pandas.lowerings.arguments import is_down
 from kote.pandas.lowerings.indexing.drawing import start_of_permutation
 from kote.pandas.plans import (
     Column,
@@ -24,7 +25,6 @@ from kote.pandas.plans import (
     SeriesPlan,
 )
 from kote.pandas.plans.alignment import aligned_column
-from kote.pandas.plans.dtypes import Storage
 from kote.pandas.plans.index import Step, by_take
 
 _Plan = TypeVar("_Plan", bound=ObjectPlan)
@@ -91,7 +91,7 @@ def at_positions(obj: Any, key: Any) -> Any:
 
 @lowers("DataFrame.take", "Series.take", takes_object=True)
 def take(obj: Any, indices: object, axis: object = 0) -> Any:
-    if type(axis) not in (int, str) or axis not in (0, "index"):
+    if not is_down(axis):
         raise Decline("columns are taken")
     return at_positions(obj, indices)
 
@@ -108,7 +108,7 @@ def sample(
     ignore_index: object = False,
 ) -> Any:
     """pandas draws the positions, so they are the same for a seed. Nothing declines after that."""
-    if type(axis) not in (type(None), int, str) or axis not in (None, 0, "index"):
+    if axis is not None and not is_down(axis):
         raise Decline("columns are sampled")
     plan = plan_of(obj)
     chances = None if weights is None else _weights(plan, weights)
@@ -148,6 +148,6 @@ def _weights(plan: ObjectPlan, weights: object) -> Any:
         column = plan.find_unique_column(weights)
     elif type(weights) in (list, np.ndarray):
         return weights
-    if column is None or column.storage is not Storage.NUMPY or column.dtype.kind not in "iuf":
+    if column is None or not column.is_numpy("iuf"):
         raise Decline("the weights are not plain numbers")
     return to_pandas(SeriesPlan(PositionIndex(plan.rows), column))

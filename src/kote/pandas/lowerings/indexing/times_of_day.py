@@ -4,17 +4,12 @@ from typing import Any
 
 from kote._engine import call, cast, literal
 from kote.pandas import internals
+from kote.pandas.elementwise.comparison import BOUNDS
 from kote.pandas.elementwise.times.zones import wall_clock
 from kote.pandas.face.registry import lowers
 from kote.pandas.plans import Decline, ObjectPlan
-from kote.pandas.plans.dtypes import INT64, Storage
+from kote.pandas.plans.dtypes import INT64
 
-_BOUNDS = {
-    "both": ("ge", "le"),
-    "left": ("ge", "lt"),
-    "right": ("gt", "le"),
-    "neither": ("gt", "lt"),
-}
 _MICROSECONDS = 10**6
 
 
@@ -22,10 +17,10 @@ _MICROSECONDS = 10**6
 def between_time(
     plan: ObjectPlan, start_time: object, end_time: object, inclusive: object = "both"
 ) -> ObjectPlan:
-    if plan.index.has_levels() or type(inclusive) is not str or inclusive not in _BOUNDS:
+    if plan.index.has_levels() or type(inclusive) is not str or inclusive not in BOUNDS:
         raise Decline("the index has levels, or inclusive is unknown")
     (times,) = plan.index.levels()
-    if times.storage is not Storage.NUMPY or times.dtype.kind != "M":
+    if not times.is_numpy("M"):
         raise Decline("the labels are not times")
     times = wall_clock(times, plan.rows)
     if plan.rows.any(call("is_missing", times.expr)):
@@ -35,7 +30,7 @@ def between_time(
     start, end = _microseconds(start_time), _microseconds(end_time)
     tests = (
         call(name, of_day, literal(bound, INT64))
-        for name, bound in zip(_BOUNDS[inclusive], (start, end), strict=True)
+        for name, bound in zip(BOUNDS[inclusive], (start, end), strict=True)
     )
     return plan.filter(call("and" if start <= end else "or", *tests))
 

@@ -40,8 +40,7 @@ def drop(
     positions = text_positions(frame, [columns] if type(columns) is str else columns)
     if positions is None or level is not None:
         return rearranged(frame, lambda df: df.drop(columns=columns, level=level, errors=errors))
-    dropped = set(positions)
-    return frame.select([n for n in range(len(frame.columns)) if n not in dropped])
+    return frame.without(set(positions))
 
 
 @lowers("DataFrame.__delitem__", takes_object=True, lazy_only=True)

@@ -9,6 +9,7 @@ import pandas
 from kote._engine import Expr, call, literal
 from kote.pandas.elementwise.scalars import held_literal
 from kote.pandas.face.registry import lowers
+from kote.pandas.lowerings.arguments import is_down
 from kote.pandas.plans import Decline, LazyIndex, ObjectPlan, PositionIndex
 from kote.pandas.plans.late_index import LateIndex
 from kote.pandas.plans.multi_index import MultiKeyIndex
@@ -50,7 +51,7 @@ def _multi(index: LazyIndex) -> MultiKeyIndex | PositionIndex:
 
 
 def _check_rows(axis: object) -> None:
-    if type(axis) not in (int, str) or axis not in (0, "index"):
+    if not is_down(axis):
         raise Decline("the levels are those of the columns")
 
 

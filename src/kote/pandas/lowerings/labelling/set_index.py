@@ -15,6 +15,7 @@ from kote.pandas.lowerings.groupby.groups import level_of
 from kote.pandas.lowerings.joining.keys import has_duplicates
 from kote.pandas.plans import Column, Decline, FramePlan, KeyIndex, LazyIndex, Rows, warned
 from kote.pandas.plans.column import compute
+from kote.pandas.plans.decline import check_flags
 from kote.pandas.plans.dtypes import Storage
 from kote.pandas.plans.late_index import LateIndex
 from kote.pandas.plans.multi_index import Level, MultiKeyIndex
@@ -30,10 +31,7 @@ def set_index(
     verify_integrity: object = NO_DEFAULT,
 ) -> FramePlan:
     verifies = verify_integrity is True
-    if not all(type(flag) is bool for flag in (drop, append)) or not (
-        type(verify_integrity) is bool or verify_integrity is NO_DEFAULT
-    ):
-        raise Decline("an option is not a bool")
+    check_flags(drop, append, verify_integrity is NO_DEFAULT or verify_integrity)
     given = keys if type(keys) is list else [keys]
     if len(given) == 1 and not (is_lazy(obj) or append or verifies):
         raise Decline("pandas makes one column in memory the index as it is", row_work=False)
@@ -59,8 +57,7 @@ def set_index(
     if verify_integrity is not NO_DEFAULT:
         warned.repeat(_warnings_of_verifying())
     if drop:
-        dropped = {frame.labels.find(key) for key in given if type(key) is str}
-        frame = frame.select([n for n in range(len(frame.columns)) if n not in dropped])
+        frame = frame.without({frame.labels.find(key) for key in given if type(key) is str})
     return frame.with_index(index.renamed(names))
 
 
@@ -80,7 +77,7 @@ def _warnings_of_verifying() -> warned.Warned:
 def _flat(rows: Rows, column: Column) -> LazyIndex:
     if column.storage is Storage.CARRIED or column.dtype == "float16":
         raise Decline("pandas infers a class for these labels")
-    if not (column.storage is Storage.NUMPY and column.dtype.kind == "i"):
+    if not column.is_numpy("i"):
         return KeyIndex(rows, [column], [None])
 
     def range_if_evenly_spaced() -> Any:

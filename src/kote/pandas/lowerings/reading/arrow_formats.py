@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from kote._engine import SizeError
 from kote.pandas import internals
@@ -14,12 +15,11 @@ from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.locating import text_of
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import from_plan
-from kote.pandas.internals import NO_DEFAULT
-from kote.pandas.internals.json_columns import convert_as_read_json
-from kote.pandas.lowerings.reading.parquet.columns import ScannedColumns, stored_index
+from kote.pandas.internals import NO_DEFAULT, convert_as_read_json
+from kote.pandas.lowerings.reading.parquet.columns import ScannedColumns
 from kote.pandas.lowerings.reading.parquet.layout import Layout, check_conversion
 from kote.pandas.lowerings.reading.small_files import is_small
-from kote.pandas.plans import Decline, FramePlan
+from kote.pandas.plans import Decline
 from kote.pandas.plans.fallback import InPandas
 from kote.settings import options
 from kote.sources.arrow_files import ArrowFile, ColumnsByArrow, IpcFile, JsonFile, OrcFile
@@ -93,8 +93,6 @@ def _starts_with_floats(source: OpenFile) -> bool:
 
 
 def _as_pandas_parses(file: JsonFile, is_precise: bool) -> pa.Table:
-    import pyarrow.compute as pc
-
     if file.is_array or file.rows != file.lines or not file.schema.names:
         raise Decline("the lines do not have one object each")
     for name, column in zip(file.schema.names, file.table.columns, strict=True):
@@ -156,13 +154,7 @@ def _lazy_frame(
     if (columns is not None and layout.levels) or b"PANDAS_ATTRS" in source.metadata:
         return Decline("the stored index or attrs are read in another way than Parquet's")
     scanned = ScannedColumns(source, layout.fields())
-    rows = scanned.rows
-    index = stored_index(rows, layout, [scanned.column(key, rows) for key in layout.levels])
-    data = [scanned.column(field, rows) for field in layout.columns]
-    block_key = object()
-    for column in data:
-        column.block_key = block_key
-    frame = from_plan(FramePlan(index, data, layout.labels))
+    frame = from_plan(scanned.frame(layout, scanned.rows))
     if layout.attrs:
         frame.attrs = layout.attrs
     return frame

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas
 
-from kote._engine import Expr, Type, call, cast, literal, lookup
+from kote._engine import Expr, Type, call, cast, literal
 from kote.pandas.elementwise import distinct, numbers, replacement, scalars
 from kote.pandas.elementwise.logic import folded
 from kote.pandas.elementwise.ordering import can_be_missing
@@ -16,7 +16,6 @@ from kote.pandas.lowerings.reductions.columns import truth_test
 from kote.pandas.lowerings.reductions.request import Request
 from kote.pandas.plans import Column, Decline, FramePlan, SeriesPlan
 from kote.pandas.plans.dtypes import FLOAT64, INT64, Dtype, Storage, engine_type, storage_of
-from kote.pandas.plans.stored import Stored
 
 _Reducer = Callable[[Sequence[Column], Request, Type], Expr]
 # So many terms are taken in order, as NumPy takes them. More would make the expression deep.
@@ -25,10 +24,6 @@ _TERMS_IN_ORDER = 32
 _MOST_COMPARED = 64
 _MOST_SORTED = 24
 _HUGE = 1e300
-
-
-def is_across(axis: object) -> bool:
-    return type(axis) in (int, str) and axis in (1, "columns")
 
 
 def reduce_rows(frame: FramePlan, request: Request) -> SeriesPlan:
@@ -141,8 +136,7 @@ def label_of_extreme(frame: FramePlan, request: Request) -> SeriesPlan:
     labels = frame.labels.index
     if storage_of(labels.dtype) is not Storage.STRING:
         raise Decline("the labels are objects")
-    texts = Stored.own(labels.array.copy()).array(0, "labels")
-    return SeriesPlan(frame.index, Column(lookup(texts, place), labels.dtype))
+    return SeriesPlan(frame.index, Column.looked_up(labels.array.copy(), place, "labels"))
 
 
 def _total(function: str, columns: Sequence[Column], request: Request, type_: Type) -> Expr:

@@ -14,7 +14,7 @@ from kote.pandas import internals
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of
-from kote.pandas.lowerings.reductions.across import is_across
+from kote.pandas.lowerings.arguments import is_across
 from kote.pandas.lowerings.reductions.functions import FUNCTIONS, compute_totals
 from kote.pandas.lowerings.reductions.methods import reduce_frame, reduce_series
 from kote.pandas.lowerings.reductions.request import Request, named_pair

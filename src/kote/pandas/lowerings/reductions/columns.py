@@ -1,8 +1,7 @@
 """Which columns an aggregate takes, and what the engine is given of them."""
 
-import pandas
-
 from kote._engine import Expr, call, cast, literal
+from kote.pandas.elementwise.numbers import nan_is_missing
 from kote.pandas.elementwise.ordering import comparable
 from kote.pandas.lowerings.reductions.request import Request
 from kote.pandas.plans import Column, Decline, Rows
@@ -15,7 +14,7 @@ LARGEST_PRODUCT = 1e300
 
 
 def is_timedelta(column: Column) -> bool:
-    return column.storage is Storage.NUMPY and bool(column.dtype.kind == "m")
+    return column.is_numpy("m")
 
 
 def check_number(column: Column, request: Request) -> None:
@@ -24,7 +23,7 @@ def check_number(column: Column, request: Request) -> None:
     is_number = dtype.kind in "biu" or (dtype.kind == "f" and getattr(dtype, "itemsize", 0) > 2)
     if not is_number or storage is Storage.CARRIED:
         raise Decline(f"the engine has no {request.function} of dtype {dtype}")
-    if storage is not Storage.NUMPY and pandas.get_option("future.distinguish_nan_and_na"):
+    if storage is not Storage.NUMPY and not nan_is_missing():
         raise Decline("pandas is set to leave NaN unmasked in nullable results")
 
 

@@ -15,13 +15,11 @@ from kote.pandas.face.state import plan_of
 from kote.pandas.lowerings.reductions import many_pairs
 from kote.pandas.lowerings.reductions.pairs import Pairs, check_pearson, paired_columns
 from kote.pandas.lowerings.reductions.ranked_pairs import rank_correlations
-from kote.pandas.lowerings.reductions.total import Number, Question
+from kote.pandas.lowerings.reductions.total import float_scalar
 from kote.pandas.plans import Column, Decline, FramePlan, Rows, SeriesPlan
 from kote.pandas.plans.alignment import aligned_column
 from kote.pandas.plans.rows import run_plan
 from kote.settings import options
-
-_FLOAT = Question("mean", np.dtype(np.float64), 1, False)
 
 
 @lowers("Series.corr")
@@ -103,7 +101,7 @@ def _pair(series: SeriesPlan, other: object) -> list[Column]:
 def _scalar(number: float) -> Any:
     if math.isnan(number):
         raise Decline("NumPy warns of most results that are not numbers")
-    return Number(_FLOAT, number).scalar()
+    return float_scalar(number)
 
 
 def _matrix(function: str, frame: FramePlan, min_periods: object, ddof: object) -> Any:

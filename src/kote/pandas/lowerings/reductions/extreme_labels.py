@@ -8,13 +8,13 @@ import pandas
 
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.registry import lowers
-from kote.pandas.lowerings.reductions.across import is_across, label_of_extreme
+from kote.pandas.lowerings.arguments import is_across
+from kote.pandas.lowerings.reductions.across import label_of_extreme
 from kote.pandas.lowerings.reductions.columns import ranked_number
 from kote.pandas.lowerings.reductions.request import Request
 from kote.pandas.plans import Decline, FramePlan, ObjectPlan, SeriesPlan
 from kote.pandas.plans.dtypes import Storage
-from kote.pandas.plans.rows import run_plan
-from kote.pandas.plans.totals import Aggregate
+from kote.pandas.plans.totals import Aggregate, totals_of
 
 
 def _of_series(function: str, series: SeriesPlan, axis: object = 0, skipna: object = True) -> Any:
@@ -60,9 +60,7 @@ def _labels(plan: ObjectPlan, request: Request) -> list[Any]:
             (function, (value, value), 0),
             (function, (value, rows.position), 0),
         ]
-    totals = rows.plan.aggregate((), aggregates)
-    result = run_plan(totals, totals.columns)
-    length, *numbers = (result.take_numpy(n)[0].item() for n in range(len(aggregates)))
+    length, *numbers = totals_of(rows.plan, aggregates)
     rows.known_length = length
     for present, extreme in zip(numbers[::3], numbers[1::3], strict=True):
         if not present or (present < length and not request.skipna):

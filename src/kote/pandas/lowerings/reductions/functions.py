@@ -128,7 +128,7 @@ def _prod(batch: _Batch, column: Column, request: Request) -> _Reader:
 
 
 def _median_or_quantile(batch: _Batch, column: Column, request: Request) -> _Reader:
-    is_time = column.storage is Storage.NUMPY and column.dtype.kind in "mM"
+    is_time = column.is_numpy("mM")
     if not is_time:
         check_number(column, request)
     if column.storage is Storage.ARROW or column.dtype.kind == "b":

@@ -7,7 +7,8 @@ import pandas
 
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.registry import lowers
-from kote.pandas.lowerings.reductions.across import is_across, reduce_rows
+from kote.pandas.lowerings.arguments import is_across
+from kote.pandas.lowerings.reductions.across import reduce_rows
 from kote.pandas.lowerings.reductions.functions import FUNCTIONS, compute_totals
 from kote.pandas.lowerings.reductions.request import Request, is_numeric
 from kote.pandas.lowerings.reductions.total import row_of

@@ -8,7 +8,7 @@ from kote.pandas.lowerings.reductions.columns import check_number
 from kote.pandas.lowerings.reductions.request import Request
 from kote.pandas.plans import Column, Decline, Rows
 from kote.pandas.plans.dtypes import FLOAT64
-from kote.pandas.plans.rows import run_plan
+from kote.pandas.plans.totals import totals_of
 
 
 def rank_correlations(rows: Rows, columns: Sequence[Column]) -> dict[tuple[int, int], float]:
@@ -17,7 +17,7 @@ def rank_correlations(rows: Rows, columns: Sequence[Column]) -> dict[tuple[int, 
         check_number(column, Request("corr"))
     values = [cast(column.expr, FLOAT64) for column in columns]
     wanted = [a for v in values for a in (("count", (v,), 0.0), ("max", (call("abs", v),), 0.0))]
-    length, *totals = _numbers(rows.plan.aggregate((), [("count_rows", (), 0.0), *wanted]))
+    length, *totals = totals_of(rows.plan, [("count_rows", (), 0.0), *wanted])
     if length < 2 or not all(map(math.isfinite, totals)):
         raise Decline("there are too few values, or infinite ones")
     whole = [n for n, count in enumerate(totals[::2]) if count == length]
@@ -34,10 +34,5 @@ def _among(plan: Plan, values: dict[int, Expr]) -> dict[tuple[int, int], float]:
     plan, ranked = plan.window((), [("rank_average", (value,), 0) for value in values.values()])
     ranks = {n: cast(rank, FLOAT64) for n, rank in zip(values, ranked, strict=True)}
     pairs = [(i, j) for i in values for j in values if j <= i]
-    totals = plan.aggregate((), [("corr", (ranks[i], ranks[j]), 0) for i, j in pairs])
-    return dict(zip(pairs, _numbers(totals), strict=True))
-
-
-def _numbers(plan: Plan) -> list[float]:
-    result = run_plan(plan, plan.columns)
-    return [result.take_numpy(n)[0].item() for n in range(len(plan.columns))]
+    totals = totals_of(plan, [("corr", (ranks[i], ranks[j]), 0) for i, j in pairs])
+    return dict(zip(pairs, totals, strict=True))

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas
 
+from kote.pandas.lowerings.arguments import is_down
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan
 
 _MOST_VALUES = 2**62
@@ -85,7 +86,7 @@ def _keywords_of(cls: Any, function: str) -> frozenset[str]:
 
 def _is_default(name: str, value: object) -> bool:
     if name == "axis":
-        return type(value) in (int, str) and value in (0, "index")
+        return is_down(value)
     if name == "bool_only":
         return value is False
     return name in ("engine", "engine_kwargs") and value is None

@@ -95,6 +95,11 @@ class Between:
 Total = Number | Value | Between
 
 
+def float_scalar(number: float) -> Any:
+    """In the type that a statistic of float64 has."""
+    return Number(Question("mean", np.dtype(np.float64), 1, False), number).scalar()
+
+
 def row_of(totals: Sequence[Total], labels: Any) -> Any:
     """What a frame gives: a plain Series in the dtype that its columns' results have in common."""
     if (numbers := _of_one_dtype(totals)) is not None:

@@ -97,7 +97,7 @@ def stack(frame: FramePlan, level: object = -1, *, future_stack: object = True) 
 
 
 def _cell_dtype(columns: Sequence[Column]) -> Dtype:
-    are_numbers = all(c.storage is Storage.NUMPY and c.dtype.kind in "iuf" for c in columns)
+    are_numbers = all(c.is_numpy("iuf") for c in columns)
     if not are_numbers and any(column.dtype != columns[0].dtype for column in columns):
         raise Decline("the columns have different dtypes, and are not plain numbers")
     return common_dtype(columns)

@@ -1,6 +1,5 @@
 """`unstack` and `pivot`. The engine finds each row's cell, at the call."""
 
-import functools
 import math
 from collections.abc import Hashable, Sequence
 from typing import Any
@@ -11,7 +10,8 @@ from numpy.typing import NDArray
 
 from kote._engine import Expr, call, cast, literal
 from kote.pandas import internals
-from kote.pandas.elementwise.scalars import is_nan
+from kote.pandas.elementwise.logic import folded
+from kote.pandas.elementwise.scalars import NUMPY_INT64, is_nan
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of
@@ -26,7 +26,6 @@ from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import INT64, Storage
 from kote.pandas.plans.slots import compute_slots
 
-_INT64 = np.dtype(np.int64)
 # pandas warns of more.
 _MOST_CELLS = 2**31 - 1
 
@@ -61,7 +60,7 @@ def pivot(
     labelled = frame.with_index(multi_index(frame.rows, keys).renamed(names))
     plan: ObjectPlan
     if values is NO_DEFAULT:
-        plan = labelled.select([n for n in range(len(frame.columns)) if n not in used])
+        plan = labelled.without(used)
     elif type(values) is list:
         plan = labelled.select(_positions(frame, values)).with_labels(Labels.of_texts(values))
         if len({column.dtype for column in plan.columns}) > 1:
@@ -129,18 +128,18 @@ def _cells(
         distinct = plan.aggregate([place], ())
         (combined,) = distinct.columns
         table = Rows(distinct.sort([(combined, False, False)]).cache())
-        down = list(np.unravel_index(compute(table, [Column(combined, _INT64)])[0].clip(0), sizes))
+        down = list(
+            np.unravel_index(compute(table, [Column(combined, NUMPY_INT64)])[0].clip(0), sizes)
+        )
         if any(len(np.unique(used)) < size for used, size in zip(down, sizes, strict=True)):
             raise Decline("pandas reorders a level that has unused values")
         number = table.position
         plan, (place,) = plan.join(table.plan, "first", [place], [combined], [number])
     zero = literal(0, INT64)
-    is_missing = functools.reduce(
-        functools.partial(call, "or"), [call("lt", code, zero) for code in (across, *codes)]
-    )
+    is_missing = folded("or", [call("lt", code, zero) for code in (across, *codes)])
     cell = call("add", call("mul", across, literal(len(down[0]), INT64)), cast(place, INT64))
     marked = call("if_else", is_missing, literal(-1, INT64), cell)
-    (cells,) = compute(Rows(plan), [Column(marked, _INT64)])
+    (cells,) = compute(Rows(plan), [Column(marked, NUMPY_INT64)])
     if cells.min() < 0:
         raise Decline("a label is missing")
     return down, cells

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from kote.pandas.lowerings.arguments import is_down
 from kote.pandas.plans import Decline
 
 _KINDS = ("quicksort", "mergesort", "heapsort", "stable")
@@ -12,7 +13,7 @@ _KINDS = ("quicksort", "mergesort", "heapsort", "stable")
 def check_options(
     axis: object, kind: object, na_position: object, ignore_index: object, key: object
 ) -> None:
-    if key is not None or not _is_one_of(axis, (0, "index")):
+    if key is not None or not is_down(axis):
         raise Decline("only rows are sorted, and by their own values")
     if not (_is_one_of(kind, _KINDS) and _is_one_of(na_position, ("first", "last"))):
         raise Decline("kind or na_position is not valid")

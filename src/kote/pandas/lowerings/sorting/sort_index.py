@@ -11,6 +11,7 @@ from kote._engine import Expr, call, literal
 from kote.pandas import internals
 from kote.pandas.elementwise.ordering import comparable
 from kote.pandas.face.registry import lowers
+from kote.pandas.lowerings.arguments import is_across
 from kote.pandas.lowerings.labelling.levels import level_numbers
 from kote.pandas.lowerings.labelling.rearranging import rearranged
 from kote.pandas.lowerings.sorting.options import check_options, directions
@@ -31,7 +32,7 @@ def sort_index(
     ignore_index: object = False,
     key: object = None,
 ) -> Any:
-    if isinstance(plan, FramePlan) and type(axis) in (int, str) and axis in (1, "columns"):
+    if isinstance(plan, FramePlan) and is_across(axis):
         options = {"level": level, "ascending": ascending, "kind": kind, "key": key}
         options |= {"na_position": na_position, "sort_remaining": sort_remaining}
         return rearranged(

@@ -18,7 +18,7 @@ from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import Storage, engine_type
 from kote.pandas.plans.fallback import InPandas
 from kote.pandas.plans.remembered import remembered
-from kote.pandas.plans.rows import run_plan
+from kote.pandas.plans.totals import totals_of
 
 _OFFSET_BYTES = 8
 
@@ -136,11 +136,7 @@ def _totals(plan: ObjectPlan, wanted: list[tuple[str, Any]]) -> list[int]:
     if not wanted:
         return []
     aggregates = [("count_rows", (), 0.0), *((name, (value,), 0.0) for name, value in wanted)]
-    totals = plan.rows.plan.aggregate((), aggregates)
-    result = run_plan(totals, totals.columns)
-    plan.rows.known_length, *numbers = (
-        result.take_numpy(n)[0].item() for n in range(len(aggregates))
-    )
+    plan.rows.known_length, *numbers = totals_of(plan.rows.plan, aggregates)
     return numbers
 
 

@@ -2,7 +2,6 @@
 
 import functools
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,20 +11,18 @@ from kote._engine import Expr, call, cast, literal
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.registry import lowers
 from kote.pandas.lowerings.reductions.request import Request
-from kote.pandas.lowerings.reductions.total import Number, Question
-from kote.pandas.plans import Decline, FramePlan, ObjectPlan, Rows, SeriesPlan
+from kote.pandas.lowerings.reductions.total import float_scalar
+from kote.pandas.plans import Decline, FramePlan, ObjectPlan, SeriesPlan
 from kote.pandas.plans.dtypes import FLOAT64, Storage
-from kote.pandas.plans.rows import run_plan
-from kote.pandas.plans.totals import Aggregate
+from kote.pandas.plans.totals import totals_of
 
-_FLOAT = Question("mean", np.dtype(np.float64), 1, False)
 # Outside these, pandas' guards against rounding and overflow decide the answer.
 _LEAST_SPREAD, _MOST_SPREAD, _LEAST_RELATIVE_SPREAD = 1e-3, 1e50, 1e-4
 
 
 def _of_series(function: str, series: SeriesPlan, /, *args: Any, **kwargs: Any) -> Any:
     (number,) = _statistics(series, Request.of_call(pandas.Series, function, args, kwargs))
-    return Number(_FLOAT, number).scalar()
+    return float_scalar(number)
 
 
 def _of_frame(function: str, frame: FramePlan, /, *args: Any, **kwargs: Any) -> Any:
@@ -49,7 +46,7 @@ def _statistics(plan: ObjectPlan, request: Request) -> list[float]:
     wanted = [
         (function, (value,), 0.0) for value in values for function in ("count", "mean", "var")
     ]
-    totals = _run(plan.rows, wanted)
+    totals = totals_of(plan.rows.plan, wanted)
     counts, means, variances = totals[::3], totals[1::3], totals[2::3]
     if min(counts) < max(4, request.ddof + 1) or not all(map(math.isfinite, totals)):
         raise Decline("there are too few values, or infinite ones")
@@ -61,7 +58,7 @@ def _statistics(plan: ObjectPlan, request: Request) -> list[float]:
             raise Decline("the values hardly differ, or are huge")
     is_skew = request.function == "skew"
     powers = [_power(value, mean, is_skew) for value, mean in zip(values, means, strict=True)]
-    higher = _run(plan.rows, [("mean", (power,), 0.0) for power in powers])
+    higher = totals_of(plan.rows.plan, [("mean", (power,), 0.0) for power in powers])
     formula = _skewness if is_skew else _kurtosis
     return list(map(formula, counts, variances, higher))
 
@@ -78,9 +75,3 @@ def _skewness(n: float, variance: float, third: float) -> float:
 
 def _kurtosis(n: float, variance: float, fourth: float) -> float:
     return (n - 1) / ((n - 2) * (n - 3)) * ((n + 1) * fourth / variance**2 - 3 * (n - 1))
-
-
-def _run(rows: Rows, aggregates: Sequence[Aggregate]) -> list[float]:
-    plan = rows.plan.aggregate((), aggregates)
-    result = run_plan(plan, plan.columns)
-    return [float(result.take_numpy(n)[0].item()) for n in range(len(aggregates))]

@@ -8,12 +8,10 @@ from typing import Any
 import numpy as np
 import pandas
 
-from kote._engine import Expr, call, cast, literal, lookup
+from kote._engine import call, cast, literal
 from kote.pandas import internals
-from kote.pandas.internals import Values
 from kote.pandas.plans import Column, Decline, SeriesPlan
-from kote.pandas.plans.dtypes import INT64, Storage, storage_of
-from kote.pandas.plans.stored import Stored
+from kote.pandas.plans.dtypes import INT64, Storage
 
 
 def are_text(column: Column) -> bool:
@@ -41,9 +39,8 @@ def looked_up(
             answer = getattr(pandas.Series(each).str, name)(*args, **kwargs)
         except (TypeError, ValueError, NotImplementedError, re.error) as error:
             raise Decline(str(error)) from None
-        return at_positions(
-            internals.values_of(answer), call("sub", codes, literal(first_code, INT64))
-        )
+        places = call("sub", codes, literal(first_code, INT64))
+        return Column.looked_up(internals.values_of(answer), places, "by category")
 
     # A missing value may widen the answers to floats or objects.
     wide = answers(-1)
@@ -51,13 +48,6 @@ def looked_up(
         return wide
     is_missing = call("lt", codes, literal(0, INT64))
     return Column.deferred(lambda: wide if rows.any(is_missing) else narrow)
-
-
-def at_positions(values: Values, positions: Expr) -> Column:
-    stored = Stored.own(values)
-    if storage_of(values.dtype) is Storage.CARRIED:
-        return Column(positions, values.dtype, (stored, 0))
-    return Column(lookup(stored.array(0, "by category"), positions), values.dtype)
 
 
 def is_plain(argument: object) -> bool:

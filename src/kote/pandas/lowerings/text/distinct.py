@@ -17,7 +17,7 @@ from kote._engine import Array, Expr, Function, call, literal
 from kote.pandas import internals
 from kote.pandas.elementwise.text import holds_engine_text
 from kote.pandas.internals import Values
-from kote.pandas.lowerings.text.categories import at_positions, is_plain
+from kote.pandas.lowerings.text.categories import is_plain
 from kote.pandas.plans import (
     Column,
     Decline,
@@ -60,7 +60,7 @@ def by_distinct_value(
         raise Decline(f"pandas raises {type(error).__name__}") from None
 
     def looked_up(answers: Any) -> Column:
-        return at_positions(internals.values_of(answers).take(places), codes)
+        return Column.looked_up(internals.values_of(answers).take(places), codes, "by category")
 
     if answer.empty:
         raise Decline("the result has no columns")

@@ -8,7 +8,8 @@ from typing import Literal
 import pandas
 import pyarrow.compute as pc
 
-from kote._engine import Expr, TextFunction, call
+from kote._engine import Expr, TextFunction
+from kote.pandas.elementwise.logic import folded
 from kote.pandas.internals import NO_DEFAULT
 from kote.pandas.lowerings.text.accessor import text_method
 from kote.pandas.lowerings.text.arguments import (
@@ -119,8 +120,7 @@ def _affixes(pat: object) -> list[str]:
 
 
 def _any_of(test: Callable[[str], TextFunction], literals: Sequence[str], text: Expr) -> Expr:
-    tests = (test(literal)(text) for literal in literals)
-    return functools.reduce(functools.partial(call, "or"), tests)
+    return folded("or", [test(literal)(text) for literal in literals])
 
 
 @text_method("count")

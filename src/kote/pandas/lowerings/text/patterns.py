@@ -13,6 +13,7 @@ import pandas
 import pyarrow.compute as pc
 
 from kote._engine import Expr, TextFunction, call
+from kote.pandas.elementwise.logic import folded
 from kote.pandas.lowerings.text.arrow_kernels import arrow_function, plain_arrow_function
 from kote.pandas.lowerings.text.texts import Texts
 from kote.pandas.lowerings.text.translation import Translator, constructs, parse
@@ -68,7 +69,7 @@ def as_pandas_would(texts: Texts, task: Task) -> Expr:
         reasons.append(_is_not_ascii(texts))
     if "AT_END" in found and _prefers_python("a$", "a\n"):
         reasons.append(TextFunction.contains("\n")(texts.expr))
-    if reasons and (_means_the_same(task) or texts.rows.any(functools.reduce(_either, reasons))):
+    if reasons and (_means_the_same(task) or texts.rows.any(folded("or", reasons))):
         return as_python_would(texts, task)
     return _applied(written, texts, task)
 
@@ -113,10 +114,6 @@ def _search_for_required_text(task: Task) -> TextFunction | None:
 
 def _is_not_ascii(texts: Texts) -> Expr:
     return call("not", plain_arrow_function("string_is_ascii")(texts.expr))
-
-
-def _either(this: Expr, that: Expr) -> Expr:
-    return call("or", this, that)
 
 
 @functools.cache

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from kote._engine import Splitting, TextFunction
 from kote.pandas import internals
 from kote.pandas.elementwise import boxes
@@ -13,8 +11,7 @@ from kote.pandas.lowerings.text.texts import Texts, numpy_integers
 from kote.pandas.plans import Column, Decline, Rows
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.fallback import InPandas
-
-_OBJECT = np.dtype(object)
+from kote.pandas.plans.objects import OBJECT
 
 
 class Rule(NamedTuple):
@@ -37,7 +34,7 @@ class Pieces(Column):
         name: str,
         in_pandas: Callable[[Any], Any],
     ) -> None:
-        super().__init__(None, _OBJECT)
+        super().__init__(None, OBJECT)
         text, rows = texts.series.column, texts.rows
         boxes.require_some_present(text.expr, rows)
         self.text, self._splitting, self.rule = text.expr, splitting, rule

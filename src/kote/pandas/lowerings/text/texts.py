@@ -7,11 +7,9 @@ import pyarrow as pa
 from kote._engine import Expr, call, cast, kept, literal
 from kote.pandas import internals
 from kote.pandas.elementwise import boxes
-from kote.pandas.elementwise.scalars import FALSE, NUMPY_BOOL, is_nan
+from kote.pandas.elementwise.scalars import FALSE, NUMPY_BOOL, NUMPY_INT64, is_nan
 from kote.pandas.plans import Column, Decline, Rows, SeriesPlan
 from kote.pandas.plans.dtypes import BOOL, engine_type
-
-_NUMPY_INT64 = np.dtype(np.int64)
 
 
 class Texts:
@@ -62,4 +60,4 @@ class Texts:
 
 def numpy_integers(values: Expr, text: Expr, rows: Rows) -> Column:
     """int64, or float64 if any of `text` is missing. The question does not compute `values`."""
-    return Column.float_if_missing(values, _NUMPY_INT64, rows, call("is_missing", text))
+    return Column.float_if_missing(values, NUMPY_INT64, rows, call("is_missing", text))

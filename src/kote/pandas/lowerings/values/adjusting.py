@@ -7,9 +7,8 @@ import pandas
 
 from kote.pandas.elementwise import adjustment
 from kote.pandas.face.registry import lowers
-from kote.pandas.lowerings.by_column import each_column
+from kote.pandas.lowerings.arguments import each_column, is_across, is_down
 from kote.pandas.lowerings.operands import row_operand, scalar_operand
-from kote.pandas.lowerings.reductions.across import is_across
 from kote.pandas.lowerings.reductions.columns import EXACT_IN_FLOAT
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, SeriesPlan
 from kote.pandas.plans.dtypes import Storage
@@ -39,7 +38,7 @@ def clip(
     if isinstance(plan, FramePlan) and is_across(axis) and out is None:
         if isinstance(lower, pandas.Series) or isinstance(upper, pandas.Series):
             return _clipped_by_column(plan, lower, upper)
-    elif axis is not None and (type(axis) not in (int, str) or axis not in (0, "index")):
+    elif axis is not None and not is_down(axis):
         raise Decline("axis is unknown")
     lower, upper = _bound(plan, lower), _bound(plan, upper)
     if out is not None or (lower is None and upper is None):

@@ -18,9 +18,10 @@ from kote.pandas.internals import NO_DEFAULT
 from kote.pandas.lowerings.operands import row_operand, scalar_operand
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows, SeriesPlan
 from kote.pandas.plans.alignment import aligned_columns
+from kote.pandas.plans.decline import check_flags
 from kote.pandas.plans.dtypes import INT64, Storage
 from kote.pandas.plans.index import by_mask
-from kote.pandas.plans.rows import run_plan
+from kote.pandas.plans.totals import totals_of
 
 
 @lowers("Series.isna", "Series.isnull", "DataFrame.isna", "DataFrame.isnull")
@@ -94,9 +95,10 @@ def frame_fillna(frame: FramePlan, value: Any) -> FramePlan:
 
 @lowers("Series.dropna")
 def series_dropna(series: SeriesPlan, *, ignore_index: object = False) -> SeriesPlan:
+    check_flags(ignore_index)
     if can_be_missing(series.column):
         series = series.filter(replacement.is_present(series.column), by_mask)
-    return series.with_default_index() if _flag(ignore_index) else series
+    return series.with_default_index() if ignore_index else series
 
 
 @lowers("DataFrame.dropna")
@@ -109,7 +111,8 @@ def frame_dropna(
     subset: object = None,
     ignore_index: object = False,
 ) -> FramePlan:
-    if axis in (1, "columns") and subset is None and ignore_index is False:
+    check_flags(ignore_index)
+    if axis in (1, "columns") and subset is None and not ignore_index:
         return _without_sparse_columns(frame, how, thresh)
     if axis not in (0, "index"):
         raise Decline("columns are dropped by some of the rows")
@@ -128,7 +131,7 @@ def frame_dropna(
     else:
         raise Decline("how and thresh are not one valid rule")
     kept = frame.filter(keep)
-    return kept.with_default_index() if _flag(ignore_index) else kept
+    return kept.with_default_index() if ignore_index else kept
 
 
 def _without_sparse_columns(frame: FramePlan, how: object, thresh: object) -> FramePlan:
@@ -141,12 +144,5 @@ def _without_sparse_columns(frame: FramePlan, how: object, thresh: object) -> Fr
         least = thresh
     else:
         raise Decline("how and thresh are not one valid rule")
-    plan = frame.rows.plan.aggregate([], counts)
-    result = run_plan(plan, plan.columns)
-    return frame.select([n for n in range(len(counts)) if result.take_numpy(n)[0][0] >= least])
-
-
-def _flag(value: object) -> bool:
-    if type(value) is not bool:
-        raise Decline("a flag is not a bool")
-    return value
+    found = totals_of(frame.rows.plan, counts)
+    return frame.select([n for n, count in enumerate(found) if count >= least])

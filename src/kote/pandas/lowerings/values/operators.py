@@ -18,6 +18,7 @@ from kote.pandas.elementwise import (
     replacement,
     scalars,
 )
+from kote.pandas.elementwise.comparison import BOUNDS
 from kote.pandas.elementwise.numbers import Operand
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import become, is_own, plan_of
@@ -37,12 +38,6 @@ _ALIASES = {
     "mul": ("multiply",),
     "truediv": ("div", "divide"),
     "rtruediv": ("rdiv",),
-}
-_BOUNDS = {
-    "both": ("ge", "le"),
-    "left": ("ge", "lt"),
-    "right": ("gt", "le"),
-    "neither": ("gt", "lt"),
 }
 
 
@@ -154,7 +149,7 @@ def _filling(operate: Operation, fill_value: object) -> Operation:
         return operate
 
     def filled(column: Column, partner: Operand) -> Column:
-        if column.storage is not Storage.NUMPY or column.dtype.kind not in "iuf":
+        if not column.is_numpy("iuf"):
             raise Decline(f"no exact rule for fill_value in {column.dtype}")
         whole = replacement.filled(column, fill_value)
         if whole is column or not isinstance(partner, Column):
@@ -231,11 +226,11 @@ _register()
 def between(
     series: SeriesPlan, left: object, right: object, inclusive: object = "both"
 ) -> SeriesPlan:
-    if not isinstance(inclusive, str) or inclusive not in _BOUNDS:
+    if not isinstance(inclusive, str) or inclusive not in BOUNDS:
         raise Decline("inclusive is unknown")
     above, below = (
         _on_series(_operation(name, False), series, bound)
-        for name, bound in zip(_BOUNDS[inclusive], (left, right), strict=True)
+        for name, bound in zip(BOUNDS[inclusive], (left, right), strict=True)
     )
     column = logic.combine("and", above.column, below.column)
     return SeriesPlan(series.index, column, internals.common_name(above, below))

@@ -8,7 +8,7 @@ import pandas
 from kote.pandas.elementwise import adjustment, distinct
 from kote.pandas.face.registry import lowers
 from kote.pandas.internals import NO_DEFAULT
-from kote.pandas.lowerings.by_column import each_column
+from kote.pandas.lowerings.arguments import each_column
 from kote.pandas.lowerings.operands import scalar_operand
 from kote.pandas.lowerings.text.substituting import substituted
 from kote.pandas.plans import Column, Decline, ObjectPlan, Rows, SeriesPlan

@@ -9,6 +9,7 @@ import numpy as np
 from kote._engine import cast
 from kote.pandas import internals
 from kote.pandas.face.registry import lowers
+from kote.pandas.lowerings.arguments import is_down
 from kote.pandas.lowerings.groupby.groups import Keys
 from kote.pandas.lowerings.groupby.results import check_blocks_agree
 from kote.pandas.lowerings.groupby.selection import GroupedFrame, GroupedSeries
@@ -36,7 +37,7 @@ def _of_objects(name: str, lowering: Callable[..., ObjectPlan]) -> None:
 
 
 def _whole(plan: ObjectPlan, axis: object = 0, numeric_only: object = False) -> Subject:
-    if type(axis) not in (int, str) or axis not in (0, "index"):
+    if not is_down(axis):
         raise Decline("only rows are windowed")
     return _numeric(plan, numeric_only), Partitions(plan.rows)
 

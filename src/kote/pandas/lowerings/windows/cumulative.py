@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kote._engine import Expr, Type, call, cast
+from kote._engine import Expr, call, cast
 from kote.pandas.elementwise import numbers
 from kote.pandas.elementwise.ordering import can_be_missing, is_nullable_float
 from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
@@ -56,9 +56,9 @@ def _running(name: str, over: Partitions, value: Expr, skipna: bool) -> Expr:
 def _of_integers(name: str, over: Partitions, column: Column, skipna: bool) -> Column:
     wide = np.dtype(np.uint64 if column.dtype.kind == "u" else np.int64)
     skipna = skipna or not can_be_missing(column)
-    total = _running(name, over, _as(column.expr, engine_type(wide)), skipna)
+    total = _running(name, over, cast(column.expr, engine_type(wide)), skipna)
     widened = Column(total, numbers.dtype_in(column.storage, wide))
-    as_before = Column(_as(total, column.expr.type), column.dtype)
+    as_before = Column(cast(total, column.expr.type), column.dtype)
     exact = widened if name in _TOTALS else as_before
     if narrows(name, over, column):
         changed = call("ne", cast(as_before.expr, total.type), total)
@@ -70,7 +70,3 @@ def _of_integers(name: str, over: Partitions, column: Column, skipna: bool) -> C
         return exact
     in_floats = over.kept(_running(name, over, cast(column.expr, FLOAT64), skipna))
     return Column.deferred(lambda: Column(in_floats, NUMPY_FLOAT64) if over.drops_rows else exact)
-
-
-def _as(value: Expr, type_: Type) -> Expr:
-    return value if value.type == type_ else cast(value, type_)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import pandas
 
 from kote._engine import Expr, call, cast, literal
+from kote.pandas.elementwise.scalars import NANOSECONDS
 from kote.pandas.lowerings.windows.partitions import Partitions, as_rows
 from kote.pandas.plans import Column, Decline, FramePlan, LazyIndex, ObjectPlan
 from kote.pandas.plans.decline import check_flags
-from kote.pandas.plans.dtypes import INT64, Storage
+from kote.pandas.plans.dtypes import INT64
 from kote.pandas.plans.rows import FrameBound
 
-_NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 # Nearer to the ends of int64 than this, pandas' bounds could overflow.
 _MOST_TICKS = 2**62
 
@@ -55,9 +55,9 @@ def frame_of_time(
     times: Column, window: object, min_periods: object, center: object, closed: object
 ) -> Frame:
     check_flags(center)
-    if times.storage is not Storage.NUMPY or times.dtype.kind not in "mM":
+    if not times.is_numpy("mM"):
         raise Decline(f"a span of time does not measure dtype {times.dtype}")
-    span = _nanoseconds(window) // _NANOSECONDS[str(times.expr.type.unit)]
+    span = _nanoseconds(window) // NANOSECONDS[str(times.expr.type.unit)]
     if span < 1:
         raise Decline("the span is shorter than one tick")
     has_first, has_last = _closed_ends(closed)
@@ -94,7 +94,7 @@ def _nanoseconds(window: object) -> int:
         "D",
         "h",
         "min",
-        *_NANOSECONDS,
+        *NANOSECONDS,
     ):
         raise Decline("the span is not a number and a fixed unit")
     try:
@@ -124,6 +124,6 @@ def _min_count(min_periods: object, default: int) -> int:
 def times_on(plan: ObjectPlan, on: object) -> Column:
     is_label = isinstance(plan, FramePlan) and type(on) is str and plan.labels.is_flat
     column = plan.find_unique_column(on) if isinstance(plan, FramePlan) and is_label else None
-    if column is None or column.storage is not Storage.NUMPY or column.dtype.kind not in "mM":
+    if column is None or not column.is_numpy("mM"):
         raise Decline("on does not name exactly one column of times")
     return column

@@ -13,9 +13,10 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas
 
-from kote._engine import call, cast, literal
+from kote._engine import cast, literal
 from kote.pandas.elementwise import boxes
-from kote.pandas.elementwise.scalars import NUMPY_BOOL, NUMPY_FLOAT64
+from kote.pandas.elementwise.logic import folded
+from kote.pandas.elementwise.scalars import NUMPY_BOOL, NUMPY_FLOAT64, NUMPY_INT64
 from kote.pandas.face.registry import lowers
 from kote.pandas.lowerings.callbacks.formulas import as_formula
 from kote.pandas.lowerings.groupby import user_functions
@@ -31,8 +32,7 @@ from kote.pandas.plans.dtypes import BOOL, FLOAT64
 
 _Outcome = TypeVar("_Outcome")
 
-_INT64 = np.dtype(np.int64)
-_NUMBERS = (NUMPY_FLOAT64, _INT64)
+_NUMBERS = (NUMPY_FLOAT64, NUMPY_INT64)
 _NOT_A_FORMULA = "a Python function runs on each group"
 
 
@@ -82,7 +82,7 @@ def _recorded(
         if not (type(subject) is _Frame or (type(subject) is Value and not subject.is_scalar)):
             raise Decline(_NOT_A_FORMULA)
         return Value(
-            recording, Column(recording.over.compute("count_rows"), _INT64), is_scalar=True
+            recording, Column(recording.over.compute("count_rows"), NUMPY_INT64), is_scalar=True
         )
 
     module = SimpleNamespace(Series=_Row)
@@ -108,7 +108,7 @@ def _recorded(
     over, doubts = Partitions(plan.rows, keys), recording.doubts
     if not over.any(literal(True, BOOL)):
         raise Decline("there is no group to call the function on")
-    if doubts and over.any(functools.reduce(functools.partial(call, "or"), doubts)):
+    if doubts and over.any(folded("or", doubts)):
         raise Decline("some group is empty, constant or extreme, and pandas has its own rules")
     return outcome
 
@@ -164,6 +164,6 @@ def apply(grouped: GroupedSeries | GroupedFrame, /, func: object) -> ObjectPlan:
 
 
 def _in_one_dtype(columns: list[Column]) -> list[Column]:
-    if all(column.dtype == _INT64 for column in columns):
+    if all(column.dtype == NUMPY_INT64 for column in columns):
         return columns
     return [Column(cast(column.expr, FLOAT64), NUMPY_FLOAT64) for column in columns]

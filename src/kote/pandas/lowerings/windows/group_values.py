@@ -10,7 +10,8 @@ import numpy as np
 from kote._engine import Expr, call, cast, literal
 from kote.pandas import internals
 from kote.pandas.elementwise import arithmetic, boxes, comparison
-from kote.pandas.elementwise.scalars import NUMPY_BOOL, NUMPY_FLOAT64
+from kote.pandas.elementwise.logic import folded
+from kote.pandas.elementwise.scalars import NUMPY_BOOL, NUMPY_FLOAT64, NUMPY_INT64
 from kote.pandas.lowerings.groupby.functions import AS_NUMPY, FUNCTIONS
 from kote.pandas.lowerings.groupby.groups import Keys
 from kote.pandas.lowerings.reductions.request import Request, is_fraction
@@ -21,9 +22,8 @@ from kote.pandas.lowerings.windows.ranks import Ranking
 from kote.pandas.plans import Column, Decline, LazyIndex, SeriesPlan
 from kote.pandas.plans.dtypes import FLOAT64, INT64
 
-_INT64 = np.dtype(np.int64)
 _REDUCTIONS = ("sum", "mean", "min", "max", "count", "median", "var", "std")
-_NUMBERS = (NUMPY_FLOAT64, _INT64)
+_NUMBERS = (NUMPY_FLOAT64, NUMPY_INT64)
 _OF_OTHERS = {NUMPY_BOOL: ("sum", "mean", "count"), boxes.STR: ("count", "nunique")}
 # Sums and squares of smaller values do not overflow, of which NumPy would warn.
 _LARGEST = {"f": 1e100, "i": 2.0**31}
@@ -92,7 +92,7 @@ class Value:
             if result.dtype.kind != "f" and name == "mul":
                 raise Decline("a product of integers may overflow")
             given = (call("is_missing", c.expr) for c in pair if type(c) is Column)
-            is_fine = functools.reduce(functools.partial(call, "or"), given, _is_modest(result))
+            is_fine = folded("or", [_is_modest(result), *given])
             groups.doubts.append(call("not", is_fine))
         elif self.is_scalar or (is_value and other.is_scalar):
             groups.has_rounded |= groups.has_sums

@@ -7,7 +7,6 @@ from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
 from kote.pandas.face.registry import lowers
 from kote.pandas.lowerings.windows.partitions import EVERY_ROW, Partitions, as_rows, missing_where
 from kote.pandas.plans import Column, Decline, ObjectPlan
-from kote.pandas.plans.dtypes import Storage
 
 
 @lowers("Series.interpolate", "DataFrame.interpolate")
@@ -46,7 +45,7 @@ def interpolated(
     is_inside = type(limit_area) is str and limit_area == "inside"
     if reach < 1 or not (limit_area is None or is_inside):
         raise Decline("the limit is too small, or its area is not the inside")
-    if column.storage is Storage.NUMPY and column.dtype.kind in "biu":
+    if column.is_numpy("biu"):
         return column
     if column.dtype != NUMPY_FLOAT64:
         raise Decline(f"the engine does not interpolate dtype {column.dtype}")

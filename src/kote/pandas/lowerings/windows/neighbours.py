@@ -29,7 +29,7 @@ def shifted(
     # Among objects only a group-by leaves NaN in the gaps.
     if not (over.are_groups and boxes.has_text_objects(column)):
         _check_movable(column)
-    is_float = column.storage is Storage.NUMPY and column.dtype.kind == "f"
+    is_float = column.is_numpy("f")
     if fill_value is not internals.NO_DEFAULT and not (is_float and is_nan(fill_value)):
         edge = _edge(over, column, fill_value)
         moved = over.compute("shift", column.expr, edge, parameter=periods)
@@ -44,7 +44,7 @@ def shifted(
 
 def difference(over: Partitions, column: Column, periods: int) -> Column:
     _check_movable(column)
-    if column.dtype.kind in "mM" and column.storage is Storage.NUMPY:
+    if column.is_numpy("mM"):
         return time_arithmetic.calculate("sub", column, shifted(over, column, periods), over.rows)
     _check_number(column)
     if column.storage is Storage.NUMPY and column.dtype.kind != "f":

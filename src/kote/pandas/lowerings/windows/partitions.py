@@ -7,13 +7,14 @@ from typing import Unpack
 import numpy as np
 
 from kote._engine import Expr, call, cast, literal
+from kote.pandas.elementwise import few_objects
+from kote.pandas.elementwise.logic import folded
 from kote.pandas.elementwise.ordering import can_be_missing, with_missing
 from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
 from kote.pandas.lowerings.groupby.groups import Keys
 from kote.pandas.plans import Column, Decline, Rows
-from kote.pandas.plans.dtypes import FLOAT64, INT64, Storage
+from kote.pandas.plans.dtypes import FLOAT64, Storage
 from kote.pandas.plans.rows import WindowOptions
-from kote.pandas.plans.stored import Stored
 
 EVERY_ROW = 2**53
 """A number of rows that nothing reaches, and that a float holds."""
@@ -34,7 +35,7 @@ class Partitions:
         if keys is not None and keys.grouping.dropna:
             tests = [call("is_missing", with_missing(c)) for c in keys.columns if can_be_missing(c)]
             if tests:
-                self.dropped = functools.reduce(functools.partial(call, "or"), tests)
+                self.dropped = folded("or", tests)
 
     def as_series(self) -> "Partitions":
         """The same partitions, each under the rules of a Series and not those of a group-by."""
@@ -104,9 +105,7 @@ def with_gaps(model: Column, values: Expr) -> Column:
         return model.with_expr(values)
     if model.dtype.kind != "b":
         return Column(cast(values, FLOAT64), NUMPY_FLOAT64)
-    objects = np.array([False, True, np.nan], dtype=object)
-    places = call("coalesce", cast(values, INT64), literal(2, INT64))
-    return Column(places, objects.dtype, (Stored.own(objects), 0))
+    return few_objects.booleans(values, np.nan)
 
 
 def missing_where(condition: Expr, value: Expr) -> Expr:

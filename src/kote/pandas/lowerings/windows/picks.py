@@ -3,11 +3,11 @@
 import functools
 from typing import Any
 
-import numpy as np
 import pandas
 
 from kote._engine import call, literal
 from kote.pandas.elementwise.ordering import comparable
+from kote.pandas.elementwise.scalars import NUMPY_INT64
 from kote.pandas.face.registry import lowers
 from kote.pandas.lowerings.groupby.groups import Groups, Keys, level_of
 from kote.pandas.lowerings.groupby.selection import GroupedSeries
@@ -17,8 +17,6 @@ from kote.pandas.plans import Column, Decline, LazyIndex, Rows, SeriesPlan
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import INT64, Storage
 from kote.pandas.plans.late_index import LateIndex
-
-_INT64 = np.dtype(np.int64)
 
 
 def _extremes(largest: bool, grouped: GroupedSeries, n: object = 5, keep: object = "first") -> Any:
@@ -30,7 +28,7 @@ def _extremes(largest: bool, grouped: GroupedSeries, n: object = 5, keep: object
     if len(keys.columns) > 1 or series.index.has_levels() or grouping.keys[0].is_level:
         raise Decline("there are several keys, or levels")
     (key,) = keys.columns
-    if column.storage is not Storage.NUMPY or column.dtype.kind not in "if":
+    if not column.is_numpy("if"):
         raise Decline(f"no exact rule for the extremes of {column.dtype} in groups")
     if key.storage not in (Storage.NUMPY, Storage.STRING):
         raise Decline("the key is nullable or categorical")
@@ -45,7 +43,7 @@ def _extremes(largest: bool, grouped: GroupedSeries, n: object = 5, keep: object
     picked = Rows(plan.cache(whole=True))
     value, label, place = picked.plan.columns
     labels = functools.partial(
-        _labels, picked, key.with_expr(label), Column(place, _INT64), series.index
+        _labels, picked, key.with_expr(label), Column(place, NUMPY_INT64), series.index
     )
     index = LateIndex(picked, [*grouping.names, *series.index.names], labels)
     return SeriesPlan(index, column.with_expr(value), series.name)
@@ -82,7 +80,7 @@ def ngroup(grouped: Grouped) -> SeriesPlan:
 
     def resolve() -> Column:
         numbered = Rows(joined)
-        column = Column.float_if_missing(found, _INT64, numbered, call("is_missing", found))
+        column = Column.float_if_missing(found, NUMPY_INT64, numbered, call("is_missing", found))
         return Column.from_values(compute(numbered, [column])[0], rows, "ngroup")
 
     return SeriesPlan(plan.index, Column.deferred(resolve))

@@ -98,8 +98,7 @@ def _aggregate(windowed: Windowed, request: Request) -> ObjectPlan:
     if times is None or windowed.on is None or not isinstance(plan, FramePlan):
         return aggregated(plan, request)
     place = _place_of_on(plan, windowed.on)
-    others = [n for n in range(len(plan.columns)) if n != place]
-    result = aggregated(plan.select(others), request)
+    result = aggregated(plan.without([place]), request)
     assert isinstance(result, FramePlan)
     before = sum(label in result.labels for label in plan.labels.tolist()[:place])
     return result.insert(before, str(windowed.on), times)

@@ -14,6 +14,7 @@ from kote import _engine
 from kote._engine import CsvField, Expr
 from kote.pandas import internals
 from kote.pandas.elementwise import boxes
+from kote.pandas.elementwise.logic import is_outside
 from kote.pandas.elementwise.times import ticks, zones
 from kote.pandas.lowerings.writing.csv_dialect import Dialect
 from kote.pandas.plans import Column, Decline, KeyIndex, LazyIndex, Rows
@@ -79,7 +80,7 @@ class Speller:
     def index(self, index: LazyIndex) -> list[Field]:
         if not index.has_levels():
             (labels,) = index.levels()
-            is_datetime = labels.storage is Storage.NUMPY and labels.dtype.kind == "M"
+            is_datetime = labels.is_numpy("M")
             if is_datetime and self.date_format is not None:
                 return [self._datetimes(labels, "")]
             return [self.column(labels)]
@@ -185,7 +186,7 @@ class Speller:
         if unit != "ns":
             per_day = 1 if unit is None else _SECONDS_PER_DAY * ticks.PER_SECOND[unit]
             first, stop = (days * per_day for days in _FOUR_DIGIT_YEARS)
-            if self.rows.any(ticks.is_outside(value, first, stop - 1)):
+            if self.rows.any(is_outside(value, first, stop - 1)):
                 raise Decline("a year has more or fewer than four digits")
 
     def _require_whole_minutes(self, local: Expr, utc: Expr) -> None:

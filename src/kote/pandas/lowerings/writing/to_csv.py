@@ -117,7 +117,7 @@ class _CsvText:
         self.plan = frame.rows.plan
 
     def write(self, target: object, mode: str, opening: dict[str, Any]) -> None:
-        with internals.open_for_text(target, mode, **opening) as opened:
+        with internals.open_file(target, mode, **opening) as opened:
             file = opened.handle
             if self.header:
                 file.write(self.header)

@@ -5,12 +5,12 @@ import string
 from typing import Any, Literal
 
 import numpy as np
-import pandas
 
 from kote._engine import CsvDialect, CsvReading
 from kote.pandas import internals
 from kote.pandas.internals import NO_DEFAULT
 from kote.pandas.plans import Decline
+from kote.pandas.plans.dtypes import require_arrow_text
 
 # The only value with which each of these is read natively.
 _FIXED: dict[str, object] = {
@@ -118,8 +118,7 @@ def _check_supported(keywords: dict[str, Any]) -> None:
         raise Decline("engine is not 'c'")
     if keywords.get("nrows") is not None and not is_count(keywords["nrows"]):
         raise Decline("nrows is not a count")
-    if not internals.infers_strings() or pandas.get_option("mode.string_storage") == "python":
-        raise Decline("pandas is set to keep text as Python objects")
+    require_arrow_text()
 
 
 def _are_distinct_among(marks: list[Any], allowed: frozenset[str]) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from kote.pandas import internals
 from kote.pandas.internals import Values
@@ -21,9 +22,6 @@ _CONVERSION_KEYWORDS = ("decimal", "thousands", "true_values", "false_values", "
 
 def convert(texts: Any, field: Field, dtype: Any, arguments: Arguments) -> Values:
     """What pandas makes of an Arrow array of fields, taken together."""
-    # Imported late: it costs time, and most programs never get here.
-    import pyarrow.compute as pc
-
     texts = (
         pa.chunked_array(texts).combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
     )
@@ -65,10 +63,10 @@ def convert_by_window(
         for start in range(0, len(texts), step)
     ]
     if len({part.dtype for part in parts}) == 1:
-        return internals.join_values(parts), None
+        return internals.joined_in_common_dtype(parts), None
     if not internals.SINCE_3_1:
         parts = [part.astype(object) if part.dtype == "str" else part for part in parts]
-    joined = internals.join_values(parts)
+    joined = internals.joined_in_common_dtype(parts)
     is_mixed = joined.dtype == object and len({part.dtype for part in parts}) > 1
     # A Series makes text of objects that are all text.
     values = internals.values_of(pandas.Series(joined, copy=False))

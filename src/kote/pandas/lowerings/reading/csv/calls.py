@@ -8,12 +8,13 @@ import pandas
 from kote import _engine
 from kote._engine import CsvRequest, Expr, ParsedCsv, Type
 from kote.pandas import internals
+from kote.pandas.elementwise.boxes import STR
 from kote.pandas.face.dispatch import adopt, lower
 from kote.pandas.face.registry import call_named, lowers
 from kote.pandas.face.state import from_plan, plan_of, to_pandas
 from kote.pandas.lowerings.reading.csv import by_pandas
 from kote.pandas.lowerings.reading.csv.arguments import Arguments
-from kote.pandas.lowerings.reading.csv.columns import STR, Converter, ParsedField
+from kote.pandas.lowerings.reading.csv.columns import Converter, ParsedField
 from kote.pandas.lowerings.reading.csv.fields import TEXT, Field, fields_of, window_rows
 from kote.pandas.lowerings.reading.csv.layout import Layout
 from kote.pandas.lowerings.reading.csv.opening import decline_if_small, opened

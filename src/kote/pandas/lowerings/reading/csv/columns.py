@@ -10,6 +10,9 @@ import pyarrow as pa
 from kote import _engine
 from kote._engine import CsvColumn, Expr, Type, call, cast, literal
 from kote.pandas import internals
+from kote.pandas.elementwise import few_objects
+from kote.pandas.elementwise.boxes import STR
+from kote.pandas.elementwise.logic import is_outside
 from kote.pandas.lowerings.reading.csv import by_pandas
 from kote.pandas.lowerings.reading.csv.arguments import Arguments
 from kote.pandas.lowerings.reading.csv.fields import ISO_FORMATS, Field
@@ -25,11 +28,9 @@ from kote.pandas.plans.dtypes import (
     engine_type,
     storage_of,
 )
+from kote.pandas.plans.objects import OBJECT
 from kote.pandas.plans.rows import run_plan
-from kote.pandas.plans.stored import Stored
 
-STR = pandas.StringDtype("pyarrow", np.nan)
-_OBJECT = np.dtype(object)
 _LAYOUTS_WITH_Z = 0xFF00
 _EXACT_FLOATS = 2**53
 
@@ -102,8 +103,7 @@ class Converter:
             present, rows = (result.take_numpy(n)[0] for n in range(2))
             if ((present == 0) | (present == rows)).any():
                 self.mixed.append(field)
-        choices = Stored.own(np.array([False, True, np.nan], _OBJECT))
-        return Column(call("coalesce", truth, literal(2, INT64)), _OBJECT, (choices, 0))
+        return few_objects.booleans(truth, np.nan)
 
     def _as_asked(self, parsed: ParsedField, value: Expr) -> Column | None:
         dtype, found = parsed.field.dtype, parsed.found
@@ -111,7 +111,7 @@ class Converter:
         if parsed.kind == "text":
             if storage is Storage.CATEGORY:
                 return self._categories(parsed.field, value) if found.has_present else None
-            if dtype == _OBJECT:
+            if dtype == OBJECT:
                 return self._text_objects(parsed.field, value)
             return Column(value, dtype) if storage is Storage.STRING else None
         if found.has_missing and storage is Storage.NUMPY and dtype.kind != "f":
@@ -131,10 +131,10 @@ class Converter:
             return True
         if numpy_dtype.kind == "f":
             low, high = float(np.finfo(numpy_dtype).min), float(np.finfo(numpy_dtype).max)
-            return not self._rows.any(_is_outside(value, low, high))
+            return not self._rows.any(is_outside(value, low, high))
         largest = _EXACT_FLOATS - 1 if value.type == FLOAT64 else 2**63 - 1
         limits = np.iinfo(numpy_dtype)
-        misfit = _is_outside(value, max(limits.min, -largest), min(limits.max, largest))
+        misfit = is_outside(value, max(limits.min, -largest), min(limits.max, largest))
         if value.type == FLOAT64:
             fraction = call("mod", value, literal(1.0, FLOAT64))
             misfit = call("or", misfit, call("gt", fraction, literal(0.0, FLOAT64)))
@@ -145,9 +145,9 @@ class Converter:
 
         def make() -> Column:
             (texts,) = compute(rows, [Column(text, STR)])
-            return Column.from_values(texts.astype(_OBJECT), rows, field.name)
+            return Column.from_values(texts.astype(OBJECT), rows, field.name)
 
-        return Column.deferred(make, _OBJECT)
+        return Column.deferred(make, OBJECT)
 
     def _categories(self, field: Field, text: Expr) -> Column:
         """pandas makes the categories, from one of each text."""
@@ -170,12 +170,6 @@ class Converter:
 
 def _booleans(truth: Expr) -> Column:
     return Column(cast(truth, BOOL), np.dtype(bool))
-
-
-def _is_outside(value: Expr, low: float, high: float) -> Expr:
-    below = call("lt", value, literal(float(low) if value.type == FLOAT64 else low, value.type))
-    above = call("gt", value, literal(float(high) if value.type == FLOAT64 else high, value.type))
-    return call("or", below, above)
 
 
 def _times(parsed: ParsedField, value: Expr) -> Column | None:

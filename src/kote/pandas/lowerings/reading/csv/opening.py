@@ -122,7 +122,7 @@ def _text_of(source: Any, arguments: Arguments) -> CsvText:
             raise Decline("pandas warns that text is not compressed")
         else:
             expansion = Expansion(name, _stored_size(source))
-            with internals.open_for_reading(
+            with internals.open_file(
                 source,
                 "rb" if is_utf8 else "r",
                 encoding=encoding,

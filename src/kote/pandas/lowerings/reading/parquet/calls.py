@@ -15,7 +15,7 @@ from kote.pandas.face.locating import can_reach, location_of
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import from_plan, to_pandas
 from kote.pandas.internals import NO_DEFAULT
-from kote.pandas.lowerings.reading.parquet.columns import ScannedColumns, stored_index
+from kote.pandas.lowerings.reading.parquet.columns import ScannedColumns
 from kote.pandas.lowerings.reading.parquet.filters import ColumnTest, condition_of, parse_filters
 from kote.pandas.lowerings.reading.parquet.layout import Layout, check_conversion
 from kote.pandas.lowerings.reading.parquet.partitions import Partitions
@@ -170,17 +170,12 @@ def _plan(
         )
         rows = Rows(rows.plan.filter(condition_of(alternatives, values)))
 
-    index = stored_index(rows, layout, [scanned.column(key, rows) for key in layout.levels])
-    data = [scanned.column(field, rows) for field in layout.columns]
-    block_key = object()
-    for column in data:
-        column.block_key = block_key
-    plan = FramePlan(index, data, layout.labels)
+    plan = scanned.frame(layout, rows)
     if not partitions.names:
         return plan
     # The keys come last, unless `columns` gives the order.
     names = [*plan.labels.tolist(), *keys] if columns is None else columns
-    if not plan.labels.is_text or len(set(names)) < len(names) or set(names) & {*index.names}:
+    if not plan.labels.is_text or len(set(names)) < len(names) or set(names) & {*plan.index.names}:
         raise Decline("the labels are not distinct names of columns")
     key_values = dict(zip(keys, scanned.constants, strict=False))
     for position, name in enumerate(names):

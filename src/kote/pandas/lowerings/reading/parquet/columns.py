@@ -14,17 +14,18 @@ import pyarrow as pa
 
 from kote import _engine
 from kote._engine import Type
+from kote.pandas.elementwise import few_objects
+from kote.pandas.elementwise.numbers import nan_is_missing
+from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
 from kote.pandas.internals import Values
 from kote.pandas.lowerings.reading.parquet import large_columns as large
 from kote.pandas.lowerings.reading.parquet.layout import Layout, Source, StoredColumn
-from kote.pandas.plans import Column, KeyIndex, PositionIndex, Rows
+from kote.pandas.plans import Column, FramePlan, KeyIndex, PositionIndex, Rows
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import FLOAT64, Storage, engine_type, storage_of
 from kote.pandas.plans.index import LazyIndex
+from kote.pandas.plans.objects import OBJECT
 from kote.sources.parquet import Constants, ParquetSource
-
-_FLOAT64 = np.dtype(np.float64)
-_OBJECT = np.dtype(object)
 
 
 class ScannedColumns:
@@ -51,8 +52,15 @@ class ScannedColumns:
     def _scans_categories(self, stored: StoredColumn) -> bool:
         return self._is_large and large.is_categorical(stored)
 
-    def column(self, stored: StoredColumn, rows: Rows) -> Column:
-        """The column on `rows`: those of the scan, or the ones that pass the call's filters."""
+    def frame(self, layout: Layout, rows: Rows) -> FramePlan:
+        """On `rows`: those of the scan, or the ones that pass the call's filters."""
+        index = _stored_index(rows, layout, [self._column(key, rows) for key in layout.levels])
+        data, block_key = [self._column(field, rows) for field in layout.columns], object()
+        for column in data:
+            column.block_key = block_key
+        return FramePlan(index, data, layout.labels)
+
+    def _column(self, stored: StoredColumn, rows: Rows) -> Column:
         dtype, nulls = stored.dtype, stored.field.null_count
         value = self.values.get(stored.field.name)
         if value is None or not _holds(dtype, value.type):
@@ -64,11 +72,11 @@ class ScannedColumns:
             return Column(value, dtype)
 
         if dtype.kind == "b" and self._is_large:
-            widened = large.booleans_or_none(value)
+            widened = few_objects.booleans(value, None)
         elif dtype.kind == "b":
-            widened = self._read_by_arrow(stored, rows, _OBJECT)
+            widened = self._read_by_arrow(stored, rows, OBJECT)
         else:
-            widened = Column(_engine.cast(value, FLOAT64), _FLOAT64)
+            widened = Column(_engine.cast(value, FLOAT64), NUMPY_FLOAT64)
         if nulls is not None and rows is self.rows:
             return widened
         is_missing, plain = _engine.call("is_missing", value), Column(value, dtype)
@@ -110,9 +118,7 @@ def _scanned_type(stored: StoredColumn, decoded: Type) -> Type:
         return decoded
     storage = storage_of(stored.dtype)
     # A nullable float takes NaN for missing too, unless pandas is told to tell them apart.
-    sentinel = storage is Storage.NUMPY or (
-        storage is Storage.MASKED and not pandas.get_option("future.distinguish_nan_and_na")
-    )
+    sentinel = storage is Storage.NUMPY or (storage is Storage.MASKED and nan_is_missing())
     return Type(decoded.kind, sentinel=sentinel, unit=decoded.unit, zone=decoded.zone)
 
 
@@ -125,7 +131,7 @@ def _holds(dtype: Any, scanned: Type) -> bool:
     return held.kind == scanned.kind and same_ticks
 
 
-def stored_index(rows: Rows, layout: Layout, levels: Sequence[Column]) -> LazyIndex:
+def _stored_index(rows: Rows, layout: Layout, levels: Sequence[Column]) -> LazyIndex:
     """The index that was written with the frame, or else the default one."""
     if len(levels) > 1:
         return KeyIndex(rows, levels, layout.level_names, _MultiIndexBuilder(rows, levels))

@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from kote._engine import Array, Expr, Type, call, cast, is_in, literal
 from kote.pandas.elementwise.logic import folded
+from kote.pandas.elementwise.scalars import is_text
 from kote.pandas.plans import Decline
 from kote.pandas.plans.dtypes import INT64, STRING
 
@@ -102,7 +103,7 @@ def _operand(operand: object, column: Type) -> bool | int | float | str:
     kind = column.kind
     if type(operand) is bool and kind == "bool":
         return operand
-    if type(operand) is str and kind == "string" and _is_unicode(operand):
+    if type(operand) is str and kind == "string" and is_text(operand):
         return operand
     if type(operand) is int and "int" in kind and -(2**63) <= operand < 2**63:
         return operand
@@ -115,10 +116,6 @@ def _operand(operand: object, column: Type) -> bool | int | float | str:
     if type(operand) in (datetime.datetime, pandas.Timestamp) and kind == "timestamp":
         return _ticks(pandas.Timestamp(operand), column)
     raise Decline(f"filters compares a column of {kind} with a {type(operand).__name__}")
-
-
-def _is_unicode(text: str) -> bool:
-    return text.isascii() or not any("\ud800" <= character <= "\udfff" for character in text)
 
 
 def _ticks(moment: Any, column: Type) -> int:

@@ -21,7 +21,6 @@ from kote.pandas.lowerings.reading.parquet.layout import Conversion, StoredColum
 from kote.pandas.plans import Column
 from kote.pandas.plans.dtypes import INT64, STRING, Storage, engine_type, storage_of
 from kote.pandas.plans.objects import DATE_TICKS, OBJECT
-from kote.pandas.plans.stored import Stored
 from kote.pandas.plans.unread import Unread
 from kote.sources.parquet_column import StreamedColumn
 
@@ -36,11 +35,6 @@ def are_too_many(rows: int) -> bool:
 def is_categorical(stored: StoredColumn) -> bool:
     is_text = stored.field.type == STRING and pa.types.is_dictionary(stored.arrow_type)
     return is_text and isinstance(stored.dtype, pandas.CategoricalDtype)
-
-
-def booleans_or_none(truth: Expr) -> Column:
-    choices = Stored.own(np.array([False, True, None], OBJECT))
-    return Column(call("coalesce", cast(truth, INT64), literal(2, INT64)), OBJECT, (choices, 0))
 
 
 def large_column(

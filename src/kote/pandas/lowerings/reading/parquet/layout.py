@@ -17,7 +17,7 @@ from pandas.api.types import pandas_dtype
 from kote.pandas import internals
 from kote.pandas.internals import NO_DEFAULT, Values
 from kote.pandas.plans import Decline, Labels
-from kote.pandas.plans.dtypes import Dtype
+from kote.pandas.plans.dtypes import Dtype, require_arrow_text
 from kote.sources.arrow_files import ColumnsByArrow
 from kote.sources.parquet import Field, ParquetSource
 
@@ -54,8 +54,7 @@ def check_conversion(backend: object) -> None:
     """Raises `Decline` unless pandas would convert from Arrow as is done here."""
     if backend not in (NO_DEFAULT, *_TYPE_MAPPERS):
         raise Decline("dtype_backend is not known")
-    if not internals.infers_strings() or pandas.get_option("mode.string_storage") == "python":
-        raise Decline("pandas is set to keep text as Python objects")
+    require_arrow_text()
 
 
 class Conversion(NamedTuple):

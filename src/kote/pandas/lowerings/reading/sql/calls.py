@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any
 import pandas
 
 from kote.pandas import internals
+from kote.pandas.elementwise.numbers import nan_is_missing
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import from_plan, plan_of, to_pandas
 from kote.pandas.internals import NO_DEFAULT
 from kote.pandas.plans import Column, Decline, FramePlan, Labels, PositionIndex
+from kote.pandas.plans.dtypes import require_arrow_text
 from kote.settings import options
 
 if TYPE_CHECKING:
@@ -82,9 +84,8 @@ class _Reading:
             raise Decline("chunksize is given")
         if backend not in (NO_DEFAULT, "numpy_nullable", "pyarrow"):
             raise Decline("dtype_backend is not known")
-        if not internals.infers_strings() or pandas.get_option("mode.string_storage") == "python":
-            raise Decline("pandas is set to keep text as Python objects")
-        if backend is not NO_DEFAULT and pandas.get_option("future.distinguish_nan_and_na"):
+        require_arrow_text()
+        if backend is not NO_DEFAULT and not nan_is_missing():
             raise Decline("pandas is set to tell NaN from NA")
         self._backend = "numpy" if backend is NO_DEFAULT else str(backend)
         self._keys = _names(index_col)
@@ -109,6 +110,7 @@ class _Reading:
         schema: object,
         columns: object,
     ) -> Any:
+        # Imported late, since most programs need none of the database clients.
         from kote.pandas.lowerings.reading.sql.columns import ResultColumns
         from kote.pandas.lowerings.reading.sql.connections import Request, rows_for
 

@@ -10,12 +10,12 @@ import pyarrow as pa
 
 from kote import _engine
 from kote.pandas import internals
+from kote.pandas.elementwise.scalars import NUMPY_FLOAT64
 from kote.pandas.plans import Column, Rows
 from kote.pandas.plans.dtypes import FLOAT64, Dtype, engine_type
+from kote.pandas.plans.objects import OBJECT
 from kote.sources.databases.tables import FixedRows
 
-_FLOAT64 = np.dtype(np.float64)
-_OBJECT = np.dtype(object)
 _PARSERS: dict[str, Any] = {"uuid": uuid.UUID, "json": json.loads, "jsonb": json.loads}
 _SQL_FLOATS = ("real", "double precision", "FLOAT", "REAL", "DOUBLE")
 
@@ -41,18 +41,17 @@ class ResultColumns:
         if nulls and dtype == np.dtype(bool):
             return self._as_objects(field)
         if nulls and dtype == np.dtype(np.int64):
-            dtype = _FLOAT64
+            dtype = NUMPY_FLOAT64
         if stored.type == pa.float64():
             value = _engine.cast(value, FLOAT64)
-        type = engine_type(dtype)
-        return Column(value if value.type == type else _engine.cast(value, type), dtype)
+        return Column(_engine.cast(value, engine_type(dtype)), dtype)
 
     def _as_objects(self, field: int) -> Column:
         def load() -> Column:
             (values,) = self._result.whole([field])
             return self._holding(field, values.to_pandas(date_as_object=True).astype(object))
 
-        return Column.deferred(load, _OBJECT)
+        return Column.deferred(load, OBJECT)
 
     def _inferred_by_pandas(self, field: int) -> Column:
         stored = self._result.origin.columns[field]

@@ -1,15 +1,21 @@
-"""Arguments that are for all columns, or are a dictionary with an entry for some of them."""
+"""Arguments that many calls share: an axis, and a value or a dictionary for the columns."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan
 
-Change = Callable[[Column, Any], Column]
+
+def is_down(axis: object) -> bool:
+    return type(axis) in (int, str) and axis in (0, "index")
+
+
+def is_across(axis: object) -> bool:
+    return type(axis) in (int, str) and axis in (1, "columns")
 
 
 def by_position(plan: ObjectPlan, argument: Any) -> dict[int, Any]:
-    """By position. `argument` is for all columns, or is a dictionary for some of a frame's."""
+    """`argument` is for all columns, or is a dictionary for some of a frame's."""
     if type(argument) is not dict:
         return dict.fromkeys(range(len(plan.columns)), argument)
     if not isinstance(plan, FramePlan) or not plan.labels.is_text:
@@ -28,6 +34,8 @@ def with_changed(plan: ObjectPlan, changed: Mapping[int, Column]) -> ObjectPlan:
     return plan.with_columns([changed.get(n, column) for n, column in enumerate(plan.columns)])
 
 
-def each_column(plan: ObjectPlan, argument: Any, change: Change) -> ObjectPlan:
+def each_column(
+    plan: ObjectPlan, argument: Any, change: Callable[[Column, Any], Column]
+) -> ObjectPlan:
     arguments = by_position(plan, argument).items()
     return with_changed(plan, {n: change(plan.columns[n], own) for n, own in arguments})
