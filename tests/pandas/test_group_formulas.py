@@ -141,3 +141,39 @@ def test_formulas_that_give_a_number(check_code, code):
 )
 def test_other_functions_are_called_on_each_group(check_code, code):
     check_code(code, FRAME, native=False)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "x.groupby('k').filter(lambda g: len(g) > 1)",
+        "x.groupby('k').filter(lambda g: len(g) > 0)",
+        "x.groupby('k').filter(lambda g: len(g) > 99)",
+        "x.groupby('gapped', sort=False).filter(lambda g: g.f.max() != 1.5)",
+        "x.groupby(['gapped', 'n'], as_index=False).filter(lambda g: 2 <= g['k'].count())",
+        "x.groupby('n').filter(lambda g: (g.n.sum() > 30) & (g.k.nunique() < len(g)))",
+        "x.groupby('n')[['f']].filter(lambda g: (g.f.min() < 8) | ((g.f > 9).mean() == 1))",
+        "x.groupby('f').n.filter(lambda s: s.max() > 9)",
+        "x.reset_index().groupby(['k']).n.filter(lambda s: len(s) > 1)",
+        "x.set_index('k').n.groupby(level=0).filter(lambda s: s.sum() / len(s) > 15)",
+        "x.groupby('k').n.agg(lambda s: ((s > 3) & (s.sum() > 200)).sum())",
+    ],
+)
+def test_formulas_that_give_a_condition(check_code, code):
+    check_code(code, FRAME)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "x.groupby('k').filter(lambda g: g.f.sum() > 100)",
+        "x.groupby('k').filter(lambda g: g.n > 1)",
+        "x.groupby('k').filter(lambda g: len(g))",
+        "x.groupby('k').filter(lambda g: len(g) > 1, dropna=False)",
+        "x.groupby('gapped', dropna=False).filter(lambda g: len(g) > 1)",
+        "x.groupby('k').f.filter(lambda s: s.fillna(len(s) > 1).count() > 1)",
+        "x.groupby('k').f.filter(lambda s: (s.max() > s).sum() > 1)",
+    ],
+)
+def test_other_filters_are_called_on_each_group(check_code, code):
+    check_code(code, FRAME, native=False)

@@ -6,7 +6,7 @@ neighbours      `shift`, `diff`, `pct_change`, `ffill` and `bfill`
 ranks           `rank`
 columnwise      those calls as methods of Series, frames and group-bys
 of_groups       `transform`, `cumcount`, `head` and `tail`
-group_formulas  `transform`, `agg` and `apply` with a function that is a formula of those calls
+group_formulas  `transform`, `agg`, `apply` and `filter` with a formula of those calls
 group_values    what such a function is given
 picks           `nlargest`, `nsmallest` and `ngroup` in groups
 frames          which rows a `rolling` or `expanding` window holds

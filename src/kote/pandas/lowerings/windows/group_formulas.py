@@ -13,10 +13,10 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas
 
-from kote._engine import cast, literal
+from kote._engine import Expr, cast, literal
 from kote.pandas.elementwise import boxes
 from kote.pandas.elementwise.logic import folded
-from kote.pandas.elementwise.scalars import NUMPY_BOOL, NUMPY_FLOAT64, NUMPY_INT64
+from kote.pandas.elementwise.scalars import FALSE, NUMPY_BOOL, NUMPY_FLOAT64, NUMPY_INT64
 from kote.pandas.face.registry import lowers
 from kote.pandas.lowerings.callbacks.formulas import as_formula
 from kote.pandas.lowerings.groupby import user_functions
@@ -167,3 +167,22 @@ def _in_one_dtype(columns: list[Column]) -> list[Column]:
     if all(column.dtype == NUMPY_INT64 for column in columns):
         return columns
     return [Column(cast(column.expr, FLOAT64), NUMPY_FLOAT64) for column in columns]
+
+
+@lowers("SeriesGroupBy.filter", "DataFrameGroupBy.filter")
+def filter_groups(grouped: GroupedSeries | GroupedFrame, /, func: object) -> ObjectPlan:
+    plan = grouped.selected() if isinstance(grouped, GroupedFrame) else grouped.values()
+    keys = Keys(grouped.grouping, plan.rows)
+    are_plain = all(key.is_numpy("biuf") or key.dtype == boxes.STR for key in keys.columns)
+    if not (are_plain and grouped.grouping.dropna):
+        raise Decline("pandas finds a group's rows by its label, which has more than one form")
+    if isinstance(plan, FramePlan) and not plan.labels.is_text:
+        raise Decline(_NOT_A_FORMULA)
+    is_kept = _recorded(plan, grouped.grouping, func, _condition)
+    return plan.filter(Partitions(plan.rows, keys).kept(is_kept, FALSE))
+
+
+def _condition(result: object) -> Expr:
+    if type(result) is not Value or not result.is_scalar or result.column.dtype != NUMPY_BOOL:
+        raise Decline(_NOT_A_FORMULA)
+    return result.column.expr

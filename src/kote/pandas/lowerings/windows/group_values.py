@@ -58,7 +58,8 @@ class Recording:
             elif name in ("var", "std"):
                 count, mean = self.over.compute_all([(f, [value], 0) for f in ("count", "mean")])
                 self.doubts.append(_is_noise(count, mean, totals[0]))
-            self.has_sums |= name in ("sum", "mean", "var", "std")
+            is_float_sum = name == "sum" and column.dtype.kind == "f"
+            self.has_sums |= is_float_sum or name in ("mean", "var", "std")
         return recipe.finish(self.over, totals)
 
 
@@ -104,21 +105,23 @@ class Value:
         if not (is_value or type(other) is str):
             _number(other)
         groups = self._groups
-        if groups.has_rounded or (is_value and other.is_scalar and groups.has_sums):
+        has_scalar = self.is_scalar or (is_value and other.is_scalar)
+        if groups.has_rounded or (has_scalar and groups.has_sums):
             raise Decline("a comparison follows a sum")
-        return self._as_test(
-            comparison.compare(name, self.column, other.column if is_value else other)
-        )
+        column = comparison.compare(name, self.column, other.column if is_value else other)
+        return self._as_test(column, of_numbers=not is_value or other.is_scalar)
 
     def _connect(self, other: Any, *, name: str) -> "Value":
         if type(other) is not Value or not self.column.dtype == other.column.dtype == NUMPY_BOOL:
             raise Decline("the operands are not conditions")
-        return self._as_test(Column(call(name, self.column.expr, other.column.expr), NUMPY_BOOL))
+        column = Column(call(name, self.column.expr, other.column.expr), NUMPY_BOOL)
+        return self._as_test(column, of_numbers=other.is_scalar)
 
-    def _as_test(self, column: Column) -> "Value":
-        if self.is_scalar:
+    def _as_test(self, column: Column, *, of_numbers: bool = False) -> "Value":
+        """`of_numbers` allows a number on the left, and the result is then one for each group."""
+        if self.is_scalar and not of_numbers:
             raise Decline("a number has no such method")
-        return Value(self._groups, column)
+        return Value(self._groups, column, self.is_scalar)
 
     def isna(self) -> "Value":
         return self._as_test(Column(call("is_missing", self.column.expr), NUMPY_BOOL))
@@ -199,6 +202,7 @@ class Value:
         if self.column.dtype != NUMPY_FLOAT64 or self.is_scalar:
             raise Decline("the dtype could differ between groups")
         if type(given) is Value and given.is_scalar:
+            _check_numbers(given.column)
             self._groups.has_rounded |= self._groups.has_sums
             return cast(given.column.expr, FLOAT64)
         return literal(_number(given), FLOAT64)
