@@ -19,6 +19,17 @@ LAYERS = {
         exec
         io
     """,
+    "src/kote": """
+        _engine  arrow_release  errors  locks  machine
+        messages  profiling  settings  sql_types
+        capacity  progress  running
+        sources
+        sinks  sql_writing
+        store
+        sql
+        memory  module_functions  pandas
+        __init__  __main__
+    """,
     "src/kote/sql": """
         __init__  syntax  value
         configuration  failures
@@ -32,6 +43,15 @@ LAYERS = {
         relations
         connection
         clickhouse  command
+    """,
+    "src/kote/pandas": """
+        internals
+        plans
+        elementwise
+        face
+        lowerings  explaining  sql_statement  sql_tables
+        runner
+        __init__  __main__  api  arrays  errors  io  plotting  testing  tseries
     """,
 }
 
@@ -102,7 +122,8 @@ def header_faults(root):
 
 @pytest.mark.parametrize("folder", LAYERS)
 def test_layers_depend_one_way(folder):
-    assert layer_faults(ROOT, folder, LAYERS[folder]) == []
+    faults = layer_faults(ROOT, folder, LAYERS[folder])
+    assert not faults, "\n".join(faults)
 
 
 def test_libraries_headers_stay_in_their_places():
