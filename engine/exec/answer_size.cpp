@@ -16,11 +16,15 @@ constexpr size_t kFirstCheckBytes = size_t{128} << 20;
 
 }  // namespace
 
-AnswerSize::AnswerSize(Pipeline& pipeline, size_t row_bytes)
-    : pipeline_(pipeline), row_bytes_(row_bytes), next_check_(kFirstCheckBytes) {
+void require_room_for_answer(const Pipeline& pipeline, size_t row_bytes) {
   const size_t num_rows = pipeline.rows_before(pipeline.num_morsels()).value_or(0);
   const size_t bytes = saturated_bytes(num_rows, row_bytes);
   if (!make_room_in_machine(bytes)) refuse_answer("", num_rows, bytes, memory_available());
+}
+
+AnswerSize::AnswerSize(Pipeline& pipeline, size_t row_bytes)
+    : pipeline_(pipeline), row_bytes_(row_bytes), next_check_(kFirstCheckBytes) {
+  require_room_for_answer(pipeline, row_bytes);
 }
 
 void AnswerSize::check(size_t num_rows, size_t text_bytes) {

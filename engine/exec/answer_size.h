@@ -4,6 +4,9 @@
 
 namespace kote {
 
+/// Throws if the pipeline's rows are counted, and the machine cannot hold `row_bytes` for each.
+void require_room_for_answer(const Pipeline& pipeline, size_t row_bytes);
+
 /// Refuses an answer that the machine cannot hold, as early as that can be known.
 class AnswerSize {
  public:

@@ -285,6 +285,18 @@ Vector concat_in_parallel(Type type, std::vector<Vector> parts, Run& run) {
   return whole.finish();
 }
 
+std::vector<Vector> concat_columns(std::vector<std::vector<Vector>> pieces, Run& run) {
+  std::vector<Vector> columns(pieces.front().size());
+  for (size_t column = 0; column < columns.size(); ++column) {
+    const Type type = pieces.front()[column].type();
+    std::vector<Vector> parts;
+    parts.reserve(pieces.size());
+    for (std::vector<Vector>& piece : pieces) parts.push_back(std::move(piece[column]));
+    columns[column] = concat_in_parallel(type, std::move(parts), run);
+  }
+  return columns;
+}
+
 Columns collect(Pipeline& pipeline, Run& run) { return *collect_rows(pipeline, {}, {}, run); }
 
 std::optional<Columns> try_collect(Pipeline& pipeline, size_t work_per_row, Run& run) {

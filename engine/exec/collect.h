@@ -19,5 +19,7 @@ std::optional<Columns> try_collect(Pipeline& pipeline, size_t work_per_row, Run&
 Columns collect_answer(Pipeline& pipeline, const TextSink& take_text, Run& run);
 
 Vector concat_in_parallel(Type type, std::vector<Vector> parts, Run& run);
+/// Each of `pieces`, of which there is at least one, has some rows of every column.
+std::vector<Vector> concat_columns(std::vector<std::vector<Vector>> pieces, Run& run);
 
 }  // namespace kote

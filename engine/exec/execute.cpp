@@ -166,6 +166,7 @@ Plan prepare_query(const Plan& plan, Run& run) {
 Columns run_query(const Plan& plan, Run& run, const TextSink& take_text) {
   const Plan optimized = prepare_query(plan, run);
   if (!take_text) return compute(optimized.input(), optimized.exprs(), run);
+  run.expect_answer(optimized);
   if (optimized.input().as<Window>() != nullptr) return return_window(optimized, run, take_text);
   return Intake(optimized.input(), optimized.exprs(), run).collect_answer(take_text);
 }

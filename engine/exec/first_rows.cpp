@@ -40,7 +40,9 @@ bool are_leading_rows_distinct(Pipeline& pipeline) {
   return are_distinct;
 }
 
-Vector first_rows_of(Keys keys, Run& run) {
+}  // namespace
+
+Vector first_rows_of(std::span<const Vector> keys, Run& run) {
   const size_t size = keys.front().size();
   const size_t step = run.settings().morsel_rows;
   const size_t num_partitions =
@@ -75,8 +77,6 @@ Vector first_rows_of(Keys keys, Run& run) {
   return result;
 }
 
-}  // namespace
-
 std::optional<Vector> first_rows_if_many(const Plan& plan, std::vector<ExprPtr> keys, Run& run) {
   // For each row: its hash, its number and its first row.
   size_t row_bytes = 3 * sizeof(uint32_t);
@@ -86,7 +86,7 @@ std::optional<Vector> first_rows_if_many(const Plan& plan, std::vector<ExprPtr> 
   if (most >= kNoId || !has_room_to_cache(most * row_bytes)) return std::nullopt;
   if (!are_leading_rows_distinct(pipeline)) return std::nullopt;
   Columns rows = collect(pipeline, run);
-  for (Vector& key : rows.vectors) key = flatten(key);
+  for (Vector& key : rows.vectors) key = key.is_constant() ? flatten(key) : key;
   return first_rows_of(rows.vectors, run);
 }
 

@@ -8,8 +8,12 @@
 
 namespace kote {
 
-/// For each row of `plan`, the uint32 position of the first row with the same `keys`. Nothing if
-/// the leading rows show that keys often repeat, or if the budget has no room for the keys.
+/// For each row, the uint32 position of the first row with the same `keys`, which are not
+/// constants.
+Vector first_rows_of(std::span<const Vector> keys, Run& run);
+
+/// The same for the rows of `plan`. Nothing if the leading rows show that keys often repeat, or if
+/// the budget has no room for the keys.
 std::optional<Vector> first_rows_if_many(const Plan& plan, std::vector<ExprPtr> keys, Run& run);
 
 enum class Survivor : uint8_t { kFirst, kLast, kNone };

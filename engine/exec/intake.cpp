@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "exec/answer_size.h"
 #include "exec/execute.h"
 #include "exec/spill/spool.h"
 #include "exec/weight.h"
@@ -51,7 +52,12 @@ Columns Intake::from_whole(const Columns& rows) const {
 
 std::optional<Columns> Intake::try_collect(size_t work_per_row) {
   const Columns* rows = whole();
-  if (rows == nullptr) return kote::try_collect(pipeline(), work_per_row, run_);
+  if (rows == nullptr) {
+    std::optional<Columns> collected = kote::try_collect(pipeline(), work_per_row, run_);
+    // Rows that could never be handed over are not worth writing to disk first.
+    if (!collected) require_room_for_answer(pipeline(), run_.answer_row_bytes(plan_));
+    return collected;
+  }
   for (const ExprPtr& value : values_) work_per_row += value->is_column() ? 0 : value->type.width();
   if (!operator_room(run_).allows(saturated_bytes(rows->num_rows, work_per_row)))
     return std::nullopt;

@@ -3,6 +3,7 @@
 #include <array>
 #include <numeric>
 
+#include "column/gather.h"
 #include "column/hash.h"
 
 namespace kote {
@@ -16,16 +17,29 @@ bool are_same_key(const T& a, const T& b) {
   return a == b;
 }
 
-/// Sets `differs[i]` where row `left_rows[i]` of `left` is not row `right_rows[i]` of `right`.
-void compare_rows(Keys left, const uint32_t* left_rows, Keys right, const uint32_t* right_rows,
+/// Where the values of these rows are stored. `places` has room for them.
+const uint32_t* places_of(const Vector& key, std::span<const uint32_t> rows, uint32_t* places) {
+  if (!key.is_encoded()) return rows.data();
+  gather_into(key.codes(), sizeof(uint32_t), rows, places);
+  return places;
+}
+
+/// Sets `differs[i]` where row `lefts[i]` of `left` is not row `rights[i]` of `right`. For at most
+/// a block of rows.
+void compare_rows(Keys left, const uint32_t* lefts, Keys right, const uint32_t* rights,
                   size_t count, uint8_t* differs) {
+  if (count == 0) return;
   std::fill_n(differs, count, 0);
+  std::array<uint32_t, kRowBlock> left_places;
+  std::array<uint32_t, kRowBlock> right_places;
   for (size_t key = 0; key < left.size(); ++key) {
-    const uint8_t* left_mask = left[key].mask();
-    const uint8_t* right_mask = right[key].mask();
+    const uint32_t* left_rows = places_of(left[key], {lefts, count}, left_places.data());
+    const uint32_t* right_rows = places_of(right[key], {rights, count}, right_places.data());
+    const uint8_t* left_mask = left[key].stored().mask();
+    const uint8_t* right_mask = right[key].stored().mask();
     visit_type(left[key].type(), [&]<class T>(T) {
-      const T* a = left[key].data<T>();
-      const T* b = right[key].data<T>();
+      const T* a = left[key].stored().data<T>();
+      const T* b = right[key].stored().data<T>();
       for (size_t i = 0; i < count; ++i) __builtin_prefetch(b + right_rows[i]);
       if constexpr (std::is_same_v<T, StringRef>) {
         for (size_t i = 0; i < count; ++i) {

@@ -54,7 +54,8 @@ class RowTable {
   RowTable(HashedRow* slots, size_t rows);
   static size_t capacity_for(size_t rows) { return (2 * rows) + 1; }
 
-  /// Sets `firsts[i]` to the first row inserted with the keys of `rows[i]`.
+  /// Sets `firsts[i]` to the first row inserted with the keys of `rows[i]`. These keys may also be
+  /// encoded.
   void insert(Keys keys, std::span<const uint32_t> rows, const uint32_t* hashes, uint32_t* firsts);
 
   /// For each row of `probe`, the first row with its keys, or kNoId. `tables` are the partitions of

@@ -1,5 +1,8 @@
 #include "exec/run.h"
 
+#include <algorithm>
+#include <unordered_set>
+
 #include "column/stopping.h"
 #include "exec/pause.h"
 #include "exec/stopwatch.h"
@@ -20,6 +23,24 @@ Run::Run(Settings settings, Poll poll, bool is_measured)
       poll_(std::move(poll)),
       next_poll_(progress_.start() + kPollInterval),
       is_measured_(is_measured) {}
+
+void Run::expect_answer(const Plan& root) {
+  std::unordered_set<const Expr*> seen;
+  for (const ExprPtr& value : root.exprs()) {
+    if (seen.insert(value.get()).second)
+      answer_row_bytes_ += value->type.is_string() ? sizeof(int64_t) : value->type.width();
+  }
+  const auto keeps_every_row = [](const Plan& node) {
+    return node.as<Project>() || node.as<Sort>() || node.as<Cache>() || node.as<NumberRows>() ||
+           node.as<Window>() || node.as<Fetch>();
+  };
+  for (const Plan* node = &root; keeps_every_row(*node); node = &node->input())
+    answer_lineages_.push_back(node->input().lineage());
+}
+
+size_t Run::answer_row_bytes(const Plan& node) const {
+  return std::ranges::count(answer_lineages_, node.lineage()) != 0 ? answer_row_bytes_ : 0;
+}
 
 void Run::check_stop() {
   pause_point();

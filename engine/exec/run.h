@@ -31,8 +31,10 @@ inline constexpr std::string_view kPartitionRows = "partition_rows";
 inline constexpr std::string_view kIndexKeysDirectly = "index_keys_directly";
 inline constexpr std::string_view kFilterByJoinKeys = "filter_by_join_keys";
 inline constexpr std::string_view kAggregateRuns = "aggregate_runs";
+inline constexpr std::string_view kAggregateByFirstRows = "aggregate_by_first_rows";
 inline constexpr std::array kFastPaths{kComputeOnDictionaries, kFilterByThreshold, kPartitionRows,
-                                       kIndexKeysDirectly,     kFilterByJoinKeys,  kAggregateRuns};
+                                       kIndexKeysDirectly,     kFilterByJoinKeys,  kAggregateRuns,
+                                       kAggregateByFirstRows};
 
 struct OperatorFigures {
   size_t rows = 0;
@@ -64,6 +66,11 @@ class Run {
 
   Progress& progress() { return progress_; }
 
+  /// Says that `root` gives the user's answer. Only before any task runs.
+  void expect_answer(const Plan& root);
+  /// What a row of the answer takes at least, if the answer has as many rows as `node`; else 0.
+  size_t answer_row_bytes(const Plan& node) const;
+
   void count_bytes(size_t bytes) { bytes_read_ += bytes; }
   size_t bytes_read() const { return bytes_read_; }
 
@@ -80,6 +87,8 @@ class Run {
   std::thread::id owner_ = std::this_thread::get_id();
   std::chrono::steady_clock::time_point next_poll_;
   bool is_measured_;
+  size_t answer_row_bytes_ = 0;
+  std::vector<uint64_t> answer_lineages_;
   std::atomic<size_t> bytes_read_ = 0;
   std::atomic<bool> is_stopped_ = false;
 

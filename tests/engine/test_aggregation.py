@@ -29,6 +29,12 @@ def frame():
             "value": pandas.Series(rng.integers(-99, 99, ROWS), dtype="Int32").mask(
                 rng.random(ROWS) < 0.3
             ),
+            # Distinct at first. Later rows repeat those near them, and those far before.
+            "serial": np.where(
+                np.arange(ROWS) < ROWS // 2,
+                rng.permutation(ROWS),
+                rng.integers(0, ROWS // 10, ROWS) * 10,
+            ),
         }
     )
 
@@ -47,6 +53,8 @@ def as_lists(frame):
         ["text"],
         ["real", "few"],
         ["masked", "text", "few"],
+        ["serial"],
+        ["text", "serial", "real", "masked"],
     ],
     ids="-".join,
 )
@@ -66,7 +74,7 @@ def test_groups_in_order_of_appearance(frame, scan, settings, keys):
     assert as_lists(got) == as_lists(want)
 
 
-@pytest.mark.parametrize("key", ["few", "falling"])
+@pytest.mark.parametrize("key", ["few", "falling", "serial"])
 def test_order_statistics_and_extreme_rows(frame, settings, key):
     plan, columns = scan_memory(frame)
     value, row = columns["value"], columns["row"]

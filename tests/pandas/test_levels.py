@@ -130,3 +130,29 @@ def test_late_levels_are_those_of_the_data_at_the_call(assert_same, hits):
 def test_a_level_leaves_the_result_of_a_window_by_groups(check, drop):
     sales = {"shop": list("babab"), "till": [1, 1, 2, 1, 1], "qty": [5, 2, 7, 1, 8]}
     check(drop, pandas.DataFrame(sales))
+
+
+@pytest.mark.parametrize("options", [{"sort": False}, {"dropna": False}], ids=str)
+@pytest.mark.parametrize("keys", ["n text", "n real flag", "when n small kind"])
+def test_the_codes_of_many_groups(check, keys, options):
+    random = np.random.default_rng(5)
+
+    def draw(values, dtype):
+        return pandas.array(values, dtype=dtype).take(random.integers(0, len(values), 150_000))
+
+    columns = {
+        "n": random.integers(0, 2**62, 150_000),
+        "text": draw([None, *(f"name {n}" * (n % 3) + str(n) for n in range(127))], "str"),
+        "real": draw([-0.0, 0.0, 1.5, 2.5, 4.0, np.inf, np.nan], "float64").to_numpy(),
+        "flag": draw([True, False], "bool").to_numpy(),
+        "when": draw([*pandas.date_range("2024-01-01", periods=9), None], "M8[s]"),
+        "small": draw([*range(20), None], "Int8"),
+        "kind": draw(["b", "a"], "category"),
+    }
+
+    def levels_and_codes(frame):
+        index = frame.groupby(keys.split(), **options).size().index
+        assert len(index) > 100_000
+        return pandas.concat(map(pandas.Series, index.codes), axis=1).set_axis(index)
+
+    check(levels_and_codes, pandas.DataFrame(columns))

@@ -161,6 +161,27 @@ def test_join_that_cannot_fit_raises_memory_error(lazy, native, how):
         pandas.DataFrame(frame.merge(frame, how, "k"))
 
 
+@pytest.mark.parametrize(
+    "then", [lambda x: x.sort_values("m_x"), lambda x: x.assign(total=x.n_x.cumsum())]
+)
+def test_what_follows_a_join_that_cannot_fit_is_refused_before_it_spills(lazy, native, then):
+    frame = lazy(pandas.DataFrame({"k": np.zeros(100_000, "int64"), "n": 1.0, "m": 2}))
+    with native(), pytest.raises(MemoryError, match="10000000000 rows"):
+        pandas.DataFrame(then(frame.merge(frame, on="k")))
+
+
+def test_a_count_does_not_ask_whether_a_join_left_gaps(check, lazy, native):
+    def counts(a, b):
+        return a.merge(b, "left", "k").groupby("k").agg(n=("n", "count"), flags=("flag", "count"))
+
+    left = pandas.DataFrame({"k": [3, 1, 2, 1]})
+    right = pandas.DataFrame({"k": [1, 1, 3], "n": [5, 0, 7], "flag": [True, False, False]})
+    check(counts, left, right)
+    with native() as profile:
+        pandas.DataFrame(counts(lazy(left), lazy(right)))
+    assert profile.plans == 1
+
+
 @pytest.mark.parametrize("direction", ["backward", "forward", "nearest"])
 @pytest.mark.parametrize(
     "named",

@@ -1,14 +1,16 @@
 // Each lane aggregates its own rows. Few groups are then merged into the first lane's; many are
 // split by hash, and each partition is finished on its own thread, in cache. Keys that came in
-// order are split by range instead.
+// order are split by range instead. If nearly every row has its own key, lanes are of no use.
 #include "exec/aggregate/aggregate.h"
 
 #include <algorithm>
 #include <numeric>
 #include <set>
+#include <variant>
 
 #include "column/concat.h"
 #include "column/gather.h"
+#include "exec/aggregate/by_first_rows.h"
 #include "exec/aggregate/partial.h"
 #include "exec/collect.h"
 #include "exec/sort/sort.h"
@@ -95,18 +97,6 @@ std::vector<Vector> finish_partition(const Partials& partials, Pieces pieces, si
   return columns;
 }
 
-std::vector<Vector> joined_columns(std::vector<std::vector<Vector>>& results, Run& run) {
-  std::vector<Vector> columns(results.front().size());
-  for (size_t column = 0; column < columns.size(); ++column) {
-    const Type type = results.front()[column].type();
-    std::vector<Vector> parts;
-    parts.reserve(results.size());
-    for (std::vector<Vector>& result : results) parts.push_back(std::move(result[column]));
-    columns[column] = concat_in_parallel(type, std::move(parts), run);
-  }
-  return columns;
-}
-
 std::vector<Vector> merge_by_partition(Partials& partials, const AggregateLayout& layout,
                                        Run& run) {
   std::vector<std::vector<Vector>> results(partials.front()->num_partitions());
@@ -126,7 +116,7 @@ std::vector<Vector> merge_by_partition(Partials& partials, const AggregateLayout
   }
   partials.clear();
 
-  return joined_columns(results, run);
+  return concat_columns(std::move(results), run);
 }
 
 /// The groups of all lanes whose ascending keys are from `first` to `last`.
@@ -174,7 +164,7 @@ std::vector<Vector> merge_ascending(Partials& partials, const AggregateLayout& l
     results[range] = finish_key_range(partials, firsts[range], last, layout, run);
   });
   partials.clear();
-  return joined_columns(results, run);
+  return concat_columns(std::move(results), run);
 }
 
 std::vector<Vector> merge(Partials partials, const AggregateLayout& layout, Run& run) {
@@ -195,28 +185,31 @@ std::vector<Vector> merge(Partials partials, const AggregateLayout& layout, Run&
   return partials.front()->finish(run);
 }
 
-/// Nothing if the groups outgrow `room`, which may be null.
-std::optional<Partials> aggregate_in_lanes(Pipeline& pipeline, const AggregateLayout& layout,
-                                           Room* room, Run& run) {
+/// Why lanes gave up.
+enum class Excess : uint8_t { kNone, kMemory, kKeys };
+
+/// Gives up if the groups outgrow `room`, which may be null, or once there seem to be `many_keys`.
+std::variant<Partials, Excess> aggregate_in_lanes(Pipeline& pipeline, const AggregateLayout& layout,
+                                                  Room* room, size_t many_keys, Run& run) {
   Partials partials(std::max<size_t>(pipeline.num_lanes(), 1));
   const bool must_repeat = std::ranges::any_of(layout.node.calls, rounds);
   std::atomic<size_t> weight = 0;
-  std::atomic<bool> is_out_of_room = false;
+  std::atomic<Excess> excess = Excess::kNone;
   pipeline.run(must_repeat ? Schedule::kFixed : Schedule::kForward, [&](Lane& lane) {
     auto partial = std::make_unique<PartialAggregate>(layout, run.settings());
-    while (!is_out_of_room && lane.next_morsel()) {
-      while (!is_out_of_room && lane.next_batch()) {
+    while (excess == Excess::kNone && lane.next_morsel()) {
+      while (excess == Excess::kNone && lane.next_batch()) {
         const size_t added = partial->add(lane);
-        if (room == nullptr || added == 0) continue;
-        weight += added;
-        if (!room->allows(weight)) is_out_of_room = true;
+        if (partial->possible_keys() >= many_keys) excess = Excess::kKeys;
+        if (room != nullptr && added != 0 && !room->allows(weight += added))
+          excess = Excess::kMemory;
       }
     }
-    if (is_out_of_room) return;
+    if (excess != Excess::kNone) return;
     partial->seal();
     partials[lane.index()] = std::move(partial);
   });
-  if (is_out_of_room) return std::nullopt;
+  if (excess != Excess::kNone) return excess.load();
   if (!partials.front())
     partials.front() = std::make_unique<PartialAggregate>(layout, run.settings());
   return partials;
@@ -235,16 +228,34 @@ Columns finish_groups(Partials partials, const AggregateLayout& layout, Run& run
 Columns aggregate_rows(const Plan& input, const Aggregate& aggregate, Run& run) {
   const AggregateLayout layout(aggregate);
   Pipeline pipeline(input, layout.inputs, run);
-  return finish_groups(*aggregate_in_lanes(pipeline, layout, nullptr, run), layout, run);
+  auto outcome = aggregate_in_lanes(pipeline, layout, nullptr, SIZE_MAX, run);
+  return finish_groups(std::get<Partials>(std::move(outcome)), layout, run);
 }
 
 HeldRows hold_groups(const Plan& input, const Aggregate& aggregate, Run& run) {
   if (aggregate.keys.empty()) return aggregate_rows(input, aggregate, run);
   const AggregateLayout layout(aggregate);
   std::optional<Pipeline> pipeline(std::in_place, input, layout.inputs, run);
-  Room room = operator_room(run);
-  std::optional<Partials> partials = aggregate_in_lanes(*pipeline, layout, &room, run);
-  if (!partials) return aggregate_on_disk(*pipeline, aggregate, run);
+  const size_t most_rows = pipeline->max_rows();
+  const size_t work_per_row = kFirstRowsBytesPerRow + PartialAggregate::bytes_per_group(layout);
+  const bool may_hold_rows =
+      run.settings().is_on(kAggregateByFirstRows) && most_rows < kNoId &&
+      has_room_to_cache(most_rows * (row_width(layout.inputs) + work_per_row));
+  const auto in_lanes = [&](size_t many_keys) {
+    Room room = operator_room(run);
+    return aggregate_in_lanes(*pipeline, layout, &room, many_keys, run);
+  };
+  // With as many keys to draw from as there are rows, most rows are groups of their own.
+  auto outcome = in_lanes(may_hold_rows ? std::max<size_t>(most_rows, 1) : SIZE_MAX);
+  if (const auto* excess = std::get_if<Excess>(&outcome); excess && *excess == Excess::kKeys) {
+    if (std::optional<Columns> rows = try_collect(*pipeline, work_per_row, run)) {
+      pipeline.reset();
+      return aggregate_by_first_rows(std::move(*rows), aggregate, run);
+    }
+    outcome = in_lanes(SIZE_MAX);
+  }
+  auto* partials = std::get_if<Partials>(&outcome);
+  if (partials == nullptr) return aggregate_on_disk(*pipeline, aggregate, run);
   pipeline.reset();
   return finish_groups(std::move(*partials), layout, run);
 }

@@ -105,6 +105,8 @@ size_t PartialAggregate::add(Lane& lane) {
   const bool is_out_of_cache = !ascending_ && num_groups() > 3 * settings_.morsel_rows / 2;
   sets_aside_ =
       is_out_of_cache && recent_groups_ > recent_rows_ / 2 && settings_.is_on(kPartitionRows);
+  if (sets_aside_)
+    possible_keys_ = num_groups() * recent_rows_ / (recent_rows_ - recent_groups_ + 1);
   recent_rows_ = recent_groups_ = 0;
   return weight;
 }

@@ -39,6 +39,9 @@ class PartialAggregate {
     if (ascending_) return ascending_->size();
     return index_ ? index_->size() : 1;
   }
+  /// How many keys the rows seem to be drawn from, by how often they repeat. 0 unless it sets
+  /// aside.
+  size_t possible_keys() const { return possible_keys_; }
   /// Set for as long as the keys have come in order. The groups are then in no index.
   const std::optional<AscendingKeys>& ascending() const { return ascending_; }
   void index_groups();
@@ -74,6 +77,7 @@ class PartialAggregate {
   size_t recent_rows_ = 0;
   size_t recent_groups_ = 0;
   bool sets_aside_ = false;
+  size_t possible_keys_ = 0;
   std::vector<std::vector<Vector>> pending_;
   size_t num_pending_ = 0;
   std::vector<PartitionedColumns> set_aside_;

@@ -9,10 +9,12 @@ import numpy as np
 import pandas
 from numpy.typing import NDArray
 
+from kote._engine import Function, cast, lookup
 from kote.pandas import internals
 from kote.pandas.internals import Values
 from kote.pandas.plans.column import Column
 from kote.pandas.plans.decline import Decline
+from kote.pandas.plans.dtypes import Storage, engine_array, engine_type, storage_of
 from kote.pandas.plans.index import KeyIndex, LazyIndex, Step, by_rank
 from kote.pandas.plans.rows import Rows, run_plan
 from kote.pandas.plans.unused_levels import without_unused_levels
@@ -107,6 +109,9 @@ class MultiKeyIndex(KeyIndex):
         return index
 
     def _build(self, arrays: Sequence[Values]) -> Any:
+        if len(arrays[0]) >= _MANY_ROWS:
+            levels = [level.values for level in self.level_values]
+            return _multi_index(levels, list(map(_many_codes, levels, arrays)))
         labels = _of_own_values(arrays)
         whole = functools.partial(_with_level_values, labels, self.level_values)
         if self._is_limited and len(labels) <= _FEW_LABELS and self._has_large_origin():
@@ -134,6 +139,20 @@ def _with_level_values(labels: Any, level_values: Sequence[Level]) -> Any:
     levels = [level.values for level in level_values]
     own = zip(levels, labels.levels, labels.codes, strict=True)
     return _multi_index(levels, [_places(level, used)[codes] for level, used, codes in own])
+
+
+def _many_codes(level: Any, labels: Values) -> Any:
+    """Each label's place in `level`, found by the engine if it holds both as plain values."""
+    is_plain = storage_of(labels.dtype) in (Storage.NUMPY, Storage.STRING)
+    if not is_plain or level.dtype != labels.dtype or level.hasnans:
+        codes, used = pandas.factorize(labels, use_na_sentinel=False)
+        return _places(level, internals.flat_index(used))[codes]
+    rows = Rows.in_memory(len(labels))
+    position = Function.position_among(engine_array(internals.values_of(level))[0])
+    places = position.apply([lookup(engine_array(labels)[0], rows.position)])
+    # pandas keeps codes in the narrowest type that has room for one more.
+    narrowest = engine_type(np.min_scalar_type(-len(level) - 2))
+    return run_plan(rows.plan, [cast(places, narrowest)]).take_numpy(0)[0]
 
 
 def _places(level: Any, used: Any) -> NDArray[np.intp]:

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from kote._engine import Expr, call, cast, literal
 from kote.pandas import internals
+from kote.pandas.elementwise.gaps import OpenColumn
 from kote.pandas.elementwise.numbers import dtype_in
 from kote.pandas.elementwise.ordering import (
     can_be_missing,
@@ -71,6 +72,9 @@ def _size(keys: Keys, column: Column, request: Request) -> Recipe:
 
 
 def _count(keys: Keys, column: Column, request: Request) -> Recipe:
+    if isinstance(column, OpenColumn):
+        # Whether a join left gaps takes a run to find out, and changes nothing here.
+        return _counting(("count", (column.narrow.expr,), 0), _INT64)
     return _counting(_present(column), _like(column.dtype, _INT64))
 
 

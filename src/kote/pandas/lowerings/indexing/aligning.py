@@ -4,9 +4,9 @@ import functools
 from typing import Any
 
 from kote._engine import call
+from kote.pandas.elementwise.gaps import moved, must_widen
 from kote.pandas.lowerings.indexing.reindex import check_unique, looked_up
 from kote.pandas.lowerings.joining.conversion import converted
-from kote.pandas.lowerings.joining.gaps import moved, must_widen
 from kote.pandas.lowerings.joining.subsets import with_gaps
 from kote.pandas.plans import Column, Decline, LazyIndex, ObjectPlan, Rows, SeriesPlan
 from kote.pandas.plans.column import compute

@@ -8,13 +8,13 @@ import numpy as np
 import pandas
 
 from kote._engine import Expr, Plan, Table, call
+from kote.pandas.elementwise.gaps import moved, values_to_move
 from kote.pandas.elementwise.scalars import TRUE, constant_column, held_literal, is_nan
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import is_lazy, plan_of
 from kote.pandas.lowerings.indexing.labels import in_dtype_of
 from kote.pandas.lowerings.indexing.taking import is_position_list, plan_to_pick_from
 from kote.pandas.lowerings.joining.conversion import converted
-from kote.pandas.lowerings.joining.gaps import moved, values_to_move
 from kote.pandas.lowerings.joining.keys import has_duplicates
 from kote.pandas.plans import (
     Column,

@@ -2,8 +2,8 @@
 
 from kote._engine import call
 from kote.pandas import internals
+from kote.pandas.elementwise.gaps import must_widen
 from kote.pandas.elementwise.ordering import comparable, with_missing
-from kote.pandas.lowerings.joining.gaps import must_widen
 from kote.pandas.lowerings.joining.keys import Key, has_duplicates
 from kote.pandas.lowerings.joining.pairs import Side, unmatched_probe
 from kote.pandas.lowerings.joining.request import Request

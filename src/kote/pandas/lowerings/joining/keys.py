@@ -7,9 +7,9 @@ from typing import Any
 import pandas
 
 from kote._engine import Expr, call, cast, literal
+from kote.pandas.elementwise.gaps import must_widen
 from kote.pandas.elementwise.ordering import comparable, is_nullable_float
 from kote.pandas.lowerings.joining.conversion import common_dtype, converted, decoded
-from kote.pandas.lowerings.joining.gaps import must_widen
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows
 from kote.pandas.plans.dtypes import INT64, Dtype, Storage
 from kote.pandas.plans.rows import run_plan

@@ -7,7 +7,7 @@ import pandas
 
 from kote._engine import Expr, Plan, call, literal
 from kote.pandas import internals
-from kote.pandas.lowerings.joining.gaps import moved, values_to_move
+from kote.pandas.elementwise.gaps import moved, values_to_move
 from kote.pandas.lowerings.joining.keys import Key
 from kote.pandas.lowerings.joining.pairs import JoinedSide
 from kote.pandas.lowerings.joining.request import Request

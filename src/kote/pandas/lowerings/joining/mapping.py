@@ -8,11 +8,11 @@ import pandas
 from kote._engine import Expr, Function, call, cast, literal, lookup
 from kote.pandas import internals
 from kote.pandas.elementwise import distinct
+from kote.pandas.elementwise.gaps import must_widen, widened
 from kote.pandas.face.registry import lowers
 from kote.pandas.face.state import plan_of, to_pandas
 from kote.pandas.internals import Values
 from kote.pandas.lowerings.callbacks.values import map_series
-from kote.pandas.lowerings.joining.gaps import must_widen, widened
 from kote.pandas.lowerings.joining.keys import has_duplicates, matched_keys
 from kote.pandas.plans import Column, Decline, Rows, SeriesPlan
 from kote.pandas.plans.column import compute

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from kote._engine import Expr, Plan, call, literal, lookup
-from kote.pandas.lowerings.joining.gaps import Probe, moved, values_to_move
+from kote.pandas.elementwise.gaps import Probe, moved, values_to_move
 from kote.pandas.plans import Column, Rows
 from kote.pandas.plans.dtypes import BOOL
 from kote.pandas.plans.rows import run_plan

@@ -2,8 +2,8 @@
 
 from kote._engine import Plan, call
 from kote.pandas import internals
+from kote.pandas.elementwise.gaps import moved, widened
 from kote.pandas.elementwise.ordering import can_be_missing, with_missing
-from kote.pandas.lowerings.joining.gaps import moved, widened
 from kote.pandas.lowerings.joining.pairs import How, JoinedSide
 from kote.pandas.lowerings.joining.request import Request
 from kote.pandas.plans import Column, Decline, FramePlan, KeyIndex, LazyIndex, PositionIndex, Rows

@@ -8,8 +8,8 @@ import pandas
 
 from kote._engine import Expr, Plan, join_arrays, literal, lookup
 from kote.pandas import internals
+from kote.pandas.elementwise.gaps import keeps_dtype_in_gaps, widened
 from kote.pandas.lowerings.joining.conversion import common_dtype, converted
-from kote.pandas.lowerings.joining.gaps import keeps_dtype_in_gaps, widened
 from kote.pandas.plans import Column, Decline, Rows
 from kote.pandas.plans.column import compute
 from kote.pandas.plans.dtypes import Dtype, Storage, engine_type, storage_of

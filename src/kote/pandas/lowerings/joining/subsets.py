@@ -3,8 +3,8 @@
 import functools
 
 from kote._engine import call, literal
+from kote.pandas.elementwise.gaps import moved
 from kote.pandas.elementwise.scalars import FALSE
-from kote.pandas.lowerings.joining.gaps import moved
 from kote.pandas.plans import Column, ObjectPlan
 from kote.pandas.plans.alignment import taken_by_mask
 from kote.pandas.plans.dtypes import Storage
