@@ -88,6 +88,11 @@ def test_a_damaged_segment_spoils_only_its_table(path, segment, harm, is_open):
     assert segments(path) == []
 
 
+def test_a_segment_may_be_dated_beyond_what_nanoseconds_count(path, segment):
+    os.utime(segment, (10**10, 10**10))
+    assert len(rows(afresh(path), "from t")) == 600
+
+
 def test_a_missing_segment_may_be_put_back(path, segment):
     aside = segment.rename(path.parent / "aside")
     con = afresh(path)
