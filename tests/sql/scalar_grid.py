@@ -91,6 +91,7 @@ POOLS = {
     "part": [[*_texts("|a|l|,|bc|ö| |語|ab")[0], "null::varchar"]],
     "enum": _typed("enum('b', 'a', '1')"),
     "blob": _typed("blob"),
+    "uuid": _typed("uuid"),
     "date": _typed("date"),
     "time": _typed("time"),
     "timestamp": _typed("timestamp"),

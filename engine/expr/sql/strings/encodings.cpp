@@ -157,6 +157,8 @@ void add_encodings(ScalarTable& table) {
     }
     if (!is_utf8(out)) fail<DataError>("'", text, "' does not decode to UTF-8");
   });
+  table.add_rows("uuid_extract_version", kTotal,
+                 [](Text uuid) { return uint32_t{static_cast<uint8_t>(uuid.at(6))} >> 4; });
 }
 
 }  // namespace kote::sql

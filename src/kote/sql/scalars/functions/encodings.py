@@ -6,7 +6,7 @@ from kote.sql.scalars.casts import cast
 from kote.sql.scalars.kernels import converted, kernel, stored
 from kote.sql.scalars.registry import function, native
 from kote.sql.value import Value
-from kote.sql_types import BIGINT, BLOB, HUGEINT, INTEGER, UBIGINT, VARCHAR
+from kote.sql_types import BIGINT, BLOB, HUGEINT, INTEGER, UBIGINT, UINTEGER, UUID, VARCHAR
 
 for _name in ("md5", "sha1", "sha256"):
     native(_name, VARCHAR, [VARCHAR], [BLOB])
@@ -19,6 +19,7 @@ native("from_base64", BLOB, [VARCHAR])
 native("url_encode", VARCHAR, [VARCHAR])
 native("url_decode", VARCHAR, [VARCHAR])
 native("decode", VARCHAR, [BLOB])
+native("uuid_extract_version", UINTEGER, [UUID])
 function("encode", [VARCHAR])(lambda text: Value(text.expr, BLOB))
 
 
