@@ -16,3 +16,18 @@ def test_repeats_at_every_distance(tmp_path, period):
     pq.write_table(pa.table({"s": texts}), path, compression="snappy", use_dictionary=False)
     plan, columns = scan_file(path)
     assert run(plan, [columns["s"]]) == [texts]
+
+
+@pytest.mark.parametrize("random_bytes", range(1, 9))
+def test_numbers_with_literals_of_every_length(tmp_path, random_bytes):
+    """Pages of many lengths, so that they end at each point of a literal and its copy."""
+    rng = np.random.default_rng(random_bytes)
+    numbers = rng.integers(0, 256**random_bytes, 6000, np.uint64).repeat(rng.integers(1, 3, 6000))
+    path = tmp_path / "t.parquet"
+    table = pa.table({"n": numbers})
+    with pq.ParquetWriter(path, table.schema, compression="snappy", use_dictionary=False) as writer:
+        for rows in range(1, 60):
+            writer.write_table(table.slice(rows, rows))
+        writer.write_table(table)
+    plan, columns = scan_file(path)
+    assert run(plan, [columns["n"]]) == [pq.read_table(path)["n"].to_pylist()]
