@@ -74,6 +74,18 @@ def test_groups_in_order_of_appearance(frame, scan, settings, keys):
     assert as_lists(got) == as_lists(want)
 
 
+@pytest.mark.parametrize("key", ["few", "text", "serial"])
+def test_counts_of_columns_with_different_gaps(frame, scan, settings, key):
+    frame = frame.assign(nothing=np.nan)
+    names = ["value", "falling", "real", "nothing", "masked", "value"]
+    plan, columns = scan(frame)
+    calls = [("count", [columns[name]], 0) for name in names] + [("count_rows", [], 0)]
+    grouped = plan.aggregate([columns[key]], calls, keep_order=True)
+    groups = frame.groupby(key, sort=False, dropna=False)
+    want = [groups[name].count().tolist() for name in names] + [groups.size().tolist()]
+    assert run(grouped, grouped.columns[1:], settings) == want
+
+
 @pytest.mark.parametrize("key", ["few", "falling", "serial"])
 def test_order_statistics_and_extreme_rows(frame, settings, key):
     plan, columns = scan_memory(frame)

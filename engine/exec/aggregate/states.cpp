@@ -4,10 +4,24 @@
 #include <map>
 #include <tuple>
 
+#include "column/cpu.h"
 #include "column/gather.h"
 #include "plan/aggregate_functions.h"
 
 namespace kote {
+namespace {
+
+Selection where_false(const Vector& flags) {
+  const Buffer inverse = Buffer::allocate(flags.size());
+  vectorized(
+      [](const uint8_t* in, uint8_t* out, size_t size) {
+        for (size_t i = 0; i < size; ++i) out[i] = in[i] == 0 ? 1 : 0;
+      },
+      flatten(flags).data<uint8_t>(), inverse.as(), flags.size());
+  return Selection::from_bytes(inverse.as(), flags.size());
+}
+
+}  // namespace
 
 AggregateLayout::AggregateLayout(const Aggregate& aggregate)
     : node(aggregate),
@@ -51,10 +65,26 @@ AggregateLayout::AggregateLayout(const Aggregate& aggregate)
     }
     family.is_counted = add_input(call("not", {is_skipped}));
   }
+
+  const auto counts = [&](size_t index) {
+    const std::string& function = accumulators[index].front()->function;
+    return function == "count" || function == "count_rows";
+  };
+  const auto has_count = [&](const Family& it) {
+    return std::ranges::any_of(it.accumulators, counts);
+  };
+  shares_count = !node.keys.empty() && std::ranges::count_if(families, has_count) > 1;
+  for (Family& family : families) {
+    const auto count = std::ranges::find_if(family.accumulators, counts);
+    if (!shares_count || count == family.accumulators.end()) continue;
+    family.skip_count = *count;
+    family.accumulators.erase(count);
+  }
 }
 
 AggregateStates::AggregateStates(const AggregateLayout& layout) : layout_(layout) {
   for (const auto& calls : layout.accumulators) accumulators_.push_back(make_accumulator(calls));
+  if (layout.shares_count) accumulators_.push_back(make_count());
   if (layout.tracks_order) accumulators_.push_back(make_extreme(kInt64Type, false));
   grow_to(layout.key_types.empty() ? 1 : 0);
 }
@@ -70,6 +100,8 @@ void AggregateStates::add(const AggregateInput& rows, const std::optional<Vector
     const Vector positions = rows.positions();
     accumulators_.back()->add({groups->data<uint32_t>(), rows.size}, {&positions, 1});
   }
+  if (layout_.shares_count)
+    accumulators_[layout_.accumulators.size()]->add({groups->data<uint32_t>(), rows.size}, {});
   for (const AggregateLayout::Family& family : layout_.families) add_family(family, rows, groups);
 }
 
@@ -86,7 +118,11 @@ void AggregateStates::add_family(const AggregateLayout::Family& family, const Ag
       num_rows = 0;
     }
   }
-  if (num_rows == 0) return;
+  if (family.skip_count && family.is_counted && groups && num_rows != rows.size) {
+    const Vector skipped = where_false(rows.column(*family.is_counted)).apply(*groups);
+    accumulators_[*family.skip_count]->add({skipped.data<uint32_t>(), skipped.size()}, {});
+  }
+  if (num_rows == 0 || family.accumulators.empty()) return;
   const auto counted_rows = [&](const Vector& all) { return counted ? counted->apply(all) : all; };
   std::vector<Vector> arguments;
   for (const size_t input : family.values) {
@@ -122,6 +158,16 @@ std::vector<Vector> AggregateStates::finish(Run& run) {
     std::vector<Vector> results = accumulators_[index]->finish(run);
     for (size_t i = 0; i < results.size(); ++i) {
       columns[layout_.accumulators[index][i] - layout_.node.calls.data()] = std::move(results[i]);
+    }
+  }
+  if (layout_.shares_count) {
+    const Vector all = accumulators_[layout_.accumulators.size()]->finish(run).front();
+    for (const AggregateLayout::Family& family : layout_.families) {
+      if (!family.skip_count) continue;
+      const AggregateCall* call = layout_.accumulators[*family.skip_count].front();
+      auto* counts = columns[call - layout_.node.calls.data()].data<int64_t>();
+      std::transform(all.data<int64_t>(), all.data<int64_t>() + all.size(), counts, counts,
+                     std::minus());
     }
   }
   if (layout_.tracks_order) columns.push_back(accumulators_.back()->finish(run).front());

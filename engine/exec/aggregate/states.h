@@ -16,6 +16,8 @@ struct AggregateLayout {
     /// Inputs. `values` is empty if no member reads them; `is_counted` if no row is skipped.
     std::vector<size_t> values;
     std::optional<size_t> is_counted;
+    /// An accumulator that counts the rows which are skipped, and is not among the others.
+    std::optional<size_t> skip_count;
     size_t num_required = 0;
     bool needs_positions = false;
   };
@@ -32,6 +34,8 @@ struct AggregateLayout {
   /// Whether each group's first position is kept, as one more accumulator.
   bool tracks_order;
   bool needs_positions;
+  /// Several counts are each one count of all rows, less those that they skip, which are few.
+  bool shares_count = false;
 };
 
 /// Rows on their way into an aggregation.
@@ -63,6 +67,7 @@ class AggregateStates {
                   std::optional<Vector> groups);
 
   const AggregateLayout& layout_;
+  /// The layout's, then the shared count and the first positions if it has those.
   std::vector<std::unique_ptr<Accumulator>> accumulators_;
 };
 

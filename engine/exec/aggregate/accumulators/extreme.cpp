@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <array>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,11 +24,15 @@ bool beats(const T& challenger, const T& holder) {
 
 template <class T, bool is_max>
 struct Record {
-  T value;
-  bool is_set;
+  T value = is_max ? std::numeric_limits<T>::lowest() : std::numeric_limits<T>::max();
+  bool is_set = false;
 
   void add(T challenger) {
-    value = (!is_set | beats<is_max>(challenger, value)) ? challenger : value;
+    if constexpr (std::is_integral_v<T>) {
+      value = is_max ? std::max(value, challenger) : std::min(value, challenger);
+    } else {
+      value = (!is_set | beats<is_max>(challenger, value)) ? challenger : value;
+    }
     is_set = true;
   }
   void merge(const Record& other) {
