@@ -13,14 +13,21 @@ namespace {
 
 /// Keys are hashed this many at a time, so that their slots load from memory side by side.
 constexpr size_t kProbeBlock = 256;
-/// Tables up to this many slots stay in cache. They are kept sparse, which makes a probe's first
-/// branch predictable, and need no prefetching.
+/// Tables up to this many slots stay in cache, and need no prefetching.
 constexpr size_t kCachedSlots = size_t{1} << 14;
+/// Up to this many they are kept sparse, so that most keys are in their first slot.
+constexpr size_t kSparseSlots = size_t{1} << 16;
 constexpr size_t kMaxKeys = size_t{1} << 31;
 
 /// A direct array may always span this many keys, and beyond that a multiple of those it holds.
 constexpr size_t kFreeDirectSpan = size_t{1} << 19;
 constexpr size_t kDirectSpanPerKey = 8;
+
+/// Long strings may be equal though this is false.
+bool are_same_bits(const StringRef& a, const StringRef& b) {
+  return ((a.head() ^ b.head()) | (a.tail() ^ b.tail())) == 0;
+}
+bool are_same_bits(uint64_t a, uint64_t b) { return a == b; }
 
 Buffer empty_slots(size_t bytes) {
   Buffer slots = Buffer::allocate(bytes);
@@ -42,7 +49,7 @@ template <class Key>
 void HashIndex<Key>::reserve(size_t num_keys) {
   if (num_keys > kMaxKeys) fail<OutOfMemory>("more than ", kMaxKeys, " distinct keys in one table");
   const size_t capacity =
-      std::bit_ceil(std::max(2 * num_keys, std::min(8 * num_keys, kCachedSlots)));
+      std::bit_ceil(std::max(2 * num_keys, std::min(8 * num_keys, kSparseSlots)));
   if (capacity <= capacity_) return;
   const Buffer old_slots = std::exchange(slots_, empty_slots(capacity * sizeof(Slot)));
   const size_t old_capacity = std::exchange(capacity_, capacity);
@@ -63,54 +70,73 @@ inline auto HashIndex<Key>::probe(const Key& key, uint32_t hash, const Key* know
 }
 
 template <class Key>
-template <class Visit>
-inline void HashIndex<Key>::probe_all(std::span<const Key> keys, const Key* known,
-                                      Visit visit) const {
-  if (capacity_ <= kCachedSlots) {
-    for (size_t i = 0; i < keys.size(); ++i)
-      visit(i, static_cast<uint32_t>(hash_of(keys[i]) >> 32));
-    return;
-  }
+template <bool inserts, class Search>
+inline void HashIndex<Key>::probe_all(std::span<const Key> keys, uint32_t* ids, const Key* known,
+                                      Search search) const {
+  const Slot* slots = slots_.as<Slot>();
+  const int shift = shift_;
+  const auto hash_at = [&](size_t i) { return static_cast<uint32_t>(hash_of(keys[i]) >> 32); };
+  // Most keys are in their first slot. The others wait for `search`, so that the loop over
+  // all has no branch to guess.
   std::array<uint32_t, kProbeBlock> hashes;
-  for (size_t i = 0; i < keys.size(); ++i) {
-    hashes[i] = static_cast<uint32_t>(hash_of(keys[i]) >> 32);
-    __builtin_prefetch(slots_.as<Slot>() + (uint64_t{hashes[i]} >> shift_));
+  std::array<uint32_t, kProbeBlock> waiting;
+  size_t num_waiting = 0;
+  const auto try_first_slot = [&](size_t i, uint32_t id) {
+    ids[i] = id;
+    waiting[num_waiting] = static_cast<uint32_t>(i);
+    const bool is_empty = id == kNoId;
+    const bool is_other = !are_same_bits(known[is_empty ? 0 : id], keys[i]);
+    num_waiting += inserts ? is_empty | is_other : !is_empty & is_other;
+  };
+  if (capacity_ <= kCachedSlots) {
+    for (size_t i = 0; i < keys.size(); ++i) {
+      hashes[i] = hash_at(i);
+      try_first_slot(i, slots[uint64_t{hashes[i]} >> shift].id);
+    }
+  } else {
+    for (size_t i = 0; i < keys.size(); ++i) {
+      hashes[i] = hash_at(i);
+      __builtin_prefetch(slots + (uint64_t{hashes[i]} >> shift));
+    }
+    for (size_t i = 0; i < keys.size(); ++i) {
+      const uint32_t id = ids[i] = slots[uint64_t{hashes[i]} >> shift].id;
+      __builtin_prefetch(known + (id == kNoId ? 0 : id));
+    }
+    for (size_t i = 0; i < keys.size(); ++i) try_first_slot(i, ids[i]);
   }
-  // Most keys are in their first slot, so the keys to compare with can load side by side too.
-  for (size_t i = 0; i < keys.size(); ++i) {
-    const uint32_t id = slots_.as<Slot>()[uint64_t{hashes[i]} >> shift_].id;
-    __builtin_prefetch(known + (id == kNoId ? 0 : id));
-  }
-  for (size_t i = 0; i < keys.size(); ++i) visit(i, hashes[i]);
+  for (const uint32_t i : std::span(waiting).first(num_waiting))
+    ids[i] = search(keys[i], hashes[i]);
 }
 
 template <class Key>
 template <class Keep>
 void HashIndex<Key>::insert(std::span<const Key> keys, uint32_t* ids, GrowingArray<Key>& known,
                             Keep keep) {
+  const auto search = [&](const Key& key, uint32_t hash) {
+    Slot* slot = probe(key, hash, known.data());
+    if (slot->id == kNoId) {
+      known.push_back(keep(key));
+      *slot = {hash, static_cast<uint32_t>(known.size() - 1)};
+    }
+    return slot->id;
+  };
   for (size_t start = 0; start < keys.size(); start += kProbeBlock) {
     const auto block = keys.subspan(start, std::min(kProbeBlock, keys.size() - start));
     reserve(known.size() + block.size());
-    probe_all(block, known.data(), [&](size_t i, uint32_t hash) {
-      Slot* slot = probe(block[i], hash, known.data());
-      if (slot->id == kNoId) {
-        known.push_back(keep(block[i]));
-        *slot = {hash, static_cast<uint32_t>(known.size() - 1)};
-      }
-      ids[start + i] = slot->id;
-    });
+    probe_all<true>(block, ids + start, known.size() == 0 ? block.data() : known.data(), search);
   }
 }
 
 template <class Key>
 void HashIndex<Key>::find(std::span<const Key> keys, uint32_t* ids,
                           const GrowingArray<Key>& known) const {
-  if (capacity_ == 0) return void(std::fill_n(ids, keys.size(), kNoId));
+  if (known.size() == 0) return void(std::fill_n(ids, keys.size(), kNoId));
+  const auto search = [&](const Key& key, uint32_t hash) {
+    return probe(key, hash, known.data())->id;
+  };
   for (size_t start = 0; start < keys.size(); start += kProbeBlock) {
-    const auto block = keys.subspan(start, std::min(kProbeBlock, keys.size() - start));
-    probe_all(block, known.data(), [&](size_t i, uint32_t hash) {
-      ids[start + i] = probe(block[i], hash, known.data())->id;
-    });
+    probe_all<false>(keys.subspan(start, std::min(kProbeBlock, keys.size() - start)), ids + start,
+                     known.data(), search);
   }
 }
 

@@ -34,8 +34,9 @@ class HashIndex {
   void reserve(size_t num_keys);
   void place(Slot slot);
   Slot* probe(const Key& key, uint32_t hash, const Key* known) const;
-  template <class Visit>
-  void probe_all(std::span<const Key> keys, const Key* known, Visit visit) const;
+  /// For a block of keys. `known` has at least one.
+  template <bool inserts, class Search>
+  void probe_all(std::span<const Key> keys, uint32_t* ids, const Key* known, Search search) const;
 
   Buffer slots_;
   size_t capacity_ = 0;

@@ -104,14 +104,26 @@ void ValueIndex::insert_present(const Vector& values, uint32_t* ids) {
       ids, size, masked_id_);
 }
 
+void ValueIndex::find_present(const Vector& values, uint32_t* ids) const {
+  if (type_.is_string()) return strings_.find({values.data<StringRef>(), values.size()}, ids);
+  words_.find({key_words(values).as<uint64_t>(), values.size()}, ids);
+}
+
+void ValueIndex::find(const Vector& values, uint32_t* ids) const {
+  find_present(values, ids);
+  const std::span all(ids, values.size());
+  if (masked_id_ != kNoId) {
+    for (uint32_t& id : all) id += id >= masked_id_ && id != kNoId ? 1 : 0;
+  }
+  if (const uint8_t* mask = values.mask()) {
+    for (size_t i = 0; i < all.size(); ++i) all[i] = mask[i] != 0 ? masked_id_ : all[i];
+  }
+}
+
 Vector ValueIndex::contains(const Vector& values) const {
   const size_t size = values.size();
   const Buffer ids = Buffer::of<uint32_t>(size);
-  if (type_.is_string()) {
-    strings_.find({values.data<StringRef>(), size}, ids.as<uint32_t>());
-  } else {
-    words_.find({key_words(values).as<uint64_t>(), size}, ids.as<uint32_t>());
-  }
+  find_present(values, ids.as<uint32_t>());
   Buffer found = present_flags(values);
   vectorized(
       [](const uint32_t* in, uint8_t* out, size_t count) {

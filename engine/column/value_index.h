@@ -12,6 +12,8 @@ class ValueIndex {
   explicit ValueIndex(Type type) : type_(type) {}
 
   void insert(const Vector& values, uint32_t* ids);
+  /// The id of each value of a flat vector, or kNoId.
+  void find(const Vector& values, uint32_t* ids) const;
   /// Whether each value of a flat vector has been inserted; never for a missing one.
   Vector contains(const Vector& values) const;
 
@@ -24,6 +26,7 @@ class ValueIndex {
   void insert_encoded(const Vector& values, uint32_t* ids);
   void insert_flat(const Vector& values, uint32_t* ids);
   void insert_present(const Vector& values, uint32_t* ids);
+  void find_present(const Vector& values, uint32_t* ids) const;
 
   Type type_;
   WordIndex words_;

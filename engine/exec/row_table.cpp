@@ -1,6 +1,7 @@
 #include "exec/row_table.h"
 
 #include <array>
+#include <bit>
 #include <numeric>
 
 #include "column/gather.h"
@@ -10,6 +11,7 @@ namespace kote {
 namespace {
 
 constexpr size_t kRowBlock = 128;
+constexpr size_t kRowsPerCacheLine = 64 / sizeof(uint32_t);
 
 template <class T>
 bool are_same_key(const T& a, const T& b) {
@@ -124,15 +126,23 @@ PartitionedRows::PartitionedRows(Keys keys, size_t first_row, size_t num_partiti
   const size_t size = keys.front().size();
   const Buffer buffer = hash_rows(keys);
   const std::span hashes(buffer.as<const uint64_t>(), size);
-  for (const uint64_t hash : hashes) ++starts_[partition_of(hash, num_partitions) + 1];
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   rows_ = Buffer::of<uint32_t>(size);
   hashes_ = Buffer::of<uint32_t>(size);
+  auto* const rows = rows_.as<uint32_t>();
+  auto* const low_halves = hashes_.as<uint32_t>();
+  for (size_t row = 0; row < size; ++row) {
+    ++starts_[partition_of(hashes[row], num_partitions) + 1];
+    // Writes to hundreds of places at once would each wait for memory.
+    if (row % kRowsPerCacheLine != 0) continue;
+    __builtin_prefetch(rows + row, 1, 2);
+    __builtin_prefetch(low_halves + row, 1, 2);
+  }
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   std::vector<size_t> places = starts_;
   for (size_t row = 0; row < size; ++row) {
     const size_t place = places[partition_of(hashes[row], num_partitions)]++;
-    rows_.as<uint32_t>()[place] = static_cast<uint32_t>(first_row + row);
-    hashes_.as<uint32_t>()[place] = static_cast<uint32_t>(hashes[row]);
+    rows[place] = static_cast<uint32_t>(first_row + row);
+    low_halves[place] = static_cast<uint32_t>(hashes[row]);
   }
 }
 
@@ -159,11 +169,27 @@ void RowTable::insert(Keys keys, std::span<const uint32_t> rows, const uint32_t*
   for (size_t start = 0; start < rows.size(); start += kRowBlock) {
     const size_t end = std::min(rows.size(), start + kRowBlock);
     for (size_t i = start; i < end; ++i) __builtin_prefetch(home_of(hashes[i]));
-    Candidates candidates;
+    // Rows whose home has another hash wait, so that the loop over all has no branch to guess.
+    // Equal keys then all wait, and so are still placed in order.
+    std::array<uint32_t, kRowBlock> waiting;
+    size_t num_waiting = 0;
+    const RowTable table = *this;
     for (size_t i = start; i < end; ++i) {
-      place(i, [](uint32_t) { return true; });
-      candidates.add_if(firsts[i] != rows[i], i, rows[i], firsts[i]);
+      HashedRow* const home = table.home_of(hashes[i]);
+      const auto held = std::bit_cast<uint64_t>(*home);
+      const auto own = std::bit_cast<uint64_t>(HashedRow{hashes[i], rows[i]});
+      // An empty slot is all ones.
+      const auto kept = std::bit_cast<HashedRow>(held & (own | -uint64_t{held != UINT64_MAX}));
+      *home = kept;
+      firsts[i] = kept.row;
+      waiting[num_waiting] = static_cast<uint32_t>(i);
+      num_waiting += kept.hash != hashes[i] ? 1 : 0;
     }
+    for (const uint32_t i : std::span(waiting).first(num_waiting))
+      place(i, [](uint32_t) { return true; });
+    Candidates candidates;
+    for (size_t i = start; i < end; ++i)
+      candidates.add_if(firsts[i] != rows[i], i, rows[i], firsts[i]);
     candidates.for_each_mismatch(keys, keys, [&](size_t i) {
       place(i, [&](uint32_t row) { return are_same_row(keys, rows[i], keys, row); });
     });

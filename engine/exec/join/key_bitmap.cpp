@@ -41,7 +41,11 @@ std::optional<KeyRange> KeyRange::of(const Vector& key, Run& run) {
 bool KeyBitmap::suits(const KeyRange& range, size_t num_keys) {
   constexpr size_t kFreeBits = size_t{1} << 20;
   constexpr size_t kMaxBitsPerKey = 256;
-  return range.distance < std::min<size_t>(kFreeBits + (kMaxBitsPerKey * num_keys), UINT32_MAX - 1);
+  // One that fits in cache may be far sparser, since looking up in it costs a tenth of hashing.
+  constexpr size_t kCachedBits = size_t{1} << 23;
+  const size_t sparse = std::min(kCachedBits, 32 * kMaxBitsPerKey * num_keys);
+  const size_t most = std::max(sparse, kFreeBits + (kMaxBitsPerKey * num_keys));
+  return range.distance < std::min<size_t>(most, UINT32_MAX - 1);
 }
 
 KeyBitmap::KeyBitmap(const Vector& key, const KeyRange& range, Run& run)

@@ -8,7 +8,6 @@
 #include "column/hash.h"
 #include "column/missing.h"
 #include "column/selection.h"
-#include "column/value_index.h"
 
 namespace kote {
 namespace {
@@ -51,7 +50,19 @@ KeyLookup::KeyLookup(std::vector<Vector> keys, Run& run)
       return;
     }
   }
-  fill_hashed(run);
+  const bool is_one_small_key = keys_.size() == 1 && size <= run.settings().morsel_rows / 2;
+  is_one_small_key ? fill_numbered() : fill_hashed(run);
+}
+
+void KeyLookup::fill_numbered() {
+  const Vector& key = keys_.front();
+  const Buffer ids = Buffer::of<uint32_t>(key.size());
+  numbered_.emplace(key.type()).insert(key, ids.as<uint32_t>());
+  has_duplicates_ = numbered_->size() != key.size();
+  if (!has_duplicates_) return;
+  direct_ = Buffer::of<uint32_t>(numbered_->size());
+  for (uint32_t row = 0; row < key.size(); ++row)
+    direct_.as<uint32_t>()[ids.as<uint32_t>()[row]] = row;
 }
 
 void KeyLookup::fill_direct(Run& run) {
@@ -157,6 +168,12 @@ void KeyLookup::fill_hashed(Run& run) {
 }
 
 void KeyLookup::find(Keys probe, uint32_t* found) const {
+  if (numbered_) {
+    numbered_->find(probe.front(), found);
+    for (uint32_t& id : std::span(found, direct_ ? probe.front().size() : 0))
+      id = id == kNoId ? kNoId : direct_.as<uint32_t>()[id];
+    return;
+  }
   if (!direct_) return RowTable::find(partitions_, keys_, probe, found);
   const Vector& key = probe.front();
   if (bitmap_) return find_ranked(key, found);

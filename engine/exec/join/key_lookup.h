@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "column/value_index.h"
 #include "exec/join/key_bitmap.h"
 #include "exec/row_table.h"
 #include "exec/run.h"
@@ -14,8 +15,8 @@ namespace kote {
 void drop_missing_keys(Columns& rows, size_t num_keys);
 
 /// Finds a right row by its keys. One integer key indexes an array if it is dense, and a bitmap if
-/// it is not too sparse; any other goes to a partitioned hash table. Immutable, and so safe for
-/// concurrent use.
+/// it is not too sparse. Any other goes to a hash table, which is partitioned for several keys or
+/// many rows. Immutable, and so safe for concurrent use.
 class KeyLookup {
  public:
   /// `keys` are flat, and there is at least one.
@@ -31,6 +32,7 @@ class KeyLookup {
  private:
   void fill_direct(Run& run);
   void fill_ranked(Run& run);
+  void fill_numbered();
   void fill_hashed(Run& run);
   void find_ranked(const Vector& key, uint32_t* found) const;
 
@@ -47,6 +49,9 @@ class KeyLookup {
   /// that are set before each of its words.
   Buffer ranks_;
   std::shared_ptr<const KeyBitmap> bitmap_;
+
+  /// With this, `direct_` has a row for each of its ids instead, unless those are the rows.
+  std::optional<ValueIndex> numbered_;
 
   Buffer slots_;
   std::vector<RowTable> partitions_;

@@ -12,39 +12,21 @@ constexpr size_t kMaxCandidatesToKeep = 1000;
 
 class Positions {
  public:
-  explicit Positions(const Vector& candidates) {
-    const size_t size = candidates.size();
-    const Buffer ids = Buffer::of<uint32_t>(size);
-    if (size == 0) return;
-    if (candidates.type().is_string()) {
-      strings_.insert({candidates.data<StringRef>(), size}, ids.as<uint32_t>());
-    } else {
-      words_.insert({key_words(candidates).as<uint64_t>(), size}, ids.as<uint32_t>());
-    }
-    if (missing_flags(candidates) || strings_.size() + words_.size() != size) {
+  explicit Positions(const Vector& candidates) : index_(candidates.type()) {
+    index_.insert(candidates, Buffer::of<uint32_t>(candidates.size()).as<uint32_t>());
+    if (missing_flags(candidates) || index_.size() != candidates.size())
       fail("candidates must be distinct and present");
-    }
   }
 
   Vector of(const Vector& values) const {
-    const size_t size = values.size();
-    const Vector ids = Vector::allocate(Type{Kind::kUInt32}, size);
-    if (values.type().is_string()) {
-      strings_.find({values.data<StringRef>(), size}, ids.data<uint32_t>());
-    } else {
-      words_.find({key_words(values).as<uint64_t>(), size}, ids.data<uint32_t>());
-    }
-    return map_rows<int64_t>(
-        kInt64Type, size,
-        [](uint32_t id, uint8_t is_masked) {
-          return ((id == kNoId) | (is_masked != 0)) != 0 ? -1 : int64_t{id};
-        },
-        Operand<uint32_t>(ids), Operand<uint8_t>(mask_of(values)));
+    const Vector ids = Vector::allocate(Type{Kind::kUInt32}, values.size());
+    index_.find(values, ids.data<uint32_t>());
+    return map_unary<int64_t, uint32_t>(kInt64Type, ids,
+                                        [](uint32_t id) { return id == kNoId ? -1 : int64_t{id}; });
   }
 
  private:
-  WordIndex words_;
-  StringIndex strings_;
+  ValueIndex index_;
 };
 
 }  // namespace
