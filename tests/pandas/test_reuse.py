@@ -80,3 +80,23 @@ def test_a_concat_of_frames_in_memory_is_one_scan(lazy, people):
 def test_sorting_what_may_be_in_order(check_code, ticks):
     frame = pandas.DataFrame({"time": np.array(ticks, "M8[s]"), "tie": [4, 3, 2, 1]})
     check_code("x.sort_values('time', kind='stable'), x.sort_values(['time', 'tie'])", frame)
+
+
+@pytest.mark.parametrize(("days", "is_kept"), [(5, True), (900, False)])
+def test_totals_of_a_join_of_files(tmp_path, days, is_kept):
+    """It is kept from the first total only if it has very few of the rows that were scanned."""
+    rng = np.random.default_rng(1)
+    rows = 10 * ROWS
+    sales = {"day": rng.integers(0, 1000, rows), "item": rng.integers(0, 500, rows)}
+    pandas.DataFrame(sales | {"units": rng.integers(1, 9, rows)}).to_parquet(tmp_path / "sales")
+    pandas.DataFrame({"item": range(500), "size": range(500)}).to_parquet(tmp_path / "items")
+
+    def joined(pd):
+        sales = pd.read_parquet(tmp_path / "sales")
+        return sales[sales["day"] < days].merge(pd.read_parquet(tmp_path / "items"), on="item")
+
+    ours, theirs = joined(pd), joined(pandas)
+    assert ours["units"][ours["size"] > 99].sum() == theirs["units"][theirs["size"] > 99].sum()
+    with kote.profile() as profile:
+        assert ours["units"].sum() == theirs["units"].sum()
+    assert (profile.bytes_read == 0) == is_kept

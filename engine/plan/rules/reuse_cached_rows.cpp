@@ -2,10 +2,11 @@
 //
 // A cache stops filters and limits from moving below it, and rows from streaming. That is a loss
 // over a sort or a join, so there it is left out: always for a short limit, otherwise the first
-// time, unless a sort's rows are all numbered or walked through anyway.
+// time, unless a sort's rows are all numbered or walked through anyway, or a join's are very few.
 #include <algorithm>
 
 #include "plan/build.h"
+#include "plan/cost/estimator.h"
 #include "plan/rules/rules.h"
 #include "plan/window_functions.h"
 
@@ -13,7 +14,41 @@ namespace kote {
 namespace {
 
 /// What becomes of a node's rows. `kWalked` is by a node that needs them all, in their order.
-enum class Fate : uint8_t { kReturned, kReduced, kLimited, kWalked };
+enum class Fate : uint8_t { kReturned, kReduced, kLimited, kWalked, kWorthKeeping };
+
+const Plan& below_row_by_row(const Plan& plan) {
+  const bool is_row_by_row = plan.as<Project>() || plan.as<Filter>() || plan.as<NumberRows>();
+  return is_row_by_row ? below_row_by_row(plan.input()) : plan;
+}
+
+/// The estimator takes terms to be independent, which those on one column are not.
+Plan with_fused_filters(const Plan& plan) {
+  Plan fused = plan.map_inputs(with_fused_filters);
+  while (std::optional<Plan> next = fuse_filters(fused)) fused = *next;
+  return fused;
+}
+
+/// Whether `rows` are a fair share of a cached join of two files, which gives very few of the rows
+/// that it scans. One total of those is seldom the last, and the next would scan them all again.
+bool are_of_small_join(const Plan& rows) {
+  constexpr double kScannedPerRow = 32;
+  constexpr double kLeastShare = 1.0 / 16;
+  const Plan& cache = below_row_by_row(rows);
+  if (cache.as<Cache>() == nullptr || cache.as<Cache>()->slot->was_used()) return false;
+  const Plan& join = below_row_by_row(cache.input());
+  if (join.as<Join>() == nullptr) return false;
+  double scanned = 0;
+  for (const Plan& side : join.inputs()) {
+    const auto* scan = below_row_by_row(side).as<Scan>();
+    if (scan == nullptr) return false;
+    scanned += scan->table->is_in_memory() ? 0 : static_cast<double>(scan->rows.size());
+  }
+  if (scanned == 0) return false;
+  Estimator estimator;
+  const double joined = estimator.rows(with_fused_filters(cache));
+  return joined * kScannedPerRow <= scanned &&
+         estimator.rows(with_fused_filters(rows)) >= joined * kLeastShare;
+}
 
 bool walks_in_order(const WindowCall& call) {
   const WindowFamily family = window_family(call.function);
@@ -40,7 +75,9 @@ Fate fate_below(const Plan& plan, const ColumnSet& needed, Fate fate) {
     const bool is_numbered = needed.contains(number->column->column);
     return fate == Fate::kReduced && is_numbered ? Fate::kWalked : fate;
   }
-  if (plan.as<Project>() != nullptr) return fate;
+  if (const auto* aggregate = plan.as<Aggregate>(); aggregate != nullptr && aggregate->keys.empty())
+    return are_of_small_join(plan.input()) ? Fate::kWorthKeeping : Fate::kReduced;
+  if (plan.as<Project>() != nullptr || fate == Fate::kWorthKeeping) return fate;
   const bool passes_limits = plan.as<Filter>() != nullptr || plan.as<Sort>() != nullptr;
   return passes_limits && fate == Fate::kLimited ? fate : Fate::kReduced;
 }
