@@ -20,7 +20,7 @@ LAYERS = {
         io
     """,
     "src/kote": """
-        _engine  arrow_release  errors  locks  machine
+        _engine  arrow_release  errors  locks  machine  signals
         messages  profiling  settings  sql_types
         capacity  progress  running
         sources

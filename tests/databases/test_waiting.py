@@ -18,21 +18,25 @@ SLEEPERS = "select count(*) from pg_stat_activity where wait_event = 'PgSleep'"
 
 @pytest.mark.parametrize("connect", [str, sqlalchemy.create_engine])
 def test_ctrl_c_ends_a_query_and_it_is_not_run_again(postgresql, connect):
-    over = threading.Event()
+    over, was_deaf = threading.Event(), threading.Event()
 
     def interrupt():
         while not over.wait(0.05):
             if postgresql.execute(SLEEPERS) == [(1,)]:
                 signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+                if not over.wait(15):
+                    was_deaf.set()
                 return
 
     con = connect(postgresql.url)
+    signal.siginterrupt(signal.SIGINT, False)  # As importing Polars does.
     threading.Thread(target=interrupt).start()
     try:
         with pytest.raises(KeyboardInterrupt):
             pd.read_sql(SLOW, con)
     finally:
         over.set()
+    assert not was_deaf.is_set()
     assert pd.read_sql("select 1 as one", con).one.tolist() == [1]
 
 

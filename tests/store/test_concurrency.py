@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -181,6 +182,23 @@ def test_an_abandoned_transaction_gives_up_its_turn(path, ending):
         gc.collect()
     in_child(lambda: kote.connect(path).execute("insert into t values (2)"))
     assert rows(kote.connect(path), "from t") == [(2,)]
+
+
+def test_ctrl_c_ends_a_wait_that_the_system_would_resume(path):
+    def hold():
+        con.execute("begin; insert into t values (1)")
+        holding.reach()
+        threading.Event().wait()
+
+    con, holding = kote.connect(path), Signpost(path.parent / "holding")
+    con.execute("create table t (a int)")
+    child = Child(hold)
+    holding.wait()
+    signal.siginterrupt(signal.SIGINT, False)  # As importing Polars does.
+    threading.Timer(0.2, signal.pthread_kill, (threading.get_ident(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        con.execute("insert into t values (2)")
+    child.kill()  # Fails if the wait lasted until the child gave up by itself.
 
 
 def test_a_waiting_writer_can_be_interrupted_and_outlasts_a_killed_one(path):

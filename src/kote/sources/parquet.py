@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from kote import _engine
+from kote.signals import let_ctrl_c_end_waits
 from kote.sources.files import Found, OpenFile, open_by_ranges
 from kote.sources.parquet_column import FileColumn, StreamedColumn
 
@@ -166,6 +167,7 @@ def _mapper(is_remote: bool) -> Iterator[Any]:
         return
     from concurrent.futures import ThreadPoolExecutor
 
+    let_ctrl_c_end_waits()
     threads = ThreadPoolExecutor(_READS_AT_ONCE)
     try:
         yield threads.map

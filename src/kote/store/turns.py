@@ -11,6 +11,7 @@ import threading
 from dataclasses import dataclass
 
 from kote._engine import Descriptor
+from kote.signals import let_ctrl_c_end_waits
 from kote.store.folder import SEGMENTS
 
 _RECHECK_SECONDS = 0.1
@@ -39,6 +40,7 @@ class Turns:
 
     def take(self, ticket: Ticket) -> None:
         """Waits for as long as it takes. A signal's handler may raise meanwhile."""
+        let_ctrl_c_end_waits()
         with self._queue:
             while self.claimant is not None:
                 self._freed.clear()

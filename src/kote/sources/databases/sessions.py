@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import pyarrow as pa
 
 from kote import profiling
+from kote.signals import let_ctrl_c_end_waits
 from kote.sources.redaction import redacted
 
 _Result = TypeVar("_Result")
@@ -121,6 +122,7 @@ def _interruptibly(action: Callable[[], _Result], cancel: Callable[[], None]) ->
         except BaseException as error:
             outcome.set_exception(error)
 
+    let_ctrl_c_end_waits()
     threading.Thread(target=act, name="kote-statement", daemon=True).start()
     try:
         return outcome.result()

@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from typing import TypeVar
 
+from kote.signals import let_ctrl_c_end_waits
+
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
@@ -88,6 +90,7 @@ def in_order(
         submit(functools.partial(call, item, future))
         return future
 
+    let_ctrl_c_end_waits()
     started = map(start, items)
     try:
         futures = collections.deque(itertools.islice(started, ahead))
