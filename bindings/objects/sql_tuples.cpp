@@ -1,6 +1,5 @@
 // SQL's rows as Python's tuples.
 
-#include <datetime.h>
 #include <nanobind/stl/vector.h>
 
 #include "bindings.h"
@@ -9,6 +8,9 @@
 #include "expr/sql/dates/civil.h"
 #include "expr/sql/packed_nested.h"
 #include "runs/streams.h"
+
+// This needs Python's main header first.
+#include <datetime.h>
 
 namespace kote::python {
 namespace {

@@ -201,8 +201,9 @@ std::variant<Partials, Excess> aggregate_in_lanes(Pipeline& pipeline, const Aggr
       while (excess == Excess::kNone && lane.next_batch()) {
         const size_t added = partial->add(lane);
         if (partial->possible_keys() >= many_keys) excess = Excess::kKeys;
-        if (room != nullptr && added != 0 && !room->allows(weight += added))
-          excess = Excess::kMemory;
+        if (room == nullptr || added == 0) continue;
+        const size_t total = weight += added;
+        if (!room->allows(total)) excess = Excess::kMemory;
       }
     }
     if (excess != Excess::kNone) return;

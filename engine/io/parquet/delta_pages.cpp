@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "io/parquet/varint.h"
+
 namespace kote {
 namespace {
 
@@ -16,15 +18,10 @@ constexpr size_t kMaxMiniblocks = size_t{1} << 16;
   fail<DamagedPage>("a page has fewer values than its header says");
 }
 
-uint64_t take_varint(std::span<const uint8_t>& in) {
-  uint64_t value = 0;
-  for (int shift = 0; shift < 64 && !in.empty(); shift += 7) {
-    const uint8_t next = in.front();
-    in = in.subspan(1);
-    value |= uint64_t{next & 0x7FU} << shift;
-    if (next < 0x80) return value;
-  }
-  fail_few_deltas();
+uint64_t take_number(std::span<const uint8_t>& in) {
+  const std::optional<uint64_t> number = take_varint(in);
+  if (!number) fail_few_deltas();
+  return *number;
 }
 
 Buffer take_lengths(std::span<const uint8_t>& in, size_t count) {
@@ -38,16 +35,16 @@ Buffer take_lengths(std::span<const uint8_t>& in, size_t count) {
 
 size_t measure_deltas(std::span<const uint8_t> in, size_t count) {
   std::span<const uint8_t> rest = in;
-  const size_t block_values = take_varint(rest);
-  const size_t num_miniblocks = take_varint(rest);
-  const size_t total = take_varint(rest);
-  take_varint(rest);
+  const size_t block_values = take_number(rest);
+  const size_t num_miniblocks = take_number(rest);
+  const size_t total = take_number(rest);
+  take_number(rest);
   if (total < std::max<size_t>(count, 1)) fail_few_deltas();
   if (block_values > INT32_MAX || num_miniblocks - 1 >= std::min(block_values, kMaxMiniblocks))
     fail<DamagedPage>("a page's blocks of deltas have an impossible size");
   const size_t miniblock_values = block_values / num_miniblocks;
   for (size_t left = total - 1; left != 0;) {
-    take_varint(rest);
+    take_number(rest);
     if (num_miniblocks > rest.size()) fail_few_deltas();
     const std::span<const uint8_t> widths = rest.first(num_miniblocks);
     rest = rest.subspan(num_miniblocks);

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "io/parquet/thrift_limits.h"
+#include "io/parquet/varint.h"
 
 namespace kote {
 namespace {
@@ -31,12 +32,10 @@ size_t bloom_length_from_header(const ByteSource& file, size_t offset) {
   constexpr char kFirstInt32Field = 0x15;
   if (!file.contains({offset, kMaxBloomHeader})) return 0;
   const std::string header = bytes_in(file, {offset, kMaxBloomHeader});
-  size_t zigzag = 0;
-  for (size_t at = 1; header[0] == kFirstInt32Field && at <= 5; ++at) {
-    zigzag |= static_cast<size_t>(header[at] & 0x7F) << (7 * (at - 1));
-    if ((header[at] & 0x80) == 0) return (zigzag / 2) + kMaxBloomHeader;
-  }
-  return 0;
+  if (header[0] != kFirstInt32Field) return 0;
+  std::span rest(reinterpret_cast<const uint8_t*>(header.data()) + 1, header.size() - 1);
+  const std::optional<uint64_t> zigzag = take_varint(rest, 32);
+  return zigzag ? (*zigzag / 2) + kMaxBloomHeader : 0;
 }
 
 uint64_t bloom_hash(const parquet::BloomFilter& filter, const Bound& value, PhysicalType physical) {

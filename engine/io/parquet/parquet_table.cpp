@@ -3,29 +3,13 @@
 #include <map>
 #include <unordered_map>
 
+#include "io/constant_cursor.h"
 #include "io/parquet/fetching.h"
 #include "io/parquet/indexes.h"
 #include "plan/indexed_table.h"
 
 namespace kote {
 namespace {
-
-class ConstantCursor final : public ColumnCursor {
- public:
-  ConstantCursor(Vector value, size_t end_row) : value_(std::move(value)), end_row_(end_row) {}
-
-  Vector read(RowRange rows, const Selection* chosen) override {
-    Vector all = value_.repeat(0, rows.size());
-    return chosen != nullptr ? chosen->apply(all) : all;
-  }
-  std::optional<Zone> zone_at(size_t /*row*/) override {
-    return Zone{end_row_, Bounds::of_constant(value_)};
-  }
-
- private:
-  Vector value_;
-  size_t end_row_;
-};
 
 class ParquetTable final : public IndexedTable {
  public:

@@ -5,6 +5,7 @@
 #include "column/cpu.h"
 #include "io/bitmap.h"
 #include "io/parquet/chunk.h"
+#include "io/parquet/varint.h"
 
 #ifdef KOTE_X86
 #include <immintrin.h>
@@ -70,21 +71,14 @@ RleDecoder::RleDecoder(std::span<const uint8_t> bytes, unsigned bit_width)
 }
 
 void RleDecoder::next_run() {
-  uint64_t header = 0;
-  for (int shift = 0;; shift += 7) {
-    if (rest_.empty() || shift > 28)
-      fail<DamagedPage>("a page has fewer values than its header says");
-    const uint8_t next = rest_.front();
-    rest_ = rest_.subspan(1);
-    header |= uint64_t{next & 0x7FU} << shift;
-    if (next < 0x80) break;
-  }
+  const std::optional<uint64_t> header = take_varint(rest_, 32);
+  if (!header) fail<DamagedPage>("a page has fewer values than its header says");
   run_position_ = 0;
-  run_length_ = header >> 1;
+  run_length_ = *header >> 1;
   packed_ = nullptr;
   repeated_ = 0;
   size_t num_bytes = (bit_width_ + 7) / 8;
-  if ((header & 1) == 0) {
+  if ((*header & 1) == 0) {
     if (num_bytes > rest_.size()) fail<DamagedPage>("a page ends within a value");
     std::memcpy(&repeated_, rest_.data(), num_bytes);
   } else if (bit_width_ == 0) {

@@ -11,6 +11,7 @@
 
 #include "column/cpu.h"
 #include "io/parquet/chunk.h"
+#include "io/parquet/varint.h"
 
 namespace kote {
 namespace {
@@ -176,12 +177,9 @@ void decode_text(Stream stream) {
 }  // namespace
 
 void decompress_snappy(std::span<const uint8_t> in, std::span<uint8_t> out, bool is_text) {
-  Stream stream{in.data(), in.data() + in.size(), out.data(), out.data(), out.data() + out.size()};
-  uint64_t claimed = 0;
-  for (int shift = 0; shift == 0 || (stream.next[-1] >= 0x80 && shift < 35); shift += 7) {
-    claimed |= uint64_t{*stream.next++ & 0x7FU} << shift;
-  }
-  if (claimed != out.size()) fail_snappy();
+  if (take_varint(in, 32) != out.size()) fail_snappy();
+  const Stream stream{in.data(), in.data() + in.size(), out.data(), out.data(),
+                      out.data() + out.size()};
   if (!is_text) return decode_numbers(stream);
   vectorized([](Stream whole) { decode_text(whole); }, stream);
 }

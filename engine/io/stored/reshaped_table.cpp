@@ -1,21 +1,11 @@
 #include "io/stored/reshaped_table.h"
 
 #include "column/gather.h"
+#include "io/constant_cursor.h"
 #include "io/stored/value_bounds.h"
 
 namespace kote::stored {
 namespace {
-
-class ConstantCursor final : public ColumnCursor {
- public:
-  explicit ConstantCursor(Vector value) : value_(std::move(value)) {}
-  Vector read(RowRange rows, const Selection* chosen) override {
-    return value_.repeat(0, chosen != nullptr ? chosen->count() : rows.size());
-  }
-
- private:
-  Vector value_;
-};
 
 class ReshapedTable final : public Table {
  public:
@@ -39,7 +29,7 @@ class ReshapedTable final : public Table {
   }
   std::unique_ptr<ColumnCursor> open(size_t part, size_t field, size_t& bytes_read) const override {
     if (const auto* value = std::get_if<Vector>(&origins_[field]))
-      return std::make_unique<ConstantCursor>(*value);
+      return std::make_unique<ConstantCursor>(*value, parts()[part].end);
     return base_->open(part, std::get<size_t>(origins_[field]), bytes_read);
   }
 

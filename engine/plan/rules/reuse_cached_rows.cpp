@@ -16,7 +16,7 @@ namespace {
 /// What becomes of a node's rows. `kWalked` is by a node that needs them all, in their order.
 enum class Fate : uint8_t { kReturned, kReduced, kLimited, kWalked, kWorthKeeping };
 
-const Plan& below_row_by_row(const Plan& plan) {
+Plan below_row_by_row(const Plan& plan) {
   const bool is_row_by_row = plan.as<Project>() || plan.as<Filter>() || plan.as<NumberRows>();
   return is_row_by_row ? below_row_by_row(plan.input()) : plan;
 }
@@ -33,13 +33,14 @@ Plan with_fused_filters(const Plan& plan) {
 bool are_of_small_join(const Plan& rows) {
   constexpr double kScannedPerRow = 32;
   constexpr double kLeastShare = 1.0 / 16;
-  const Plan& cache = below_row_by_row(rows);
+  const Plan cache = below_row_by_row(rows);
   if (cache.as<Cache>() == nullptr || cache.as<Cache>()->slot->was_used()) return false;
-  const Plan& join = below_row_by_row(cache.input());
+  const Plan join = below_row_by_row(cache.input());
   if (join.as<Join>() == nullptr) return false;
   double scanned = 0;
   for (const Plan& side : join.inputs()) {
-    const auto* scan = below_row_by_row(side).as<Scan>();
+    const Plan source = below_row_by_row(side);
+    const auto* scan = source.as<Scan>();
     if (scan == nullptr) return false;
     scanned += scan->table->is_in_memory() ? 0 : static_cast<double>(scan->rows.size());
   }
