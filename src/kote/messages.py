@@ -11,7 +11,7 @@ def refuse(feature: str) -> NoReturn:
     raise NotImplementedException(f"Not implemented Error: {feature} is not supported")
 
 
-def suggestion(name: str, candidates: Iterable[str], least_likeness: float = 0) -> str:
+def suggestion(name: str, candidates: Iterable[str], least_likeness: float = 0.4) -> str:
     """A sentence that offers the nearest candidate, if there is any. Likeness is from 0 to 1."""
     spellings = {candidate.lower(): candidate for candidate in candidates}
     nearest = difflib.get_close_matches(name.lower(), spellings, n=1, cutoff=least_likeness)

@@ -184,7 +184,9 @@ def test_an_abandoned_transaction_gives_up_its_turn(path, ending):
     assert rows(kote.connect(path), "from t") == [(2,)]
 
 
-def test_ctrl_c_ends_a_wait_that_the_system_would_resume(path):
+def behind_another_writer(path):
+    """A connection, and the child that has the turn."""
+
     def hold():
         con.execute("begin; insert into t values (1)")
         holding.reach()
@@ -194,6 +196,11 @@ def test_ctrl_c_ends_a_wait_that_the_system_would_resume(path):
     con.execute("create table t (a int)")
     child = Child(hold)
     holding.wait()
+    return con, child
+
+
+def test_ctrl_c_ends_a_wait_that_the_system_would_resume(path):
+    con, child = behind_another_writer(path)
     signal.siginterrupt(signal.SIGINT, False)  # As importing Polars does.
     threading.Timer(0.2, signal.pthread_kill, (threading.get_ident(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
@@ -202,15 +209,7 @@ def test_ctrl_c_ends_a_wait_that_the_system_would_resume(path):
 
 
 def test_a_waiting_writer_can_be_interrupted_and_outlasts_a_killed_one(path):
-    def hold():
-        con.execute("begin; insert into t values (1)")
-        holding.reach()
-        threading.Event().wait()
-
-    con, holding = kote.connect(path), Signpost(path.parent / "holding")
-    con.execute("create table t (a int)")
-    child = Child(hold)
-    holding.wait()
+    con, child = behind_another_writer(path)
     with pytest.raises(KeyboardInterrupt), interrupted_after(0.1):
         con.execute("insert into t values (2)")
     assert rows(con, "from t") == []

@@ -16,7 +16,7 @@ from kote.pandas.plans.column import Column, compute
 from kote.pandas.plans.decline import Decline
 from kote.pandas.plans.dtypes import INT64, Storage, engine_array, storage_of
 from kote.pandas.plans.rows import Rows, run_plan
-from kote.pandas.plans.spacing import as_range
+from kote.pandas.plans.spacing import as_range, is_regular
 from kote.pandas.plans.stored import Stored, secured_index
 
 Step: TypeAlias = slice | Callable[[Any, NDArray[np.int64]], Any]
@@ -248,7 +248,7 @@ class PositionIndex(LazyIndex):
         if isinstance(step, slice) and self._built is None and self.is_known():
             self.finish(())
         index = super().after(rows, step)
-        if _is_regular(self._source):
+        if is_regular(self._source):
             index._previous = self, step
         elif not isinstance(step, slice):
             index._source = secured_index(self._source)
@@ -283,7 +283,7 @@ class PositionIndex(LazyIndex):
         return isinstance(self._source, pandas.MultiIndex)
 
     def is_only_values(self) -> bool:
-        return not (self.has_levels() or _is_regular(self._source))
+        return not (self.has_levels() or is_regular(self._source))
 
     def is_unique(self) -> bool:
         return (not self._may_repeat_rows and bool(self._source.is_unique)) or super().is_unique()
@@ -320,7 +320,7 @@ class PositionIndex(LazyIndex):
         if len(numbers) > 1:
             index._source = pandas.MultiIndex(levels, codes, verify_integrity=False)
             return index
-        if (codes[0] < 0).any() or _is_regular(levels[0]):
+        if (codes[0] < 0).any() or is_regular(levels[0]):
             raise Decline("the class of the labels depends on which rows there are")
         index._source = levels[0].take(codes[0])
         return index
@@ -364,7 +364,7 @@ class PositionIndex(LazyIndex):
             earliest = earliest._previous[0]
         labels = earliest.get()
         while steps:
-            if not _is_regular(labels):
+            if not is_regular(labels):
                 return self._irregular(positions)
             if len(steps) <= self._filters_in_a_row and 0 < len(positions) == len(labels):
                 break  # Only filters remain, and they dropped nothing.
@@ -388,12 +388,6 @@ class PositionIndex(LazyIndex):
             if len(positions) < _GLANCE_ROWS:
                 break
         return positions
-
-
-def _is_regular(index: Any) -> bool:
-    if isinstance(index, pandas.DatetimeIndex | pandas.TimedeltaIndex):
-        return index.freq is not None
-    return isinstance(index, pandas.RangeIndex)
 
 
 def _is_evenly_spaced(positions: NDArray[np.int64]) -> bool:
