@@ -30,9 +30,10 @@ void unpack_bits(const uint8_t* bits, size_t first, size_t count, bool invert, u
 }
 
 void pack_bits(const uint8_t* bytes, size_t count, bool invert, uint8_t* out) {
-  // The product gathers each byte's lowest bit in the top byte.
+  // The product gathers each byte's lowest bit in the top byte. Any other bit, as a value under a
+  // mask may have, would carry into its neighbours.
   const auto pack = [flip = invert ? 0xFFU : 0U](uint64_t eight) {
-    return static_cast<uint8_t>(((eight * 0x0102040810204080) >> 56) ^ flip);
+    return static_cast<uint8_t>((((eight & kEveryByte) * 0x0102040810204080) >> 56) ^ flip);
   };
   for (size_t i = 0; i < count / 8; ++i) out[i] = pack(load<uint64_t>(bytes + (8 * i)));
   if (count % 8 == 0) return;

@@ -191,3 +191,14 @@ def test_old_names_warn(con):
     with pytest.warns(DeprecationWarning, match="to_arrow_reader"):
         assert len(con.sql("select 1").fetch_record_batch(5).read_all()) == 1
     assert isinstance(con.sql("select 1").pl(lazy=True), polars.LazyFrame)
+
+
+@pytest.mark.parametrize("function", ["min", "max", "bool_and", "bool_or"])
+@pytest.mark.parametrize("truth", [False, True])
+@pytest.mark.parametrize("empty", range(9))
+def test_a_group_without_booleans_leaves_its_neighbours_alone(function, truth, empty):
+    value = f"{function}(case when i <> {empty} then {truth} end)"
+    rows = kote.sql(f"select {value} as it from range(9) t(i) group by i order by i")
+    assert rows.to_arrow_table()["it"].to_pylist() == [
+        None if i == empty else truth for i in range(9)
+    ]

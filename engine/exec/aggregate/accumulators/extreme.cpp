@@ -72,8 +72,8 @@ class Extreme final : public StateAccumulator<Record<T, is_max>> {
   }
 
   std::vector<Vector> finish(Run& /*run*/) override {
-    const Vector values =
-        this->template finish_each<T>(type_, [](auto& record) { return record.value; });
+    const Vector values = this->template finish_each<T>(
+        type_, [](auto& record) { return record.is_set ? record.value : T{}; });
     const Vector is_unset =
         this->template finish_each<uint8_t>(kBoolType, [](auto& record) { return !record.is_set; });
     return {mark_missing(values, is_unset.values_buffer())};
