@@ -231,3 +231,27 @@ def test_indexes_whose_categories_differ_in_order(check, how):
     check(
         lambda a, b: a.merge(b, how, left_index=True, right_index=True), left, right, native=False
     )
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda short, long: short.merge(long, on="k"),
+        lambda short, long: short.merge(right=long, how="left", on="k"),
+        lambda short, long: short.join(long[["v"]], on="k"),
+    ],
+)
+def test_a_short_frame_joins_a_long_one_in_the_engine(assert_same, native, call):
+    short = pandas.DataFrame({"k": [3, 1, 7000], "w": 1.5})
+    long = pandas.DataFrame({"k": np.arange(2000) % 9, "v": np.arange(2000)})
+    with kote.options.override(min_rows=1000), native():
+        joined = call(pd.DataFrame(short), pd.DataFrame(long))
+        assert is_lazy(joined)
+    assert_same(joined, call(short, long))
+
+
+def test_a_declined_merge_is_listed_by_its_longer_side():
+    short, long = pd.DataFrame({"k": [(1,)]}), pd.DataFrame({"k": [(1,), (2,)] * 1000})
+    with kote.options.override(min_rows=1000), kote.profile() as profile:
+        assert len(short.merge(long, on="k")) == 1000
+    assert [(it.call, it.rows) for it in profile.fallbacks] == [("DataFrame.merge", 2000)]

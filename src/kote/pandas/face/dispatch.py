@@ -131,25 +131,34 @@ def _rows_of_pairs(frame: Any) -> int:
     return computed_length(frame) * max((len(frame.columns) // _NARROW) ** 2, 1)
 
 
+def _lengths(args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[int]:
+    given = (*args, *kwargs.values())
+    return [computed_length(it) for it in given if isinstance(it, PandasData)]
+
+
 def wrap_method(name: str, original: Callable[..., Any], row_work: bool) -> Callable[..., Any]:
     """A method, or the getter of a property, of a frame or Series."""
     call = call_named(name)
     original = internals.blaming_the_user(original)
     adopts = name not in inherited.RETURN_CELLS
     size = _rows_of_pairs if name in ("DataFrame.corr", "DataFrame.cov") else computed_length
+    is_join = name in ("DataFrame.merge", "DataFrame.join")
 
     @looking_like(original)
     @part_of_pandas
     def method(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if size(self) < options.min_rows or running.in_pandas:
+        rows = max([size(self), *_lengths(args, kwargs)]) if is_join else size(self)
+        if rows < options.min_rows or running.in_pandas:
             result = original(self, *args, **kwargs)
         else:
             with call.scope:
                 outcome = attempt(call, self, args, kwargs)
                 if type(outcome) is not Decline:
                     return outcome
-                with falling_back(call, outcome, self, row_work):
+                with falling_back(call, outcome, self, row_work) as block:
                     result = original(self, *args, **kwargs)
+                    if is_join:
+                        block.rows = max({block.rows, *_lengths(args, kwargs)} - {sys.maxsize})
         return adopt(result) if adopts else result
 
     return method
