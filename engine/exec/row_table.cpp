@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <numeric>
+#include <utility>
 
 #include "column/gather.h"
 #include "column/hash.h"
@@ -153,9 +154,7 @@ RowTable::RowTable(HashedRow* slots, size_t rows) : slots_(slots), capacity_(cap
 template <class Accepts>
 inline HashedRow* RowTable::seek(uint32_t hash, Accepts accepts) const {
   HashedRow* slot = home_of(hash);
-  while (slot->row != kNoId && !(slot->hash == hash && accepts(slot->row))) {
-    slot = slot + 1 == slots_ + capacity_ ? slots_ : slot + 1;
-  }
+  while (slot->row != kNoId && !(slot->hash == hash && accepts(slot->row))) slot = after(slot);
   return slot;
 }
 
@@ -203,22 +202,36 @@ void RowTable::find(std::span<const RowTable> tables, Keys keys, Keys probe, uin
   const auto table_of = [&](size_t i) -> const RowTable& {
     return tables[partition_of(hashes[i], tables.size())];
   };
-  const auto look_up = [&](size_t i, auto accepts) {
-    found[i] = table_of(i).seek(static_cast<uint32_t>(hashes[i]), accepts)->row;
+  struct Probe {
+    HashedRow* slot;
+    size_t row;
   };
   for (size_t start = 0; start < size; start += kRowBlock) {
     const size_t end = std::min(size, start + kRowBlock);
-    for (size_t i = start; i < end; ++i)
-      __builtin_prefetch(table_of(i).home_of(static_cast<uint32_t>(hashes[i])));
-    Candidates candidates;
+    std::array<Probe, kRowBlock> probes;
     for (size_t i = start; i < end; ++i) {
-      look_up(i, [](uint32_t) { return true; });
-      candidates.add_if(found[i] != kNoId, i, static_cast<uint32_t>(i), found[i]);
+      probes[i - start] = {table_of(i).home_of(static_cast<uint32_t>(hashes[i])), i};
+      __builtin_prefetch(probes[i - start].slot);
     }
+    // Each round tries one slot for the rows that are left, and so has no branch to guess.
+    for (size_t left = end - start; left != 0;) {
+      for (const auto [slot, i] : std::span(probes).first(std::exchange(left, 0))) {
+        const HashedRow held = *slot;
+        found[i] = held.row;
+        probes[left] = {slot, i};
+        const bool is_other = held.hash != static_cast<uint32_t>(hashes[i]);
+        left += static_cast<size_t>((held.row != kNoId) & is_other);
+      }
+      for (auto& [slot, i] : std::span(probes).first(left)) slot = table_of(i).after(slot);
+    }
+    Candidates candidates;
+    for (size_t i = start; i < end; ++i)
+      candidates.add_if(found[i] != kNoId, i, static_cast<uint32_t>(i), found[i]);
     candidates.for_each_mismatch(probe, keys, [&](size_t i) {
-      look_up(i, [&](uint32_t row) {
+      const auto is_same = [&](uint32_t row) {
         return are_same_row(probe, static_cast<uint32_t>(i), keys, row);
-      });
+      };
+      found[i] = table_of(i).seek(static_cast<uint32_t>(hashes[i]), is_same)->row;
     });
   }
 }

@@ -64,6 +64,9 @@ class RowTable {
 
  private:
   HashedRow* home_of(uint32_t hash) const { return slots_ + ((uint64_t{hash} * capacity_) >> 32); }
+  HashedRow* after(HashedRow* slot) const {
+    return slot + 1 == slots_ + capacity_ ? slots_ : slot + 1;
+  }
   /// The first slot from home that is empty, or has this hash and a row that `accepts`.
   template <class Accepts>
   HashedRow* seek(uint32_t hash, Accepts accepts) const;
