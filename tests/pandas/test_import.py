@@ -26,6 +26,19 @@ print(gc.isenabled(), *{ON_FIRST_USE} & sys.modules.keys())
     assert printed.split() == [str(is_collecting)]
 
 
+@pytest.mark.parametrize("is_frozen", [True, False])
+def test_the_import_neither_freezes_objects_nor_thaws_them(is_frozen):
+    program = f"""
+import gc
+kept = [[] for _ in range(100_000)]
+{"gc.freeze()" if is_frozen else ""}
+import kote.pandas
+print(gc.get_freeze_count() >= len(kept))
+"""
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert printed.split() == [str(is_frozen)]
+
+
 def test_a_signature_that_is_read_late_is_the_same_for_every_use():
     ours, theirs = pd.DataFrame.nlargest, pandas.DataFrame.nlargest
     assert inspect.getfullargspec(ours) == inspect.getfullargspec(theirs)

@@ -21,6 +21,10 @@ try:
         globals().update(_namespace.public_names())
     _lowerings.load()
 finally:
+    # This moves them to the oldest generation unsearched, but would thaw what the program froze.
+    if _gc.get_freeze_count() == 0:
+        _gc.freeze()
+        _gc.unfreeze()
     if _was_collecting:
         _gc.enable()
 _sys.meta_path.insert(0, _namespace.SubmoduleAliases())
