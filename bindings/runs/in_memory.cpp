@@ -1,4 +1,4 @@
-// Short cuts for rows that are all in memory.
+// Short cuts whose answers stay in the engine's memory.
 
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
@@ -10,9 +10,11 @@
 #include "bindings.h"
 #include "column/joined_array.h"
 #include "column/missing.h"
+#include "exec/collect_integers.h"
 #include "exec/execute.h"
 #include "exec/first_rows.h"
 #include "exec/kept/whole_column.h"
+#include "expr/kernels/membership.h"
 #include "gil.h"
 #include "plan/build.h"
 #include "runs/user_calls.h"
@@ -60,6 +62,21 @@ std::optional<std::pair<ArrayHandle, size_t>> find_duplicates(const Plan& plan,
                    count_flags(flags.data<uint8_t>(), flags.size()));
 }
 
+std::pair<std::optional<ExprHandle>, size_t> is_in_rows(const ExprHandle& value, const Plan& plan,
+                                                        const ExprHandle& candidate,
+                                                        const Settings& settings) {
+  if (candidate.expr->type != kInt64Type) fail("the candidates must be int64");
+  const Plan query = project(plan, {&candidate.expr, 1}, {});
+  const WithoutGil no_gil;
+  Run run(settings, check_signals);
+  const Plan optimized = prepare_query(query, run);
+  Pipeline pipeline(optimized.input(), optimized.exprs(), run);
+  std::optional<IntegerSet> candidates = collect_integers(pipeline);
+  if (!candidates) return {std::nullopt, run.bytes_read()};
+  const FunctionPtr is_in = membership_function(std::move(*candidates));
+  return {checked(call(is_in, {value.expr})), run.bytes_read()};
+}
+
 }  // namespace
 
 void bind_in_memory(nb::module_& module) {
@@ -67,6 +84,7 @@ void bind_in_memory(nb::module_& module) {
   module.def("array_behind", &array_behind, "value"_a, "position"_a, "size"_a);
   module.def("join_arrays", &join_arrays, "parts"_a);
   module.def("run_for_array", &run_for_array, "plan"_a, "value"_a, "settings"_a);
+  module.def("is_in_rows", &is_in_rows, "value"_a, "plan"_a, "candidate"_a, "settings"_a);
   module.def("find_duplicates", &find_duplicates, "plan"_a, "keys"_a, "keep"_a, "settings"_a);
 }
 

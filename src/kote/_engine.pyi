@@ -975,6 +975,14 @@ def skip_rows(stream: Stream, count: int) -> None: ...
 def run_for_array(plan: Plan, value: Expr, settings: Settings) -> Array:
     """The same for one value, which stays in the engine. Text that repeats becomes a dictionary."""
 
+def is_in_rows(
+    value: Expr, plan: Plan, candidate: Expr, settings: Settings
+) -> tuple[Expr | None, int]:
+    """`is_in` with the int64 `candidate` of every row, which is run now; and the bytes read.
+
+    The rows are not held. None if the candidates lie too far apart, or some may be missing.
+    """
+
 def find_duplicates(
     plan: Plan, keys: Sequence[Expr], keep: Literal["first", "last", "none"], settings: Settings
 ) -> tuple[Array, int] | None:

@@ -126,6 +126,20 @@ def test_covariance_and_correlation(frame, settings):
     assert correlations == pytest.approx([g.value.corr(g.masked) for g in groups], rel=1e-10)
 
 
+@pytest.mark.parametrize("first_split", [0, 1, 1500, 2999, None])
+def test_keys_that_follow_from_the_first_until_some_row(settings, first_split):
+    ids = np.random.default_rng(3).integers(0, np.arange(3000) // 4 + 1)
+    frame = pandas.DataFrame({"id": ids, "name": [f"n{n // 2}" for n in ids], "parity": ids % 2})
+    if first_split is not None:
+        frame.loc[first_split::400, ["id", "name"]] = 0, "another"
+    plan, columns = scan_memory(frame)
+    grouped = plan.aggregate(
+        [columns[key] for key in frame], [("count_rows", [], 0)], keep_order=True
+    )
+    want = frame.groupby(list(frame), sort=False, as_index=False).size()
+    assert [list(it) for it in run(grouped, grouped.columns, settings)] == as_lists(want)
+
+
 def test_keys_whose_hashes_collide_stay_apart():
     keys = np.random.default_rng(7).integers(0, 2**62, 400_000)
     plan, columns = scan_memory(pandas.DataFrame({"key": np.concatenate([keys, keys[::2]])}))

@@ -7,7 +7,7 @@ import pandas
 import pytest
 
 import kote
-from kote.pandas.face.state import plan_of
+from kote.pandas.face.state import is_lazy, plan_of
 
 
 @pytest.fixture
@@ -83,6 +83,44 @@ def test_long_mapping(check):
     keys = pandas.Series(np.arange(10_000) * 3)
     check(lambda a, b: a.map(b), keys, keys.set_axis(keys.index[::-1] * 2))
     check(lambda a, b: a.map(b) is None, keys, keys.set_axis(keys.index // 2))
+
+
+LONG = np.arange(300_000)
+LEAST, GREATEST = np.iinfo(np.int64).min, np.iinfo(np.int64).max
+LONG_CANDIDATES = {
+    "rising": LONG * 3,
+    "falling": 1000 - LONG * 2,
+    "shuffled": np.random.default_rng(0).integers(-(10**6), 10**6, len(LONG)),
+    "few": LONG % 70 * 64 - 129,
+    "narrow": (LONG % 100).astype("int8"),
+    "least": LEAST + LONG[::-1] * 2,
+    "greatest": GREATEST - LONG[::-1] * 2,
+    "few at the end": GREATEST - LONG % 5,
+    "scattered": np.random.default_rng(0).integers(LEAST, GREATEST, len(LONG)),
+    "one stray": np.append(LONG, GREATEST),
+    "two clusters": LONG + (LONG >= 1 << 17) * 10**15,
+}
+
+
+@pytest.mark.parametrize("name", LONG_CANDIDATES)
+@pytest.mark.parametrize("dtype", ["int64", "int16"])
+def test_isin_with_a_long_lazy_series(check, name, dtype):
+    candidates = LONG_CANDIDATES[name]
+    near = [candidates[::97].astype("int64") + step for step in (-64, -1, 0, 1, 64)]
+    values = np.concatenate([*near, candidates[-9:], [LEAST, GREATEST, 0]]).astype(dtype)
+    table = pandas.DataFrame({"n": candidates, "row": np.arange(len(candidates))})
+
+    def find(own, other):
+        return [own.isin(other[other.row % 7 > bar].n) for bar in (-1, 2, 7)]
+
+    check(find, pandas.Series(values), table)
+
+
+def test_isin_does_not_hold_a_long_series_of_close_integers(lazy):
+    table = lazy(pandas.DataFrame({"n": LONG}))
+    candidates = table[table.n % 2 == 0].n
+    assert lazy(pandas.Series([1, 2])).isin(candidates).tolist() == [False, True]
+    assert is_lazy(candidates)
 
 
 def test_long_chain(lazy, native):

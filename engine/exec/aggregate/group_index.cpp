@@ -11,14 +11,38 @@ namespace kote {
 GroupIndex::GroupIndex(std::span<const Type> key_types)
     : columns_(key_types.begin(), key_types.end()), pairs_(key_types.size() - 1) {}
 
-void GroupIndex::PairIndex::widen(int new_bits) {
-  const size_t count = words.size();
+uint64_t GroupIndex::PairIndex::word_of(uint32_t group) const {
+  return sole_ids ? (uint64_t{group} << bits) | (*sole_ids)[group] : words.keys()[group];
+}
+
+bool GroupIndex::PairIndex::try_follow(std::span<const uint32_t> groups, const uint32_t* ids,
+                                       size_t num_groups) {
+  if (!sole_ids) return false;
+  const size_t num_known = sole_ids->size();
+  // Groups appear in order, so each row's id is written where the next new group's would go.
+  sole_ids->extend(num_groups + 1 - num_known);
+  uint32_t* sole = sole_ids->data();
+  size_t next = num_known;
+  uint32_t differences = 0;
+  for (size_t row = 0; row < groups.size(); ++row) {
+    sole[next] = ids[row];
+    next += groups[row] == next ? 1 : 0;
+    differences |= sole[groups[row]] ^ ids[row];
+  }
+  sole_ids->clear();
+  sole_ids->extend(differences == 0 ? num_groups : num_known);
+  return differences == 0;
+}
+
+void GroupIndex::PairIndex::repack(int new_bits) {
+  const size_t count = size();
   const Buffer repacked = Buffer::of<uint64_t>(count);
   for (size_t id = 0; id < count; ++id) {
-    const uint64_t word = words.keys()[id];
+    const uint64_t word = word_of(id);
     repacked.as<uint64_t>()[id] = (word >> bits << new_bits) | (word & ((uint64_t{1} << bits) - 1));
   }
   words = {};
+  sole_ids.reset();
   words.insert({repacked.as<uint64_t>(), count}, Buffer::of<uint32_t>(count).as<uint32_t>());
   bits = new_bits;
 }
@@ -32,9 +56,13 @@ void GroupIndex::insert(std::span<const Vector> keys, uint32_t* groups) {
     columns_[key].insert(keys[key], ids.as<uint32_t>());
     PairIndex& pair = pairs_[key - 1];
     const auto bits = static_cast<int>(std::bit_width(columns_[key].size() - 1));
+    if (pair.try_follow({groups, size}, ids.as<uint32_t>(), size_by(key))) {
+      pair.bits = bits;
+      continue;
+    }
     // Repacking is costly for many groups, and by then a direct array is out of reach anyway.
     constexpr size_t kManyGroups = size_t{1} << 17;
-    if (bits > pair.bits) pair.widen(pair.words.size() > kManyGroups ? 32 : bits);
+    if (pair.sole_ids || bits > pair.bits) pair.repack(pair.size() > kManyGroups ? 32 : bits);
     const Buffer words = Buffer::of<uint64_t>(size);
     vectorized(
         [](const uint32_t* high, const uint32_t* low, int shift, uint64_t* out, size_t count) {
@@ -57,7 +85,7 @@ std::vector<Vector> GroupIndex::keys() const {
   for (size_t key = columns_.size() - 1; key > 0; --key) {
     const PairIndex& pair = pairs_[key - 1];
     for (size_t group = 0; group < count; ++group) {
-      const uint64_t word = pair.words.keys()[earlier[group]];
+      const uint64_t word = pair.word_of(earlier[group]);
       ids[group] = static_cast<uint32_t>(word & ((uint64_t{1} << pair.bits) - 1));
       earlier[group] = static_cast<uint32_t>(word >> pair.bits);
     }

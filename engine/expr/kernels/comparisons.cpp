@@ -15,8 +15,21 @@ bool holds(const T& a, const T& b) {
   return a <= b;
 }
 
+bool is_short_constant(const Vector& side) {
+  return side.type().is_string() && side.is_constant() && side.data<StringRef>()->is_inline();
+}
+
 template <Relation relation>
 Vector compare(const Vector& left, const Vector& right) {
+  if constexpr (relation == Relation::kEqual || relation == Relation::kUnequal) {
+    // With no pointer to follow there is no branch, and the loop is vectorised.
+    if (is_short_constant(left) || is_short_constant(right)) {
+      return map_binary<uint8_t, StringRef>(
+          kBoolType, left, right, [](const StringRef& a, const StringRef& b) {
+            return holds<relation>((a.head() ^ b.head()) | (a.tail() ^ b.tail()), uint64_t{0});
+          });
+    }
+  }
   if (left.type().has_nat()) {
     return map_binary<uint8_t, int64_t>(kBoolType, left, right, [](int64_t a, int64_t b) {
       // NaT is the least int64, so testing the left side is enough.

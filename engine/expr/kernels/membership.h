@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "column/integer_set.h"
 #include "expr/function.h"
 
 namespace kote {
@@ -14,5 +15,8 @@ struct MembershipBounds {
 
   Bounds operator()(std::span<const Bounds> in, ArgumentTypes types, const Type& result) const;
 };
+
+/// `is_in` for an int64.
+FunctionPtr membership_function(IntegerSet candidates);
 
 }  // namespace kote

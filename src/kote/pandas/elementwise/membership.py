@@ -7,13 +7,13 @@ import pandas
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from kote._engine import Array, Expr, call, is_in
+from kote._engine import Array, Expr, call, cast, is_in
 from kote.pandas import internals
 from kote.pandas.elementwise import numbers, scalars
 from kote.pandas.elementwise.comparison import by_category
 from kote.pandas.elementwise.scalars import NUMPY_BOOL
-from kote.pandas.plans import Column, Decline
-from kote.pandas.plans.dtypes import STRING, Storage
+from kote.pandas.plans import Column, Decline, SeriesPlan
+from kote.pandas.plans.dtypes import INT64, STRING, Storage
 
 _COLLECTIONS = (list, tuple, set, frozenset, range)
 _ARRAYS = (pandas.Series, pandas.Index, internals.ExtensionArray)
@@ -39,6 +39,16 @@ def is_among(column: Column, candidates: Any) -> Column:
         found = _among_numbers(column, _as_numbers(candidates))
     masked = storage is Storage.MASKED
     return Column(found, numbers.dtype_in(storage, NUMPY_BOOL) if masked else NUMPY_BOOL)
+
+
+def is_among_integers(column: Column, candidates: SeriesPlan) -> Column | None:
+    """For plain integers on both sides, without holding the candidates. None if that fails."""
+    theirs = candidates.column
+    if not all(it.storage is Storage.NUMPY and it.dtype.kind == "i" for it in (column, theirs)):
+        return None
+    value, candidate = cast(column.expr, INT64), cast(theirs.expr, INT64)
+    found = candidates.rows.includes(value, candidate)
+    return None if found is None else Column(found, NUMPY_BOOL)
 
 
 def _or_missing(found: Expr, column: Column, wanted: bool) -> Expr:

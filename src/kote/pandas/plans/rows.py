@@ -1,5 +1,6 @@
 """The identity of a sequence of rows."""
 
+import functools
 import time
 import weakref
 from collections.abc import Callable, Sequence
@@ -190,6 +191,15 @@ class Rows:
         profiling.record_plan(time.perf_counter() - start, cells[0].bytes_read)
         self.known_length = len(cells[0])
         return cells
+
+    def includes(self, value: Expr, candidate: Expr) -> Expr | None:
+        """Whether `value` is the `candidate` of one of these rows, as `is_in_rows` finds it."""
+        start = time.perf_counter()
+        self.questions += 1
+        run = functools.partial(_engine.is_in_rows, value)
+        found, bytes_read = _running(run, self.plan, candidate)
+        profiling.record_plan(time.perf_counter() - start, bytes_read)
+        return found
 
     def any(self, condition: Expr) -> bool:
         """Whether `condition` is true of some row. A plan looks, unless statistics say no."""

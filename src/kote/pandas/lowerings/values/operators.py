@@ -21,7 +21,7 @@ from kote.pandas.elementwise import (
 from kote.pandas.elementwise.comparison import BOUNDS
 from kote.pandas.elementwise.numbers import Operand
 from kote.pandas.face.registry import lowers
-from kote.pandas.face.state import become, is_own, plan_of
+from kote.pandas.face.state import become, is_lazy, is_own, plan_of
 from kote.pandas.lowerings.indexing.aligning import united
 from kote.pandas.lowerings.operands import cell_operands, row_operand
 from kote.pandas.plans import Column, Decline, FramePlan, ObjectPlan, Rows, SeriesPlan
@@ -39,6 +39,8 @@ _ALIASES = {
     "truediv": ("div", "divide"),
     "rtruediv": ("rdiv",),
 }
+# Fewer are computed as the Series that they are, which keeps them for the next use.
+_MANY_CANDIDATES = 100_000
 
 
 _aligning: set[Operation] = set()
@@ -243,7 +245,12 @@ def series_isin(series: SeriesPlan, values: object) -> SeriesPlan:
         return series.with_column(
             distinct.by_distinct_value(column, series.rows, lambda own: own.isin(values))
         )
-    return series.with_column(membership.is_among(column, values))
+    found = None
+    if isinstance(values, pandas.Series) and is_lazy(values):
+        candidates = plan_of(values)
+        if candidates.rows.guess_length() >= _MANY_CANDIDATES:
+            found = membership.is_among_integers(column, candidates)
+    return series.with_column(found or membership.is_among(column, values))
 
 
 @lowers("DataFrame.isin")
