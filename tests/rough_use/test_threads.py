@@ -1,5 +1,6 @@
 """16 threads on one frame, and on one connection."""
 
+import itertools
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +11,8 @@ import pytest
 
 import kote
 import kote.pandas as pd
+from kote.pandas.face.state import is_lazy
+from kote.pandas.plans.rows import state_lock
 from tests.rough_use.sizes import sized
 
 THREADS = 16
@@ -87,6 +90,53 @@ def test_one_frame(origin, tmp_path, assert_same):
         with kote.options.override(threads=2, memory_limit="1GB", min_rows=0):
             got = at_once(ask)
         assert_same(got, [want[(number + turn) % THREADS] for number in range(THREADS)])
+
+
+def ask_while_another_computes(question, obj, moment):
+    """Computes `obj` before the `moment`th line of the face runs, as another thread might."""
+    lines = itertools.count()
+
+    def trace(frame, event, _):
+        if not frame.f_globals.get("__name__", "").startswith("kote.pandas.face"):
+            return None
+        if event == "line" and next(lines) == moment and not state_lock._is_owned():
+            with ThreadPoolExecutor(1) as other:
+                other.submit(obj.to_numpy).result()
+        return trace
+
+    usual = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        return question(obj), next(lines) > moment
+    finally:
+        sys.settrace(usual)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "df.iloc[7].tolist(), df.loc[7].tolist()",
+        "df.iat[7, 0], df.at[7, 'x']",
+        "df.loc[7, 'n'], df.iloc[7, 1]",
+        "df.index.tolist(), df.columns.tolist(), df.dtypes.tolist(), df.shape, df.empty",
+        "df.n.sum(), df[['n']].tail(2).n.tolist()",
+        "df.groupby('key').n.sum().tolist()",
+        "series.iloc[7], series[7], series.at[7], series.name, len(series)",
+    ],
+)
+def test_an_object_may_be_computed_at_any_moment_of_a_call(lazy, question):
+    def ask(obj):
+        return eval(question, {"df": obj, "series": obj})
+
+    plain = PLAIN.head(20).n if question.startswith("series") else PLAIN.head(20)
+    for moment in itertools.count():
+        obj = lazy(plain.copy())
+        assert is_lazy(obj)
+        got, was_reached = ask_while_another_computes(ask, obj, moment)
+        assert got == ask(plain)
+        if not was_reached:
+            break
+    assert moment > 10
 
 
 def test_one_connection():

@@ -15,7 +15,7 @@ from kote.pandas.face.checkpoints import compute_if_room
 from kote.pandas.face.dispatch import adopt
 from kote.pandas.face.state import CELLS, PARENT, PLAN, become, plan_of, to_pandas
 from kote.pandas.internals import NO_DEFAULT, Values
-from kote.pandas.plans import Column, FramePlan, ObjectPlan, Rows
+from kote.pandas.plans import Column, FramePlan, ObjectPlan, Rows, SeriesPlan
 from kote.pandas.plans.dtypes import Storage
 from kote.pandas.plans.fallback import InPandas
 from kote.pandas.plans.patched import as_cell, with_cell, writes_of
@@ -34,23 +34,26 @@ _MAX_RECORDED_NUMBERS = 100_000
 
 def read(obj: Any, key: Any, by_label: bool) -> Any:
     """The cell or row at `key`, or else `NO_DEFAULT`."""
-    if not internals.has_plain_flags(obj) or internals.gives_python_scalars():
+    # It is read once, because another thread may compute the object at any moment.
+    plan = obj.__dict__.get(PLAN)
+    if plan is None or not internals.has_plain_flags(obj) or internals.gives_python_scalars():
         return NO_DEFAULT
     if obj.ndim == 1:
-        return _of_series(obj, key, by_label)
+        return _of_series(obj, plan, key, by_label)
     if type(key) is not tuple:
         return _row(obj, key, by_label)
-    place = _place(obj, key, by_label)
-    return NO_DEFAULT if place is None else _cell(obj, *place)
+    place = _place(obj, plan, key, by_label)
+    return NO_DEFAULT if place is None else _cell(obj, plan, *place)
 
 
 def write(obj: Any, key: Any, value: object, by_label: bool) -> bool:
     """Set a cell of a lazy frame, or else do nothing and say so."""
     if obj.ndim == 1 or not internals.has_plain_flags(obj):
         return False
-    if (place := _place(obj, key, by_label)) is None:
+    frame = plan_of(obj)
+    if (place := _place(obj, frame, key, by_label)) is None:
         return False
-    (row, position), frame = place, plan_of(obj)
+    row, position = place
     column = frame.columns[position]
     if (cell := as_cell(value, column.dtype)) is None:
         return False
@@ -63,8 +66,7 @@ def write(obj: Any, key: Any, value: object, by_label: bool) -> bool:
     return True
 
 
-def _row_number(obj: Any, key: Any, by_label: bool) -> int | None:
-    plan: ObjectPlan = obj.__dict__[PLAN]
+def _row_number(obj: Any, plan: ObjectPlan, key: Any, by_label: bool) -> int | None:
     if not by_label:
         if type(key) not in _INTEGERS:
             return None
@@ -83,16 +85,16 @@ def _row_number(obj: Any, key: Any, by_label: bool) -> int | None:
         return None
 
 
-def _place(obj: Any, key: Any, by_label: bool) -> tuple[int, int] | None:
+def _place(obj: Any, frame: FramePlan, key: Any, by_label: bool) -> tuple[int, int] | None:
     if type(key) is not tuple or len(key) != 2:
         return None
-    labels, wanted = obj.__dict__[PLAN].labels, key[1]
+    labels, wanted = frame.labels, key[1]
     if by_label:
         position = labels.find(wanted) if type(wanted) is str and labels.is_text else None
     else:
         fits = type(wanted) in _INTEGERS and -len(labels) <= wanted < len(labels)
         position = int(wanted) % len(labels) if fits else None
-    row = None if position is None else _row_number(obj, key[0], by_label)
+    row = None if position is None else _row_number(obj, frame, key[0], by_label)
     return None if row is None or position is None else (row, position)
 
 
@@ -121,15 +123,14 @@ def _one_value(rows: Rows, column: Column, row: int) -> Any:
     return stored.values(slot)[0]
 
 
-def _of_series(obj: Any, key: Any, by_label: bool) -> Any:
-    series = obj.__dict__[PLAN]
+def _of_series(obj: Any, series: SeriesPlan, key: Any, by_label: bool) -> Any:
     rows = series.rows
     # A loop may make a new Series on each turn, so the rows keep the count.
     rows.lookups += 1
     if rows.lookups <= _most_single_rows(rows):
         # Finding a label costs as much as computing the Series.
         is_cheap = not by_label or series.index.is_known()
-        row = _row_number(obj, key, by_label) if is_cheap else None
+        row = _row_number(obj, series, key, by_label) if is_cheap else None
         return NO_DEFAULT if row is None else _one_value(rows, series.column, row)
     parent = obj.__dict__.get(PARENT, lambda: None)()
     if parent is not None and rows.lookups > _most_single_rows(rows) + _MAX_PASSING_SERIES:
@@ -142,15 +143,14 @@ def _row(obj: Any, key: Any, by_label: bool) -> Any:
     frame: FramePlan = plan_of(obj)
     if _reads_if_loop(obj, frame.rows) and compute_if_room(obj):
         return NO_DEFAULT
-    if (row := _row_number(obj, key, by_label)) is None or not frame.columns:
+    if (row := _row_number(obj, frame, key, by_label)) is None or not frame.columns:
         return NO_DEFAULT
     one = adopt(to_pandas(frame.limit(1, row)))
     with InPandas():
         return one.iloc[0].__finalize__(obj)
 
 
-def _cell(obj: Any, row: int, position: int) -> Any:
-    frame: FramePlan = obj.__dict__[PLAN]
+def _cell(obj: Any, frame: FramePlan, row: int, position: int) -> Any:
     rows, column = frame.rows, frame.columns[position]
     if (writes := writes_of(column, rows)) is not None:
         if row in writes.latest:

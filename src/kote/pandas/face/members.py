@@ -55,9 +55,9 @@ def shared_members(base: Any) -> dict[str, Any]:
         # Whoever wants the labels of a Series nearly always wants its values too.
         if plan is None or (base is pandas.Series and not plan.index.is_known()):
             return base.index.__get__(self)
-        if state.get(INDEX) is None:
-            state[INDEX] = plan.index.get()
-        return state[INDEX]
+        if (index := state.get(INDEX)) is None:
+            index = state[INDEX] = plan.index.get()
+        return index
 
     def set_index(self: Any, labels: Any) -> None:
         if PLAN in self.__dict__ and internals.has_plain_flags(self):
@@ -126,9 +126,9 @@ def frame_members() -> dict[str, Any]:
         plan = state.get(PLAN)
         if plan is None:
             return base.columns.__get__(self)
-        if state.get(COLUMNS) is None:
-            state[COLUMNS] = plan.labels.index.view()
-        return state[COLUMNS]
+        if (columns := state.get(COLUMNS)) is None:
+            columns = state[COLUMNS] = plan.labels.index.view()
+        return columns
 
     def set_columns(self: Any, labels: Any) -> None:
         if PLAN in self.__dict__ and internals.has_plain_flags(self):
