@@ -29,6 +29,7 @@ class GrowingArray {
     const size_t added = size - size_;
     std::fill_n(extend(added), added, fill);
   }
+  void shrink_to(size_t size) { size_ = size; }
   void clear() { size_ = 0; }
 
  private:

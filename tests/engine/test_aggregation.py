@@ -127,17 +127,19 @@ def test_covariance_and_correlation(frame, settings):
 
 
 @pytest.mark.parametrize("first_split", [0, 1, 1500, 2999, None])
-def test_keys_that_follow_from_the_first_until_some_row(settings, first_split):
+@pytest.mark.parametrize("change", [{"name": "another"}, {"name": None}, {"parity": 2}])
+def test_keys_that_follow_from_the_first_until_some_row(scan, settings, first_split, change):
     ids = np.random.default_rng(3).integers(0, np.arange(3000) // 4 + 1)
-    frame = pandas.DataFrame({"id": ids, "name": [f"n{n // 2}" for n in ids], "parity": ids % 2})
+    frame = pandas.DataFrame({"id": ids, "name": [f"{n // 2}" * 5 for n in ids], "parity": ids % 2})
     if first_split is not None:
-        frame.loc[first_split::400, ["id", "name"]] = 0, "another"
-    plan, columns = scan_memory(frame)
+        frame.loc[first_split::400, ["id", *change]] = 0, *change.values()
+    plan, columns = scan(frame)
     grouped = plan.aggregate(
         [columns[key] for key in frame], [("count_rows", [], 0)], keep_order=True
     )
-    want = frame.groupby(list(frame), sort=False, as_index=False).size()
-    assert [list(it) for it in run(grouped, grouped.columns, settings)] == as_lists(want)
+    want = frame.groupby(list(frame), sort=False, dropna=False, as_index=False).size()
+    got = pandas.DataFrame(dict(enumerate(run(grouped, grouped.columns, settings))), dtype=object)
+    assert as_lists(got) == as_lists(want)
 
 
 def test_keys_whose_hashes_collide_stay_apart():

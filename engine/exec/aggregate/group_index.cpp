@@ -7,9 +7,25 @@
 #include "column/gather.h"
 
 namespace kote {
+namespace {
+
+int bits_for(const ValueIndex& ids) { return static_cast<int>(std::bit_width(ids.size() - 1)); }
+
+}  // namespace
 
 GroupIndex::GroupIndex(std::span<const Type> key_types)
-    : columns_(key_types.begin(), key_types.end()), pairs_(key_types.size() - 1) {}
+    : columns_(key_types.begin(), key_types.end()), pairs_(key_types.size() - 1) {
+  for (size_t key = 1; key < key_types.size(); ++key) {
+    if (key_types[key].is_string()) pairs_[key - 1].sole_texts.emplace(key_types[key]);
+  }
+}
+
+void GroupIndex::PairIndex::number_texts(ValueIndex& next_key) {
+  const std::optional<SoleTexts> texts = std::exchange(sole_texts, std::nullopt);
+  if (!texts || texts->size() == 0) return;
+  next_key.insert(texts->by_group(), sole_ids.emplace().extend(texts->size()));
+  bits = bits_for(next_key);
+}
 
 uint64_t GroupIndex::PairIndex::word_of(uint32_t group) const {
   return sole_ids ? (uint64_t{group} << bits) | (*sole_ids)[group] : words.keys()[group];
@@ -29,8 +45,7 @@ bool GroupIndex::PairIndex::try_follow(std::span<const uint32_t> groups, const u
     next += groups[row] == next ? 1 : 0;
     differences |= sole[groups[row]] ^ ids[row];
   }
-  sole_ids->clear();
-  sole_ids->extend(differences == 0 ? num_groups : num_known);
+  sole_ids->shrink_to(differences == 0 ? num_groups : num_known);
   return differences == 0;
 }
 
@@ -52,10 +67,12 @@ void GroupIndex::insert(std::span<const Vector> keys, uint32_t* groups) {
   if (size == 0) return;
   columns_.front().insert(keys.front(), groups);
   for (size_t key = 1; key < keys.size(); ++key) {
+    PairIndex& pair = pairs_[key - 1];
+    if (pair.sole_texts && pair.sole_texts->try_add({groups, size}, keys[key])) continue;
+    pair.number_texts(columns_[key]);
     const Buffer ids = Buffer::of<uint32_t>(size);
     columns_[key].insert(keys[key], ids.as<uint32_t>());
-    PairIndex& pair = pairs_[key - 1];
-    const auto bits = static_cast<int>(std::bit_width(columns_[key].size() - 1));
+    const int bits = bits_for(columns_[key]);
     if (pair.try_follow({groups, size}, ids.as<uint32_t>(), size_by(key))) {
       pair.bits = bits;
       continue;
@@ -84,6 +101,11 @@ std::vector<Vector> GroupIndex::keys() const {
   std::vector<Vector> keys(columns_.size());
   for (size_t key = columns_.size() - 1; key > 0; --key) {
     const PairIndex& pair = pairs_[key - 1];
+    if (pair.sole_texts) {
+      const Vector texts = pair.sole_texts->by_group();
+      keys[key] = count != 0 && texts.size() == count ? texts : gather(texts, earlier);
+      continue;
+    }
     for (size_t group = 0; group < count; ++group) {
       const uint64_t word = pair.word_of(earlier[group]);
       ids[group] = static_cast<uint32_t>(word & ((uint64_t{1} << pair.bits) - 1));

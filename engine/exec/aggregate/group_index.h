@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "column/value_index.h"
+#include "exec/aggregate/sole_texts.h"
 
 namespace kote {
 
@@ -29,8 +30,15 @@ class GroupIndex {
     int bits = 0;
     /// The next key's id by group so far, for as long as each has only one. `words` is then empty.
     std::optional<GrowingArray<uint32_t>> sole_ids{std::in_place};
+    /// For as long as this serves, it stands for `sole_ids`, and the next key is in no index.
+    std::optional<SoleTexts> sole_texts;
 
-    size_t size() const { return sole_ids ? sole_ids->size() : words.size(); }
+    size_t size() const {
+      if (sole_texts) return sole_texts->size();
+      return sole_ids ? sole_ids->size() : words.size();
+    }
+    /// Turns `sole_texts` into `sole_ids`.
+    void number_texts(ValueIndex& next_key);
     uint64_t word_of(uint32_t group) const;
     /// Adds the new ones of `num_groups`, unless the next key splits some group.
     bool try_follow(std::span<const uint32_t> groups, const uint32_t* ids, size_t num_groups);
