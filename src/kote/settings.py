@@ -5,7 +5,6 @@ import operator
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from fractions import Fraction
 from typing import Any, SupportsIndex
 
 from kote import _engine, machine
@@ -46,7 +45,8 @@ def _size(name: str, value: object) -> int:
             raise ValueError(f"{name} must be a size such as '512MB' or '4GiB', not {value!r}")
         number, prefix, binary = match.groups()
         power = "kmgt".index(prefix.lower()) + 1 if prefix else 0
-        value = int(Fraction(number) * (1024 if binary else 1000) ** power)
+        whole, _, places = number.partition(".")
+        value = int(whole + places) * (1024 if binary else 1000) ** power // 10 ** len(places)
     return _count(name, value, 1, _MAX_SIZE)
 
 
