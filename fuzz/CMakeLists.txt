@@ -21,6 +21,9 @@ add_compile_options(-O1 -gline-tables-only -ffp-contract=off -fno-omit-frame-poi
                     -fsanitize=address,undefined -fno-sanitize-recover=all
                     -Wno-deprecated-declarations)
 add_link_options(-fsanitize=address,undefined,fuzzer)
+# A function that no target reaches may call into the rest of the engine, so it is dropped.
+add_compile_options(-ffunction-sections)
+add_link_options(LINKER:--gc-sections)
 
 # What lies under both parsers gives the fuzzer no feedback, which would only distract it.
 file(GLOB base CONFIGURE_DEPENDS "${engine}/column/*.cpp")
