@@ -120,8 +120,9 @@ RACES_ENVIRONMENT = \
 	LD_PRELOAD=$(shell $(CXX) -print-file-name=libtsan.so) \
 	TSAN_OPTIONS=$(RACES_OPTIONS):suppressions=$(CURDIR)/tests/races.supp \
 	ARROW_DEFAULT_MEMORY_POOL=system OPENBLAS_NUM_THREADS=1 KOTE_THREADS=4 KOTE_TEST_EXAMPLES=60
+# A forked child can inherit one of the sanitizer's own locks held, and then cannot start a thread.
 RACES_TESTS = tests/engine tests/spilling/test_operators.py tests/spilling/test_paging.py \
-	tests/property/test_chains.py
+	tests/property/test_chains.py --deselect tests/engine/test_running.py::test_a_forked_child_runs_plans
 
 races:
 	$(MAKE) test VENV=.venv-races TEST_ENVIRONMENT='$(RACES_ENVIRONMENT)' \
