@@ -5,6 +5,7 @@ import operator
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
 from typing import Any, SupportsIndex
 
 from kote import _engine, machine
@@ -45,8 +46,8 @@ def _size(name: str, value: object) -> int:
             raise ValueError(f"{name} must be a size such as '512MB' or '4GiB', not {value!r}")
         number, prefix, binary = match.groups()
         power = "kmgt".index(prefix.lower()) + 1 if prefix else 0
-        whole, _, places = number.partition(".")
-        value = int(whole + places) * (1024 if binary else 1000) ** power // 10 ** len(places)
+        numerator, denominator = Decimal(number).as_integer_ratio()
+        value = numerator * (1024 if binary else 1000) ** power // denominator
     return _count(name, value, 1, _MAX_SIZE)
 
 
